@@ -1,0 +1,96 @@
+//! Where results go. No output replaces an input, and none is ever left half written.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The file that `path` leads to through any links, whether or not it exists yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| {
+        let folder =
+            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok(folder.canonicalize()?.join(path.file_name().ok_or(io::ErrorKind::InvalidInput)?))
+    })
+}
+
+/// The checked outputs of one command.
+pub struct Outputs {
+    stdout_taken: bool,
+}
+
+impl Outputs {
+    /// Refuses, before any work is done, what could not or must not be written.
+    pub fn check(inputs: &[&Path], outputs: &[(&str, &Option<PathBuf>)]) -> Result<Self> {
+        let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+        for (option, path) in
+            outputs.iter().filter_map(|(option, path)| Some((*option, path.as_ref()?)))
+        {
+            let place = match is_stdout(path) {
+                true => path.clone(),
+                false => {
+                    resolve(path).with_context(|| format!("{option} cannot write to {path:?}"))?
+                }
+            };
+            ensure!(!place.is_dir(), "{option} names a folder, {path:?}");
+            let is_input = |input: &&Path| {
+                path.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+            };
+            ensure!(!inputs.iter().any(is_input), "{option} would overwrite the input {path:?}");
+            if let Some((other, _)) = taken.iter().find(|(_, known)| *known == place) {
+                bail!("{other} and {option} both write to {path:?}");
+            }
+            taken.push((option, place));
+        }
+        Ok(Self { stdout_taken: taken.iter().any(|(_, path)| is_stdout(path)) })
+    }
+
+    pub fn write<T: AsRef<[u8]>>(
+        &self,
+        path: &Option<PathBuf>,
+        content: impl FnOnce() -> T,
+    ) -> Result<()> {
+        match path {
+            None => Ok(()),
+            Some(path) if is_stdout(path) => print(content().as_ref()),
+            Some(path) => {
+                replace(path, content().as_ref()).with_context(|| format!("cannot write {path:?}"))
+            }
+        }
+    }
+
+    /// Shows the screen, unless a file has taken its place.
+    pub fn show(&self, screen: impl FnOnce() -> String) -> Result<()> {
+        if self.stdout_taken { Ok(()) } else { print(screen().as_bytes()) }
+    }
+}
+
+/// A reader that has seen enough is no error.
+fn print(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = path.metadata().ok();
+    // A device or a pipe cannot be swapped for a file.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = resolve(path)?;
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut new = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.write_all(bytes)?;
+    new.as_file().sync_all()?;
+    new.persist(&path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,170 @@
+//! One pass over the trees that shuffles or bars each unit, and sums what that does to each row.
+
+use silvics_forest::{BLOCK_ROWS, Block, Forest, Rerouter, Result, Runtime, Stage, Tree, Units};
+
+use super::conditional::Conditioner;
+use super::stripes::{Grid, Stripes, Sums};
+use crate::{Link, Scorer};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    /// A fresh order of the OOB rows for each tree, shared by all units.
+    Shuffle {
+        repeats: usize,
+    },
+    /// Shuffles within the cells of the related predictors.
+    Conditional {
+        repeats: usize,
+        threshold: f64,
+    },
+    Regrow,
+}
+
+impl Method {
+    pub fn repeats(self) -> usize {
+        match self {
+            Self::Shuffle { repeats } | Self::Conditional { repeats, .. } => repeats,
+            Self::Regrow => 1,
+        }
+    }
+}
+
+/// A row's channels are the change in its summed prediction, if `pooled`, and then the change in its
+/// trees' summed losses under each of `per_tree`.
+pub struct Pass<'a> {
+    pub method: Method,
+    pub units: &'a Units,
+    pub link: &'a Link,
+    pub pooled: Option<Grid>,
+    pub per_tree: &'a [(&'a Scorer<'a>, Grid)],
+}
+
+/// For each per-tree loss and each unit, the sum over trees of the change in loss, and of its square.
+pub type Moments = Vec<[f64; 2]>;
+
+impl Pass<'_> {
+    pub fn run(&self, forest: &Forest, moments: &mut Moments, runtime: &Runtime) -> Result<Sums> {
+        let (data, units) = (forest.data(), self.units);
+        let outputs = data.target().outputs();
+        let channels = self.pooled.map_or(0, |_| outputs) + self.per_tree.len();
+        let stripes = Stripes::new(data.rows(), units.len(), channels);
+
+        let scratch = || (Rerouter::new(forest, runtime), Conditioner::default());
+        let disturb = |(rerouter, conditioner): &mut (Rerouter<'_>, Conditioner), tree: usize| {
+            let oob = rerouter.select(tree).oob.clone();
+            let factors = |(scorer, _): &(&Scorer<'_>, Grid)| {
+                scorer.factors(oob.iter().map(|&row| row as usize))
+            };
+            let mut tally = TreeTally {
+                pass: self,
+                stripes: &stripes,
+                factors: self.per_tree.iter().map(factors).collect(),
+                changes: vec![0.0; self.per_tree.len() * units.len()],
+                prediction: vec![0.0; outputs],
+            };
+            match self.method {
+                Method::Shuffle { repeats } => {
+                    let mut donors = oob.clone();
+                    for repeat in 0..repeats {
+                        rerouter.shuffle_key(repeat).stream().shuffle(&mut donors);
+                        rerouter.substitute(
+                            units,
+                            |place, _| donors[place as usize],
+                            |block| tally.add(&block),
+                        );
+                    }
+                }
+                Method::Conditional { repeats, threshold } => {
+                    conditioner.find_cells(data, forest.tree(tree), &oob, units, threshold);
+                    for repeat in 0..repeats {
+                        conditioner.shuffle(&oob, rerouter.shuffle_key(repeat));
+                        let donor = |place, unit| conditioner.donor(place, unit);
+                        rerouter.substitute(units, donor, |block| tally.add(&block));
+                    }
+                }
+                Method::Regrow => rerouter.regrow(units, |block| tally.add(&block)),
+            }
+            tally
+                .changes
+                .into_iter()
+                .enumerate()
+                .filter(|&(_, change)| change != 0.0)
+                .collect::<Vec<_>>()
+        };
+        let stage =
+            if matches!(self.method, Method::Regrow) { Stage::Regrowing } else { Stage::Shuffling };
+        runtime.fold(stage, forest.settings().trees, scratch, disturb, |changes| {
+            for (slot, total) in changes {
+                let change = total / self.method.repeats() as f64;
+                moments[slot] = [moments[slot][0] + change, moments[slot][1] + change * change];
+            }
+        })?;
+        Ok(stripes.finish())
+    }
+}
+
+struct TreeTally<'a> {
+    pass: &'a Pass<'a>,
+    stripes: &'a Stripes,
+    /// For each per-tree loss, the strata's factors over this tree's OOB rows.
+    factors: Vec<Vec<f64>>,
+    /// The change in this tree's loss, by loss and unit.
+    changes: Vec<f64>,
+    prediction: Vec<f64>,
+}
+
+impl TreeTally<'_> {
+    fn add(&mut self, block: &Block<'_>) {
+        let (pass, tree) = (self.pass, block.tree);
+        let own_leaf = |row: u32| block.own[row as usize % BLOCK_ROWS];
+        let mut stripe = self.stripes.lock(block.index);
+        match pass.pooled {
+            Some(grid) if self.prediction.len() == 1 => {
+                for walk in block.moved {
+                    let change = tree.value(walk.node) - tree.value(own_leaf(walk.row));
+                    stripe.of(walk.unit, walk.row)[0] += grid.snap(change);
+                }
+            }
+            Some(grid) => {
+                for walk in block.moved {
+                    let sums = stripe.of(walk.unit, walk.row);
+                    tree.for_each_output(walk.node, |class, share| sums[class] += grid.snap(share));
+                    tree.for_each_output(own_leaf(walk.row), |class, share| {
+                        sums[class] -= grid.snap(share)
+                    });
+                }
+            }
+            None => {}
+        }
+
+        let first_channel = pass.pooled.map_or(0, |_| self.prediction.len());
+        for (index, &(scorer, grid)) in pass.per_tree.iter().enumerate() {
+            let mut loss_at = |row: u32, leaf: u32| {
+                leaf_prediction(tree, leaf, pass.link, &mut self.prediction);
+                scorer.row_loss(row as usize, &self.prediction)
+            };
+            let mut own = [(0.0, 0.0); BLOCK_ROWS];
+            for &row in block.rows {
+                let share =
+                    scorer.weight(row as usize) * self.factors[index][scorer.stratum(row as usize)];
+                own[row as usize % BLOCK_ROWS] = (loss_at(row, own_leaf(row)), share);
+            }
+            let changes = &mut self.changes[index * pass.units.len()..];
+            for walk in block.moved {
+                let (own_loss, share) = own[walk.row as usize % BLOCK_ROWS];
+                let change = loss_at(walk.row, walk.node) - own_loss;
+                changes[walk.unit as usize] += share * change;
+                stripe.of(walk.unit, walk.row)[first_channel + index] += grid.snap(change);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn leaf_prediction(tree: &Tree, leaf: u32, link: &Link, prediction: &mut [f64]) {
+    if prediction.len() > 1 {
+        prediction.fill(0.0);
+    }
+    tree.for_each_output(leaf, |output, value| prediction[output] = value);
+    link.apply(prediction);
+}

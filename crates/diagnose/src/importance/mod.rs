@@ -1,0 +1,201 @@
+//! Every importance measure, from one forest, which none of them changes.
+
+mod conditional;
+mod corrected;
+mod depth;
+mod disturb;
+mod effects;
+mod linear;
+mod measure;
+mod options;
+mod stripes;
+
+use silvics_forest::{Forest, Result, Runtime};
+
+pub(crate) use self::disturb::Method;
+pub(crate) use self::effects::{Detail, Effect, Trial};
+pub use self::measure::{Importance, Measure, Scale, Value};
+use self::options::Plan;
+pub use self::options::{Group, ImportanceOptions};
+use crate::Loss;
+use crate::estimate::finite;
+
+const NO_ROW_LOSSES: &str = "this measure has no row losses, so it has no standard error";
+
+/// One entry for each measure and loss, in the order asked for.
+pub fn importance(
+    forest: &Forest,
+    options: &ImportanceOptions,
+    runtime: &Runtime,
+) -> Result<Vec<Importance>> {
+    let plan = options.plan(forest.data(), forest.settings().balance)?;
+    let detail = Detail {
+        by_class: options.per_class,
+        by_row: options.per_row,
+        influences: false,
+        monte_carlo: options.monte_carlo,
+    };
+    let mut entries = measure(forest, &plan, detail, runtime)?;
+    for entry in &mut entries {
+        let groups = entry.values.iter_mut().skip(forest.data().predictors().len());
+        groups
+            .zip(&options.group)
+            .for_each(|(value, group)| value.group = Some(group.name.clone()));
+    }
+    Ok(entries)
+}
+
+fn measure(
+    forest: &Forest,
+    plan: &Plan,
+    detail: Detail,
+    runtime: &Runtime,
+) -> Result<Vec<Importance>> {
+    let (sets, repeats) = (&plan.sets[..], plan.repeats);
+    let losses_if = |measure| if plan.measures.contains(&measure) { &plan.losses[..] } else { &[] };
+    let run =
+        |method, pooled: Option<Measure>, per_tree: Option<Measure>| -> Result<Vec<Importance>> {
+            let (pooled_losses, per_tree_losses) =
+                (pooled.map_or(&[][..], losses_if), per_tree.map_or(&[][..], losses_if));
+            let trial = Trial {
+                forest,
+                method,
+                sets,
+                pooled: pooled_losses,
+                per_tree: per_tree_losses,
+                detail,
+            };
+            let measures = pooled_losses.iter().zip(pooled.into_iter().cycle());
+            let measures = measures.chain(per_tree_losses.iter().zip(per_tree.into_iter().cycle()));
+            let entry =
+                |((&loss, measure), outcome)| from_effects(forest, sets, (measure, loss), outcome);
+            Ok(measures.zip(trial.run(runtime)?).map(entry).collect())
+        };
+    // Both kinds of permutation come from one pass.
+    let mut entries = run(
+        Method::Shuffle { repeats },
+        Some(Measure::Permutation),
+        Some(Measure::PermutationPerTree),
+    )?;
+    entries.extend(run(
+        Method::Conditional { repeats, threshold: plan.threshold },
+        None,
+        Some(Measure::Conditional),
+    )?);
+    entries.extend(run(Method::Regrow, Some(Measure::DropColumn), None)?);
+
+    for &measure in &plan.measures {
+        let summed = |singles: Vec<f64>| {
+            sets.iter().map(|set| set.iter().map(|&j| singles[j]).sum()).collect()
+        };
+        entries.push(match measure {
+            Measure::Impurity => {
+                with_shares(from_numbers(forest, sets, measure, summed(impurity(forest))))
+            }
+            Measure::ImpurityCorrected => from_numbers(
+                forest,
+                sets,
+                measure,
+                summed(corrected::corrected_impurity(forest, runtime)?),
+            ),
+            Measure::MinDepth => {
+                from_numbers(forest, sets, measure, depth::min_depth(forest, sets, runtime)?)
+            }
+            Measure::LinearAic => {
+                let entry = match linear::aic_rises(forest.data(), sets, runtime)? {
+                    Ok((rises, notes)) => {
+                        Importance { notes, ..from_numbers(forest, sets, measure, rises) }
+                    }
+                    Err(reason) => {
+                        Importance { reason: Some(reason), ..blank(forest, sets, measure, None) }
+                    }
+                };
+                Importance { trees: None, ..entry }
+            }
+            _ => continue,
+        });
+    }
+    entries.sort_by_key(|entry| plan.measures.iter().position(|&measure| measure == entry.measure));
+    entries.iter_mut().for_each(Importance::rank);
+    Ok(entries)
+}
+
+/// The mean over trees of each predictor's fall in impurity, on randomForest's scale.
+pub(crate) fn impurity(forest: &Forest) -> Vec<f64> {
+    let (mut totals, trees) =
+        (vec![0.0; forest.data().predictors().len()], forest.settings().trees);
+    (0..trees)
+        .flat_map(|tree| forest.gains(tree))
+        .for_each(|(predictor, gain)| totals[predictor] += gain);
+    // A split that gains nothing can come out a rounding error below zero.
+    totals.iter().map(|total| total.max(0.0) / trees as f64).collect()
+}
+
+fn blank(forest: &Forest, sets: &[Vec<usize>], measure: Measure, loss: Option<Loss>) -> Importance {
+    let name = |&index: &usize| forest.data().predictors()[index].name.clone();
+    let value =
+        |set: &Vec<usize>| Value { predictors: set.iter().map(name).collect(), ..Value::default() };
+    Importance {
+        measure,
+        loss,
+        scale: measure.scale(),
+        trees: Some(forest.settings().trees),
+        baseline: None,
+        reason: None,
+        notes: Vec::new(),
+        values: sets.iter().map(value).collect(),
+    }
+}
+
+fn from_numbers(
+    forest: &Forest,
+    sets: &[Vec<usize>],
+    measure: Measure,
+    numbers: Vec<f64>,
+) -> Importance {
+    let mut entry =
+        Importance { reason: Some(NO_ROW_LOSSES.into()), ..blank(forest, sets, measure, None) };
+    entry.values.iter_mut().zip(numbers).for_each(|(value, number)| value.value = finite(number));
+    entry
+}
+
+fn with_shares(mut entry: Importance) -> Importance {
+    let singles = entry.values.iter().filter(|value| !value.is_group());
+    let total: f64 = singles.filter_map(|value| value.value).sum();
+    if total == 0.0 {
+        entry.notes.push("no tree has a split that gains anything, so every value is zero".into());
+    }
+    for value in &mut entry.values {
+        value.share = value.value.map(|own| if total > 0.0 { own / total } else { 0.0 });
+    }
+    entry
+}
+
+fn from_effects(
+    forest: &Forest,
+    sets: &[Vec<usize>],
+    (measure, loss): (Measure, Loss),
+    outcome: effects::Outcome,
+) -> Importance {
+    let mut entry = blank(forest, sets, measure, Some(loss));
+    match outcome {
+        Err(reason) => entry.reason = Some(reason),
+        Ok(effects) => {
+            entry.baseline = finite(effects.baseline);
+            for (value, effect) in entry.values.iter_mut().zip(effects.of_set) {
+                let Effect { estimate, se, mc_se, by_class, by_row } = effect;
+                (value.value, value.se, value.mc_se) =
+                    (finite(estimate.value), finite(se), mc_se.and_then(finite));
+                (value.by_class, value.by_row) = (by_class, by_row);
+                if entry.scale == Scale::PerTreeLoss {
+                    value.z = value
+                        .mc_se
+                        .map(|error| if error > 0.0 { estimate.value / error } else { 0.0 });
+                }
+            }
+            let incomplete = entry.values.iter().any(|value| value.value.is_none());
+            entry.reason = incomplete.then(|| crate::performance::ZERO_PREDICTION.into());
+        }
+    }
+    entry
+}

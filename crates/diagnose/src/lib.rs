@@ -1,0 +1,23 @@
+//! What a silvics forest's OOB predictions and importance measures come to.
+//!
+//! A [`Scorer`] turns [`Predictions`] into an [`Estimate`] under one [`Loss`]. [`Results`] gathers
+//! the performance and each [`Importance`] of a forest, as numbers only: the sentences that a user
+//! reads are made from it elsewhere.
+
+mod estimate;
+mod importance;
+mod loss;
+mod performance;
+mod predictions;
+mod results;
+mod summary;
+mod sweep;
+
+pub use estimate::Estimate;
+pub use importance::{Group, Importance, ImportanceOptions, Measure, Scale, Value, importance};
+pub use loss::{Better, Loss, Scorer};
+pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};
+pub use predictions::{Link, Predictions, RowPredictions};
+pub use results::Results;
+pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint};
+pub use sweep::{Sweep, SweepOptions, SweepRow};

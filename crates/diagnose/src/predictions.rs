@@ -1,0 +1,143 @@
+//! From the mean of a row's leaves to its prediction.
+
+use silvics_forest::{Forest, Oob, Target};
+
+/// How leaf means become probabilities, and probabilities a class.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    /// Each class's rows, where classes were drawn equally and must be weighted back.
+    priors: Option<Vec<f64>>,
+    /// Breaks ties, so that the choice does not depend on how the classes are spelt.
+    commonest: usize,
+}
+
+impl Link {
+    pub fn new(class_sizes: &[usize], balanced: bool) -> Self {
+        let commonest = (0..class_sizes.len()).rev().max_by_key(|&class| class_sizes[class]);
+        Self {
+            priors: balanced.then(|| class_sizes.iter().map(|&size| size as f64).collect()),
+            commonest: commonest.unwrap_or(0),
+        }
+    }
+
+    pub fn of(forest: &Forest) -> Self {
+        Self::new(&forest.data().target().class_sizes(), forest.settings().balance)
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, outputs: &mut [f64]) {
+        match (self.priors.as_deref(), outputs) {
+            (None, _) => {}
+            (Some(&[first, second]), [share]) => {
+                *share = *share * second / (*share * second + (1.0 - *share) * first);
+            }
+            (Some(priors), shares) => {
+                shares.iter_mut().zip(priors).for_each(|(share, prior)| *share *= prior);
+                let total: f64 = shares.iter().sum();
+                shares.iter_mut().for_each(|share| *share /= total);
+            }
+        }
+    }
+
+    /// The most probable class.
+    #[inline(always)]
+    pub fn class(&self, prediction: &[f64]) -> usize {
+        if let [share] = *prediction {
+            return usize::from((share > 0.5) | ((share == 0.5) & (self.commonest == 1)));
+        }
+        let better = |best: usize, class: usize| {
+            if prediction[class] > prediction[best] { class } else { best }
+        };
+        (0..prediction.len()).fold(self.commonest, better)
+    }
+}
+
+/// The probability of `class`. Two classes are stored as the probability of the second.
+#[inline(always)]
+pub fn probability(prediction: &[f64], class: usize) -> f64 {
+    match *prediction {
+        [share] => std::hint::select_unpredictable(class == 1, share, 1.0 - share),
+        _ => prediction[class],
+    }
+}
+
+/// A prediction for each row: a number, a rate or class probabilities. NaN where a row has none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predictions {
+    pub outputs: usize,
+    pub values: Vec<f64>,
+}
+
+impl Predictions {
+    pub fn of(forest: &Forest) -> Self {
+        Self::from_oob(forest.oob(), forest.data().target(), &Link::of(forest))
+    }
+
+    pub fn from_oob(oob: &Oob, target: &Target, link: &Link) -> Self {
+        let outputs = target.outputs();
+        let mut values = vec![0.0; target.values.len() * outputs];
+        for (row, prediction) in values.chunks_exact_mut(outputs).enumerate() {
+            let votes = f64::from(oob.votes(row));
+            prediction.iter_mut().zip(oob.sum(row)).for_each(|(mean, sum)| *mean = sum / votes);
+            link.apply(prediction);
+        }
+        Self { outputs, values }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.outputs
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.outputs..][..self.outputs]
+    }
+
+    #[inline(always)]
+    pub fn has(&self, row: usize) -> bool {
+        !self.values[row * self.outputs].is_nan()
+    }
+
+    pub fn probability(&self, row: usize, class: usize) -> f64 {
+        probability(self.row(row), class)
+    }
+}
+
+/// Predictions as a user takes them away, for every row of the table. NaN where a row has none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RowPredictions {
+    pub classes: Vec<String>,
+    /// A number, an expected count, or the index of a class.
+    pub predictions: Vec<f64>,
+    /// Row after row, one for each class.
+    pub probabilities: Vec<f64>,
+    /// The trees behind each prediction.
+    pub trees: Vec<u32>,
+}
+
+impl RowPredictions {
+    pub fn out_of_bag(forest: &Forest) -> Self {
+        let (data, link, oob) = (forest.data(), Link::of(forest), Predictions::of(forest));
+        let (target, rows) = (data.target(), data.table_rows());
+        let classes = target.classes.len();
+        let mut all = Self {
+            classes: target.classes.clone(),
+            predictions: vec![f64::NAN; rows],
+            probabilities: vec![f64::NAN; rows * classes],
+            trees: vec![0; rows],
+        };
+        for (row, &source) in data.source_rows().iter().enumerate().filter(|&(row, _)| oob.has(row))
+        {
+            let source = source as usize;
+            all.trees[source] = forest.oob().votes(row);
+            all.predictions[source] = match classes {
+                0 => oob.row(row)[0] * target.exposure(row),
+                _ => link.class(oob.row(row)) as f64,
+            };
+            (0..classes).for_each(|class| {
+                all.probabilities[source * classes + class] = oob.probability(row, class)
+            });
+        }
+        all
+    }
+}

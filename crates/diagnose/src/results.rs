@@ -1,0 +1,77 @@
+//! Everything that a command found, in the shape of its JSON.
+
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Forest, Result, Runtime};
+
+use crate::performance::{loss_by_trees, performance};
+use crate::{
+    DataSummary, Importance, ImportanceOptions, Link, Measure, OobSummary, Performance,
+    Predictions, SettingsSummary, importance,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub format: u32,
+    pub data: DataSummary,
+    pub settings: SettingsSummary,
+    pub performance: Performance,
+    pub oob: OobSummary,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub importance: Vec<Importance>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<String>>,
+}
+
+impl Results {
+    pub const FORMAT: u32 = 1;
+
+    /// OOB performance only.
+    pub fn fit(forest: &Forest, runtime: &Runtime) -> Result<Self> {
+        let (data, link) = (forest.data(), Link::of(forest));
+        Ok(Self {
+            format: Self::FORMAT,
+            data: DataSummary::new(data),
+            settings: SettingsSummary::new(forest),
+            performance: performance(forest, runtime)?,
+            oob: OobSummary::new(data.target(), &link, &Predictions::of(forest)),
+            importance: Vec::new(),
+            findings: None,
+        })
+    }
+
+    /// Adds the OOB loss against the number of trees.
+    pub fn with_loss_by_trees(mut self, forest: &Forest, runtime: &Runtime) -> Result<Self> {
+        self.oob.by_trees = loss_by_trees(forest, runtime)?;
+        Ok(self)
+    }
+
+    /// Performance, and the measures asked for.
+    pub fn importance(
+        forest: &Forest,
+        options: &ImportanceOptions,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        Ok(Self {
+            importance: importance(forest, options, runtime)?,
+            ..Self::fit(forest, runtime)?
+        })
+    }
+
+    pub fn diagnose(
+        forest: &Forest,
+        options: &ImportanceOptions,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut measure = vec![
+            Measure::Impurity,
+            Measure::ImpurityCorrected,
+            Measure::Permutation,
+            Measure::DropColumn,
+        ];
+        measure.extend(&options.measure);
+        let options = ImportanceOptions { measure, monte_carlo: true, ..options.clone() };
+        let results =
+            Self::importance(forest, &options, runtime)?.with_loss_by_trees(forest, runtime)?;
+        Ok(Self { findings: Some(Vec::new()), ..results })
+    }
+}

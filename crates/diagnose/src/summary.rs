@@ -1,0 +1,136 @@
+//! What a result says about its data and its settings.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Dataset, Forest, LeafTrial, Predictor, Scale, Settings, Target, Task};
+
+/// A rating scale seldom has more steps than this.
+const MAX_RATING_STEPS: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    Numeric,
+    Categorical,
+    Date,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PredictorSummary {
+    pub name: String,
+    pub kind: Kind,
+    pub distinct: usize,
+    pub missing: usize,
+}
+
+impl PredictorSummary {
+    pub fn new(predictor: &Predictor) -> Self {
+        let kind = match predictor.scale {
+            Scale::Numbers(_) => Kind::Numeric,
+            Scale::Dates(_) => Kind::Date,
+            Scale::Levels(_) => Kind::Categorical,
+        };
+        let (name, missing) = (predictor.name.clone(), predictor.missing);
+        Self { name, kind, distinct: predictor.distinct(), missing }
+    }
+}
+
+/// What a target that was taken for a plain number may really be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TargetHint {
+    Counts,
+    Ratings,
+}
+
+impl TargetHint {
+    fn of(target: &Target) -> Option<Self> {
+        let values = || target.values.iter().copied();
+        if target.task != Task::Regression
+            || values().any(|value| value < 0.0 || value.fract() != 0.0)
+        {
+            return None;
+        }
+        let (least, greatest) = (values().fold(f64::MAX, f64::min), values().fold(0.0, f64::max));
+        let mean = values().sum::<f64>() / target.values.len() as f64;
+        // Counts reach zero and crowd towards it.
+        if least == 0.0 && mean < greatest / 2.5 {
+            Some(Self::Counts)
+        } else {
+            (greatest <= MAX_RATING_STEPS).then_some(Self::Ratings)
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    pub rows: usize,
+    pub rows_used: usize,
+    pub rows_blank_target: usize,
+    /// Rows with no weight or no exposure.
+    pub rows_zero_weight: usize,
+    pub target: String,
+    pub task: Task,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target_hint: Option<TargetHint>,
+    /// The event class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<usize>,
+    pub predictors: Vec<PredictorSummary>,
+}
+
+impl DataSummary {
+    pub fn new(data: &Dataset) -> Self {
+        let target = data.target();
+        Self {
+            rows: data.table_rows(),
+            rows_used: data.rows(),
+            rows_blank_target: data.blank_target_rows(),
+            rows_zero_weight: data.zero_weight_rows(),
+            target: target.name.clone(),
+            task: target.task,
+            target_hint: TargetHint::of(target).filter(|_| data.roles().task.is_none()),
+            positive: target.classes.get(target.positive).cloned(),
+            clusters: data.clusters().map(|clusters| clusters.count),
+            predictors: data
+                .predictors()
+                .iter()
+                .map(|column| PredictorSummary::new(column))
+                .collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsSummary {
+    #[serde(flatten)]
+    pub forest: Settings,
+    /// The leaf sizes that were tried. Empty if the size was given.
+    pub leaf_trials: Vec<LeafTrial>,
+    pub weight: Option<String>,
+    pub class_weight: BTreeMap<String, f64>,
+    pub exposure: Option<String>,
+    pub cluster: Option<String>,
+    pub drop: Vec<String>,
+    pub categorical: Vec<String>,
+}
+
+impl SettingsSummary {
+    pub fn new(forest: &Forest) -> Self {
+        let roles = forest.data().roles().clone();
+        Self {
+            forest: forest.settings().clone(),
+            leaf_trials: forest.leaf_trials().to_vec(),
+            weight: roles.weight,
+            class_weight: roles.class_weight,
+            exposure: roles.exposure,
+            cluster: roles.cluster,
+            drop: roles.drop,
+            categorical: roles.categorical,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The rows that a forest learns from: ranked predictors, a target, weights and clusters.
+
+mod predictor;
+mod ranks;
+mod roles;
+mod target;
+
+use std::sync::Arc;
+
+pub use predictor::{Predictor, Scale};
+pub(crate) use ranks::{Rank, Ranks, with_ranks};
+pub use roles::Roles;
+pub use target::{Target, Task};
+
+use crate::{Error, Result, Runtime, Stage, Table};
+
+/// Units, such as people or policies, whose rows are sampled together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clusters {
+    /// Each row's cluster, numbered in order of first appearance.
+    pub of_row: Vec<u32>,
+    pub count: usize,
+}
+
+impl Clusters {
+    /// Rows with equal `ids` form a cluster.
+    pub fn new(ids: &[u32]) -> Self {
+        let mut number_of = vec![u32::MAX; ids.iter().max().map_or(0, |&id| id as usize + 1)];
+        let mut count = 0;
+        let number = |&id: &u32| {
+            let number = &mut number_of[id as usize];
+            if *number == u32::MAX {
+                *number = count as u32;
+                count += 1;
+            }
+            *number
+        };
+        Self { of_row: ids.iter().map(number).collect(), count }
+    }
+}
+
+/// Cheap to clone: the columns are shared.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    roles: Arc<Roles>,
+    predictors: Arc<[Arc<Predictor>]>,
+    by_row: Arc<Ranks>,
+    /// No factors and no blanks, so a split is a bare comparison.
+    plain: bool,
+    target: Arc<Target>,
+    clusters: Option<Arc<Clusters>>,
+    source: Arc<Source>,
+}
+
+/// How the rows relate to the table that they came from.
+#[derive(Debug)]
+struct Source {
+    rows: Vec<u32>,
+    table_rows: usize,
+    blank_target: usize,
+    zero_weight: usize,
+}
+
+impl Dataset {
+    /// Leaves out the rows with a blank target or no weight.
+    pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
+        let columns = roles.predictor_columns(table)?;
+        let (target, rows) = Target::new(table, roles)?;
+        let predictors = runtime.map(Stage::Ranking, columns.len(), |index| {
+            let (column, categorical) = columns[index];
+            roles::refuse_infinite(column, &rows)?;
+            let predictor = Predictor::new(column, &rows);
+            Ok(Arc::new(if categorical { predictor.into_levels() } else { predictor }))
+        })?;
+        let predictors = predictors.into_iter().collect::<Result<Vec<_>>>()?;
+        let clusters = roles.cluster.as_ref().map(|name| read_clusters(table, name, &rows));
+
+        let target_column = table.column(&roles.target)?;
+        let blank_target = (0..table.rows()).filter(|&row| target_column.is_blank(row)).count();
+        let zero_weight = table.rows() - blank_target - rows.len();
+        let bare = Self {
+            roles: Arc::new(roles.clone()),
+            predictors: Arc::default(),
+            by_row: Arc::new(Ranks::U8(Vec::new())),
+            plain: true,
+            target: Arc::new(target),
+            clusters: clusters.transpose()?.map(Arc::new),
+            source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
+        };
+        Ok(bare.with_predictors(predictors, runtime))
+    }
+
+    /// The same rows and target with other predictors, of which there must be at least one.
+    #[must_use]
+    pub fn with_predictors(&self, predictors: Vec<Arc<Predictor>>, runtime: &Runtime) -> Self {
+        Self {
+            by_row: Arc::new(runtime.install(|| Ranks::by_row(&predictors, self.rows()))),
+            plain: predictors.iter().all(|column| column.missing == 0 && !column.is_categorical()),
+            predictors: predictors.into(),
+            ..self.clone()
+        }
+    }
+
+    #[must_use]
+    pub fn with_clusters(&self, clusters: Option<Clusters>) -> Self {
+        Self { clusters: clusters.map(Arc::new), ..self.clone() }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.source.rows.len()
+    }
+
+    #[inline(always)]
+    pub fn predictors(&self) -> &[Arc<Predictor>] {
+        &self.predictors
+    }
+
+    /// The index of the predictor called `name`.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        let names = || self.predictors.iter().map(|predictor| predictor.name.as_str());
+        if self.roles.sets_aside(name) {
+            return Err(Error::column(name, "is not a predictor"));
+        }
+        names().position(|known| known == name).ok_or_else(|| Error::unknown_column(name, names()))
+    }
+
+    #[inline(always)]
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn clusters(&self) -> Option<&Clusters> {
+        self.clusters.as_deref()
+    }
+
+    pub fn roles(&self) -> &Roles {
+        &self.roles
+    }
+
+    /// Each row's index in the table.
+    pub fn source_rows(&self) -> &[u32] {
+        &self.source.rows
+    }
+
+    /// Rows in the table, used or not.
+    pub fn table_rows(&self) -> usize {
+        self.source.table_rows
+    }
+
+    /// Rows of the table that were left out for a blank target.
+    pub fn blank_target_rows(&self) -> usize {
+        self.source.blank_target
+    }
+
+    /// Rows of the table that were left out for having no weight or no exposure.
+    pub fn zero_weight_rows(&self) -> usize {
+        self.source.zero_weight
+    }
+
+    #[inline(always)]
+    pub(crate) fn by_row(&self) -> &Ranks {
+        &self.by_row
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.plain
+    }
+}
+
+fn read_clusters(table: &Table, name: &str, rows: &[u32]) -> Result<Clusters> {
+    let ids = Predictor::new(table.column(name)?, rows).ranks();
+    if let Some(place) = ids.iter().position(|&id| id == 0) {
+        return Err(Error::cell(name, rows[place], "the cluster is blank"));
+    }
+    let clusters = Clusters::new(&ids);
+    if clusters.count < 2 {
+        return Err(Error::column(name, "names one cluster only, so no row could be out of bag"));
+    }
+    Ok(clusters)
+}

@@ -1,0 +1,89 @@
+//! What each column of a table is for.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Column, Error, Result, Table, Task, Values};
+
+/// Every column that has no role here is a predictor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Roles {
+    pub target: String,
+    /// By default classification for text or two values, and regression otherwise.
+    pub task: Option<Task>,
+    /// The event class; by default the rarest.
+    pub positive: Option<String>,
+    pub drop: Vec<String>,
+    /// Numbers to treat as levels.
+    pub categorical: Vec<String>,
+    /// Weights in splits, leaves and losses. They do not change which rows are drawn.
+    pub weight: Option<String>,
+    /// Multiplies the weight of each row of a class.
+    pub class_weight: BTreeMap<String, f64>,
+    pub exposure: Option<String>,
+    pub cluster: Option<String>,
+}
+
+impl Roles {
+    pub fn target(name: &str) -> Self {
+        Self { target: name.to_owned(), ..Self::default() }
+    }
+
+    /// The columns with a role of their own, each beside the option that names it.
+    fn special(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let roles = [
+            ("target", Some(&self.target)),
+            ("weight", self.weight.as_ref()),
+            ("exposure", self.exposure.as_ref()),
+            ("cluster", self.cluster.as_ref()),
+        ];
+        roles.into_iter().filter_map(|(role, name)| Some((role, name?)))
+    }
+
+    pub(super) fn sets_aside(&self, name: &str) -> bool {
+        self.special().any(|(_, special)| special == name) || self.drop.iter().any(|n| n == name)
+    }
+
+    /// The predictors, each with whether it was declared categorical.
+    pub(super) fn predictor_columns<'a>(
+        &self,
+        table: &'a Table,
+    ) -> Result<Vec<(&'a Column, bool)>> {
+        let known: HashSet<&String> = table.columns().iter().map(|column| &column.name).collect();
+        let named = self.special().map(|(_, name)| name).chain(&self.drop).chain(&self.categorical);
+        for name in named.filter(|name| !known.contains(name)) {
+            table.column(name)?;
+        }
+        if self.drop.contains(&self.target) {
+            return Err(Error::option("drop", format!("names the target, {:?}", self.target)));
+        }
+        for (place, (role, name)) in self.special().enumerate() {
+            if let Some((other, _)) = self.special().take(place).find(|(_, other)| *other == name) {
+                return Err(Error::option(role, format!("names {name:?}, which is the {other}")));
+            }
+        }
+
+        let aside: HashSet<_> = self.special().map(|(_, name)| name).chain(&self.drop).collect();
+        let categorical: HashSet<_> = self.categorical.iter().collect();
+        let columns: Vec<_> = (table.columns().iter())
+            .filter(|column| !aside.contains(&column.name))
+            .map(|column| (column, categorical.contains(&column.name)))
+            .collect();
+        if columns.is_empty() {
+            return Err(Error::Table("no column is left to predict from".into()));
+        }
+        Ok(columns)
+    }
+}
+
+pub(super) fn refuse_infinite(column: &Column, rows: &[u32]) -> Result<()> {
+    if let Values::Numbers(values) | Values::Dates(values) = &column.values
+        && let Some(&row) = rows.iter().find(|&&row| values[row as usize].is_infinite())
+    {
+        let advice = "the value is infinite; leave it blank, correct it or drop the column";
+        return Err(Error::cell(&column.name, row, advice));
+    }
+    Ok(())
+}

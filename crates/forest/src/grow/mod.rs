@@ -1,0 +1,247 @@
+//! Growing one tree.
+//!
+//! A node is measured (`tally`), its candidates are drawn (`candidates`) and searched (`pairwise`
+//! or `bucketed`, both by `score`), and its rows are divided (`sample`). What happens at a node
+//! depends only on its key and its rows, so any subtree can be grown again alone (`regrow`).
+
+mod bucketed;
+mod candidates;
+mod keys;
+mod lanes;
+mod ledger;
+mod pairwise;
+mod regrow;
+mod sample;
+mod score;
+mod tally;
+mod thresholds;
+
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+
+use self::bucketed::Bucketed;
+use self::candidates::Candidates;
+use self::keys::{BLANK_FIRST, BLANK_LAST, Choice};
+use self::pairwise::{Pairwise, Query};
+pub(crate) use self::regrow::NO_DETOUR;
+use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
+use self::tally::{Summary, Tally};
+use self::thresholds::{Gap, close_gaps};
+use crate::tree::{Node, Rule};
+use crate::{Bag, Dataset, Key, Purpose, Settings, Task, Tree};
+
+/// A node that waits to be split or made a leaf.
+#[derive(Clone, Copy)]
+struct Pending {
+    node: u32,
+    span: Span,
+    depth: usize,
+    key: Key,
+    /// The predictor of the split that made it, and the mean before that split.
+    parent: Option<(u32, f64)>,
+}
+
+/// One thread's memory for growing trees.
+pub(crate) struct Grower<'a> {
+    data: &'a Dataset,
+    settings: &'a Settings,
+    level: Level,
+    sample: Sample,
+    tally: Tally,
+    candidates: Candidates,
+    pairwise: Pairwise,
+    bucketed: Bucketed,
+    pending: Vec<Pending>,
+    gaps: Vec<Gap>,
+    levels: Vec<u32>,
+    pub tree: Tree,
+    /// The last tree's fall in impurity, by predictor.
+    pub gains: Vec<f64>,
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(data: &'a Dataset, settings: &'a Settings, level: Level) -> Self {
+        Self {
+            data,
+            settings,
+            level,
+            sample: Sample::new(data),
+            tally: Tally::new(data.target(), settings.min_leaf),
+            candidates: Candidates::new(data.predictors().len()),
+            pairwise: Pairwise::default(),
+            bucketed: Bucketed::default(),
+            pending: Vec::new(),
+            gaps: Vec::new(),
+            levels: Vec::new(),
+            tree: Tree::default(),
+            gains: vec![0.0; data.predictors().len()],
+        }
+    }
+
+    pub fn bar(&mut self, predictors: &[usize], barred: bool) {
+        predictors.iter().for_each(|&predictor| self.candidates.barred[predictor] = barred);
+    }
+
+    /// Grows tree `index` into `self.tree`.
+    pub fn grow(&mut self, index: usize, bag: &Bag) {
+        self.tree.reset(self.data.target().outputs());
+        self.gains.fill(0.0);
+        let span = self.sample.load(self.data, bag);
+        self.grow_subtree(span, 0, self.root_key(index));
+        close_gaps(&mut self.tree, &mut self.gaps, self.data);
+    }
+
+    fn root_key(&self, index: usize) -> Key {
+        Key::new(self.settings.seed, Purpose::Node).child(index as u64)
+    }
+
+    /// Appends the subtree of `span`, which it uses up, and returns its root.
+    fn grow_subtree(&mut self, span: Span, depth: usize, key: Key) -> u32 {
+        let node = self.tree.push_node();
+        self.pending.push(Pending { node, span, depth, key, parent: None });
+        dispatch!(self.level, simd => grow_pending(simd, self));
+        node
+    }
+
+    #[inline(always)]
+    fn may_split(&self, at: &Pending, summary: Summary) -> bool {
+        let settings = self.settings;
+        !summary.pure
+            && at.span.count as usize >= settings.min_split.max(2 * settings.min_leaf)
+            && settings.max_depth.is_none_or(|limit| at.depth < limit)
+    }
+
+    /// Draws on past mtry until some candidate can split, so that a barred or constant predictor
+    /// cannot end a branch early.
+    #[inline(always)]
+    fn choose<S: Simd>(&mut self, simd: S, at: &Pending) -> Option<Choice> {
+        let (span, mut stream) = (at.span, at.key.stream());
+        let rows = &self.sample.rows[span.start..][..span.len.next_multiple_of(4)];
+        let (mut wanted, mut choice) = (self.settings.mtry, None);
+        while choice.is_none()
+            && let Some(candidates) = self.candidates.draw(&mut stream, wanted)
+        {
+            let (data, tally) = (self.data, &self.tally);
+            let query = Query { data, tally, rows, len: span.len, candidates, key: at.key };
+            choice = match span.len <= pairwise::MAX_ROWS {
+                true => self.pairwise.search(simd, query),
+                false => self.bucketed.search(simd, query),
+            };
+            wanted = 1;
+        }
+        self.candidates.put_back();
+        choice
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(&mut self, simd: S, at: &Pending, choice: Choice, mean: f64) {
+        let small = at.span.len <= pairwise::MAX_ROWS;
+        let keys = if small { self.pairwise.keys() } else { self.bucketed.keys() };
+        let sides = self.sample.sides(simd, at.span, keys, choice.cut);
+        let predictor = &self.data.predictors()[choice.predictor as usize];
+        let smaller_left = left_is_smaller(sides.left_count, at.span.count);
+        // What the node's rows cannot tell, such as the side for blanks, follows the larger child.
+        let blanks_right = match predictor.missing > 0 {
+            true if keys[..at.span.len].contains(&BLANK_FIRST) => false,
+            true if keys[..at.span.len].contains(&BLANK_LAST) => true,
+            _ => smaller_left,
+        };
+        let [smaller, larger] =
+            self.sample.divide(simd, at.span, keys, choice.cut, sides.left_count);
+
+        let left = self.tree.push_node();
+        self.tree.push_node();
+        let (rule, cut, smaller_side) = if predictor.is_categorical() {
+            let (rule, cut) = self.list_levels(choice.predictor, smaller);
+            (rule, cut, 0)
+        } else {
+            let rule = if blanks_right { Rule::BlankRight } else { Rule::BlankLeft };
+            (rule, self.place_cut(at.node, choice.predictor, &sides), u32::from(!smaller_left))
+        };
+        self.tree.nodes[at.node as usize] = Node::split(choice.predictor, rule, cut, left);
+
+        let parent = Some((choice.predictor, mean));
+        for (span, side) in [(larger, 1 - smaller_side), (smaller, smaller_side)] {
+            let key = at.key.child(side.into());
+            self.pending.push(Pending {
+                node: left + side,
+                span,
+                depth: at.depth + 1,
+                key,
+                parent,
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn place_cut(&mut self, node: u32, predictor: u32, sides: &Sides) -> u32 {
+        if sides.below == BLANK_FIRST {
+            self.tree.set_value(node, f64::NEG_INFINITY);
+        } else if sides.above == BLANK_LAST {
+            self.tree.set_value(node, f64::INFINITY);
+            return self.data.predictors()[predictor as usize].distinct() as u32;
+        } else {
+            self.gaps.push(Gap { node, above: sides.above as u32 });
+        }
+        sides.below as u32
+    }
+
+    /// The smaller child's levels go left, so levels that the node never saw follow the larger.
+    #[inline(always)]
+    fn list_levels(&mut self, predictor: u32, smaller: Span) -> (Rule, u32) {
+        let predictor = &self.data.predictors()[predictor as usize];
+        let levels = self.sample.rows_of(smaller).iter().map(|&row| predictor.rank(row as usize));
+        // One bit stays free, to stand for the levels that the whole forest never saw.
+        if predictor.distinct() + 1 < u32::BITS as usize {
+            return (Rule::FewLevels, levels.fold(0, |bits, level| bits | 1 << level));
+        }
+        self.levels.clear();
+        self.levels.extend(levels);
+        (Rule::ManyLevels, self.tree.push_set(&mut self.levels))
+    }
+
+    #[inline(always)]
+    fn make_leaf(&mut self, node: u32, summary: Summary) {
+        if self.sample.shape == Shape::ManyClasses {
+            let share = |run: &tally::Run| (run.class, run.weight / summary.weight);
+            self.tree.set_shares(node, self.tally.runs().iter().map(share));
+        } else if summary.mean <= 0.0 && self.data.target().task == Task::Poisson {
+            // Only a bag with no count at all comes here. Half a count keeps its rate positive.
+            self.tree.set_value(node, 0.5 / summary.weight);
+        } else {
+            self.tree.set_value(node, summary.mean);
+        }
+    }
+
+    /// A child's part in the gain of the split that made it.
+    #[inline(always)]
+    fn gain(&self, child: Summary, parent_mean: f64) -> f64 {
+        let change = child.mean - parent_mean;
+        child.weight
+            * match self.data.target().task {
+                Task::Regression => change * change,
+                Task::Poisson => 2.0 * (child.mean * (child.mean / parent_mean).ln() - change),
+                Task::Classification if self.sample.shape == Shape::ManyClasses => change,
+                Task::Classification => 2.0 * change * change,
+            }
+    }
+}
+
+#[simd]
+fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
+    let target = grower.data.target();
+    while let Some(at) = grower.pending.pop() {
+        let summary = grower.tally.measure(simd, &grower.sample, at.span, target);
+        if let Some((predictor, mean)) = at.parent {
+            grower.gains[predictor as usize] += grower.gain(summary, mean);
+        }
+        if grower.may_split(&at, summary)
+            && grower.tally.prepare(simd, &grower.sample, at.span, summary, (target.task, at.key))
+            && let Some(choice) = grower.choose(simd, &at)
+        {
+            grower.split(simd, &at, choice, summary.mean);
+        } else {
+            grower.make_leaf(at.node, summary);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The split criteria: the one place where the tasks differ.
+//!
+//! Each scores 16 cuts at once from the totals to their left. Scores order the cuts of one node,
+//! and are proportional to the gain. They use no fused or approximate instruction, so every
+//! processor gives the same bits, and a cut ties exactly with its mirror image.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+
+/// The score of a cut that is not allowed. Real scores are never negative.
+pub const INVALID: f32 = -1.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Criterion {
+    /// Squared error, which for two classes is half the Gini impurity.
+    #[default]
+    Variance,
+    Poisson,
+    /// Squared error summed over three or more classes.
+    Gini,
+}
+
+/// A node's totals, in the integers of its tally.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub criterion: Criterion,
+    /// Whether masses differ from counts.
+    pub weighted: bool,
+    pub min_leaf: i32,
+    pub count: i32,
+    pub mass: i32,
+    pub sum: i32,
+}
+
+/// The two sides of 16 cuts.
+#[derive(Clone, Copy)]
+pub struct Cuts<S: Simd> {
+    left_count: i32x16<S>,
+    left_mass: f32x16<S>,
+    right_mass: f32x16<S>,
+}
+
+impl<S: Simd> Cuts<S> {
+    #[inline(always)]
+    pub fn new(totals: &Totals, left_count: i32x16<S>, left_mass: i32x16<S>) -> Self {
+        let right_mass = (totals.mass - left_mass).to_float();
+        Self { left_count, left_mass: left_mass.to_float(), right_mass }
+    }
+
+    /// The squared difference of the two sides' means, times their squared masses.
+    #[inline(always)]
+    pub fn contrast(&self, left_sum: i32x16<S>, sum: i32) -> f32x16<S> {
+        let (left, right): (f32x16<S>, f32x16<S>) =
+            (left_sum.to_float(), (sum - left_sum).to_float());
+        let difference = left * self.right_mass - right * self.left_mass;
+        difference * difference
+    }
+
+    /// The scores, given the contrast of the response or the summed contrasts of the classes.
+    #[inline(always)]
+    pub fn score_contrast(&self, totals: &Totals, contrast: f32x16<S>) -> f32x16<S> {
+        self.allow(totals, contrast / (self.left_mass * self.right_mass))
+    }
+
+    /// The scores under a criterion with one response.
+    #[inline(always)]
+    pub fn score(&self, totals: &Totals, left_sum: i32x16<S>) -> f32x16<S> {
+        if totals.criterion != Criterion::Poisson {
+            return self.score_contrast(totals, self.contrast(left_sum, totals.sum));
+        }
+        let right_sum = totals.sum - left_sum;
+        let rate = totals.sum as f32 / totals.mass as f32;
+        let gain = deviance(left_sum.to_float(), self.left_mass * rate)
+            + deviance(right_sum.to_float(), self.right_mass * rate);
+        // A child without a count would predict a rate of zero, whose deviance is infinite.
+        let positive = left_sum.simd_gt(0) & right_sum.simd_gt(0);
+        self.allow(totals, positive.select(gain.abs(), f32x16::splat(gain.simd, INVALID)))
+    }
+
+    #[inline(always)]
+    fn allow(&self, totals: &Totals, scores: f32x16<S>) -> f32x16<S> {
+        let large_enough = self.left_count.simd_ge(totals.min_leaf)
+            & self.left_count.simd_le(totals.count - totals.min_leaf);
+        large_enough.select(scores, f32x16::splat(scores.simd, INVALID))
+    }
+}
+
+/// Half the Poisson deviance, in a form whose rounding errors cancel near a ratio of 1.
+#[inline(always)]
+fn deviance<S: Simd>(observed: f32x16<S>, expected: f32x16<S>) -> f32x16<S> {
+    let ratio = observed / expected;
+    expected * (ratio * ln(ratio) - (ratio - 1.0))
+}
+
+/// The natural logarithm, by the series for artanh on the significand, centred on 1.
+#[inline(always)]
+fn ln<S: Simd>(value: f32x16<S>) -> f32x16<S> {
+    const ROOT_HALF: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits().cast_signed();
+    let bits: i32x16<S> = value.bitcast();
+    let exponent = (bits - ROOT_HALF) >> 23;
+    let significand: f32x16<S> = (bits - (exponent << 23)).bitcast();
+    let z = (significand - 1.0) / (significand + 1.0);
+    let square = z * z;
+    let tail = ((square * (2.0 / 9.0) + 2.0 / 7.0) * square + 2.0 / 5.0) * square + 2.0 / 3.0;
+    exponent.to_float::<f32x16<S>>() * std::f32::consts::LN_2 + z * (tail * square + 2.0)
+}
+
+/// An integer that sorts as the score does, so that maxima need no rule for NaN.
+#[inline(always)]
+pub fn sortable<S: Simd>(scores: f32x16<S>) -> i32x16<S> {
+    scores.bitcast()
+}

@@ -1,0 +1,51 @@
+//! The random forest engine of silvics: data, settings, sampling, growing and out-of-bag scoring.
+//!
+//! A [`Table`] holds named columns. [`Roles`] say which is the target, and turn it into a
+//! [`Dataset`] of ranked predictors. [`Options`] resolve into [`Settings`], with which a
+//! [`Forest`] grows on the threads of a [`Runtime`].
+//!
+//! Every random draw is keyed by the seed and by what it is for, so results do not depend on the
+//! number of threads or on the processor's vector instructions.
+//!
+//! ```
+//! use silvics_forest::{Column, Dataset, Forest, Options, Roles, Runtime, Table};
+//!
+//! let dose: Vec<f64> = (0..100).map(f64::from).collect();
+//! let effect = dose.iter().map(|dose| dose.sqrt()).collect();
+//! let table = Table::new(vec![Column::numbers("dose", dose), Column::numbers("effect", effect)])?;
+//!
+//! let runtime = Runtime::new(None)?;
+//! let data = Dataset::new(&table, &Roles::target("effect"), &runtime)?;
+//! let forest = Forest::fit(data, &Options::default(), &runtime)?;
+//! assert!((forest.oob().mean(49).unwrap()[0] - 7.0).abs() < 0.2);
+//! # Ok::<(), silvics_forest::Error>(())
+//! ```
+
+mod bag;
+mod dataset;
+mod error;
+mod forest;
+mod grow;
+mod oob;
+mod random;
+mod reroute;
+mod runtime;
+mod settings;
+mod table;
+mod tree;
+mod tune;
+mod walk;
+
+pub use bag::Bag;
+pub use dataset::{Clusters, Dataset, Predictor, Roles, Scale, Target, Task};
+pub use error::{Error, Result};
+pub use forest::Forest;
+pub use oob::Oob;
+pub use random::{Key, Purpose, Stream};
+pub use reroute::{BLOCK_ROWS, Block, Rerouter, Units};
+pub use runtime::{Monitor, Runtime, Stage};
+pub use settings::{Like, Options, Settings};
+pub use table::{Column, Table, Values};
+pub use tree::Tree;
+pub use tune::LeafTrial;
+pub use walk::Walk;

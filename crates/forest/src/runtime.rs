@@ -1,0 +1,139 @@
+//! The threads, vector instructions, progress and cancellation of one call.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use fearless_simd::Level;
+
+use crate::{Error, Result};
+
+const MAX_THREADS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    #[default]
+    Reading,
+    Ranking,
+    Growing,
+    Scoring,
+    Shuffling,
+    Regrowing,
+    Checking,
+}
+
+/// Lets another thread watch the work, and stop it.
+#[derive(Debug, Default)]
+pub struct Monitor {
+    stage: Mutex<(Stage, usize)>,
+    done: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+impl Monitor {
+    /// The stage under way, its steps done, and its steps in all.
+    pub fn progress(&self) -> (Stage, usize, usize) {
+        let (stage, total) = *self.stage.lock().unwrap();
+        (stage, self.done.load(Relaxed).min(total), total)
+    }
+
+    /// Makes the running call return [`Error::Cancelled`] after its current step.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+}
+
+/// Owns its thread pool, because a global pool hangs in a forked process.
+pub struct Runtime {
+    pool: rayon::ThreadPool,
+    level: Level,
+    monitor: Arc<Monitor>,
+}
+
+impl Runtime {
+    /// Uses every core unless `threads` is given, and the processor's best vector instructions.
+    pub fn new(threads: Option<usize>) -> Result<Self> {
+        if threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
+            return Err(Error::option("threads", format!("must be from 1 to {MAX_THREADS}")));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build()?;
+        Ok(Self { pool, level: Level::new(), monitor: Arc::default() })
+    }
+
+    /// Restricts the work to a lower level of vector instructions. Results stay the same.
+    #[must_use]
+    pub fn with_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    pub fn monitor(&self) -> Arc<Monitor> {
+        Arc::clone(&self.monitor)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Runs `work` with this pool as the one that rayon's parallel iterators use.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Runs `work` on `0..steps` in parallel, and hands the results to `fold` in that order, so
+    /// that sums do not depend on which thread finished first. Each thread has its own `scratch`.
+    pub fn fold<Scratch, T: Send>(
+        &self,
+        stage: Stage,
+        steps: usize,
+        scratch: impl Fn() -> Scratch + Sync,
+        work: impl Fn(&mut Scratch, usize) -> T + Sync,
+        fold: impl FnMut(T) + Send,
+    ) -> Result<()> {
+        let monitor = &self.monitor;
+        *monitor.stage.lock().unwrap() = (stage, steps);
+        monitor.done.store(0, Relaxed);
+
+        let next_step = AtomicUsize::new(0);
+        let queue = Mutex::new((BTreeMap::new(), 0, fold));
+        self.pool.broadcast(|_| {
+            let mut own = None;
+            while !monitor.cancelled.load(Relaxed) {
+                let step = next_step.fetch_add(1, Relaxed);
+                if step >= steps {
+                    break;
+                }
+                let result = work(own.get_or_insert_with(&scratch), step);
+                let (waiting, due, fold) = &mut *queue.lock().unwrap();
+                waiting.insert(step, result);
+                while let Some(result) = waiting.remove(due) {
+                    fold(result);
+                    *due += 1;
+                }
+                monitor.done.fetch_add(1, Relaxed);
+            }
+        });
+        if monitor.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The results of `work` on `0..steps`, computed in parallel.
+    pub fn map<T: Send>(
+        &self,
+        stage: Stage,
+        steps: usize,
+        work: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        // Batches keep the queue's cost small when the steps are many and short.
+        let batch = steps.div_ceil(64 * self.threads()).max(1);
+        let run = |(): &mut (), index: usize| -> Vec<T> {
+            (index * batch..steps.min((index + 1) * batch)).map(&work).collect()
+        };
+        let mut results = Vec::with_capacity(steps);
+        self.fold(stage, steps.div_ceil(batch), || (), run, |part| results.extend(part))?;
+        Ok(results)
+    }
+}

@@ -1,0 +1,139 @@
+//! The forest's options as a user gives them, and the checked settings that they resolve into.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error, Result, Task};
+
+const MAX_TREES: usize = 1_000_000;
+/// The share of distinct rows that a bootstrap holds, 1 - 1/e.
+const SUBSAMPLE_FRACTION: f64 = 0.632;
+
+/// A package whose defaults replace those of silvics.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Like {
+    RandomForest,
+    Ranger,
+    Sklearn,
+}
+
+/// `None` takes the default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    pub trees: Option<usize>,
+    pub mtry: Option<usize>,
+    pub min_leaf: Option<usize>,
+    pub min_split: Option<usize>,
+    pub max_depth: Option<usize>,
+    pub sample_fraction: Option<f64>,
+    pub no_replace: bool,
+    pub balance: bool,
+    pub like: Option<Like>,
+    pub seed: Option<u64>,
+}
+
+/// Sizes count bootstrap copies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub trees: usize,
+    /// Predictors drawn at each node.
+    pub mtry: usize,
+    /// No split may leave a child smaller than this.
+    pub min_leaf: usize,
+    /// A node smaller than this is a leaf.
+    pub min_split: usize,
+    /// The root is at depth 0.
+    pub max_depth: Option<usize>,
+    pub sample_fraction: f64,
+    pub replace: bool,
+    pub balance: bool,
+    pub seed: u64,
+}
+
+impl Options {
+    /// Whether the leaf size is left to be chosen by OOB loss.
+    pub fn tunes_leaf(&self) -> bool {
+        self.min_leaf.is_none() && self.min_split.is_none() && self.like.is_none()
+    }
+
+    /// The settings for `data`. A leaf size that is left to be chosen comes out as 1.
+    pub fn resolve(&self, data: &Dataset) -> Result<Settings> {
+        let predictors = data.predictors().len();
+        let classes = data.target().task == Task::Classification;
+        let mtry = match self.like {
+            Some(Like::Sklearn) if !classes => predictors,
+            None | Some(Like::RandomForest) if !classes => (predictors / 3).max(1),
+            _ => predictors.isqrt(),
+        };
+        let min_split = match self.like {
+            // ranger's probability forest, since silvics always averages class shares.
+            Some(Like::Ranger) if classes => 11,
+            Some(Like::Ranger | Like::RandomForest) if !classes => 6,
+            _ => 2,
+        };
+        let trees = if self.like == Some(Like::Sklearn) { 100 } else { 500 };
+        let fraction = if self.no_replace { SUBSAMPLE_FRACTION } else { 1.0 };
+        let settings = Settings {
+            trees: self.trees.unwrap_or(trees),
+            mtry: self.mtry.unwrap_or(mtry),
+            min_leaf: self.min_leaf.unwrap_or(1),
+            min_split: self.min_split.unwrap_or(min_split),
+            max_depth: self.max_depth,
+            sample_fraction: self.sample_fraction.unwrap_or(fraction),
+            replace: !self.no_replace,
+            balance: self.balance,
+            seed: self.seed.unwrap_or(1),
+        };
+        settings.check(data)?;
+        Ok(settings)
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self, data: &Dataset) -> Result<()> {
+        let require = |holds: bool, name, problem: &str| {
+            if holds { Ok(()) } else { Err(Error::option(name, problem)) }
+        };
+        let (predictors, rows) = (data.predictors().len(), data.rows());
+        require(
+            (1..=MAX_TREES).contains(&self.trees),
+            "trees",
+            &format!("must be from 1 to {MAX_TREES}, not {}", self.trees),
+        )?;
+        require(
+            (1..=predictors).contains(&self.mtry),
+            "mtry",
+            &format!("must be from 1 to {predictors}, the number of predictors, not {}", self.mtry),
+        )?;
+        require(
+            (1..=rows).contains(&self.min_leaf),
+            "min_leaf",
+            &format!("must be from 1 to {rows}, the number of rows, not {}", self.min_leaf),
+        )?;
+        require(self.min_split >= 2, "min_split", "must be at least 2")?;
+        require(self.max_depth != Some(0), "max_depth", "must be at least 1")?;
+        require(
+            self.sample_fraction > 0.0 && self.sample_fraction <= 1.0,
+            "sample_fraction",
+            &format!("must be above 0 and at most 1, not {}", self.sample_fraction),
+        )?;
+        require(
+            !self.balance || data.target().task == Task::Classification,
+            "balance",
+            &format!("needs classes, but the task is {}", data.target().task),
+        )
+    }
+}

@@ -1,0 +1,107 @@
+//! Named columns, as a file or a data frame supplies them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// NaN is a blank.
+    Numbers(Vec<f64>),
+    /// Days since 1970-01-01, with the time of day as a fraction. NaN is a blank.
+    Dates(Vec<f64>),
+    /// Code 0 is a blank, and code `c` is `levels[c - 1]`.
+    Levels { levels: Vec<String>, codes: Vec<u32> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    pub values: Values,
+}
+
+impl Column {
+    pub fn numbers(name: &str, values: Vec<f64>) -> Self {
+        Self { name: name.to_owned(), values: Values::Numbers(values) }
+    }
+
+    pub fn labels<'a>(name: &str, labels: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+        let mut known = HashMap::new();
+        let mut levels = Vec::new();
+        let mut code = |label: &'a str| {
+            *known.entry(label).or_insert_with(|| {
+                levels.push(label.to_owned());
+                levels.len() as u32
+            })
+        };
+        let codes = labels.into_iter().map(|label| label.map_or(0, &mut code)).collect();
+        Self { name: name.to_owned(), values: Values::Levels { levels, codes } }
+    }
+
+    pub fn rows(&self) -> usize {
+        match &self.values {
+            Values::Numbers(values) | Values::Dates(values) => values.len(),
+            Values::Levels { codes, .. } => codes.len(),
+        }
+    }
+
+    pub fn is_blank(&self, row: usize) -> bool {
+        match &self.values {
+            Values::Numbers(values) | Values::Dates(values) => values[row].is_nan(),
+            Values::Levels { codes, .. } => codes[row] == 0,
+        }
+    }
+}
+
+/// Columns of one length, each under its own name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    columns: Vec<Column>,
+}
+
+impl Table {
+    pub const MAX_ROWS: usize = 100_000_000;
+    pub const MAX_COLUMNS: usize = 5_000_000;
+
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().map_or(0, Column::rows);
+        if rows > Self::MAX_ROWS || columns.len() > Self::MAX_COLUMNS {
+            return Err(Error::Table(format!(
+                "the table has {rows} rows and {} columns; the limits are {} and {}",
+                columns.len(),
+                Self::MAX_ROWS,
+                Self::MAX_COLUMNS
+            )));
+        }
+        let mut names = HashSet::new();
+        for column in &columns {
+            let fault = |problem: String| Err(Error::column(&column.name, problem));
+            if !names.insert(&column.name) {
+                return fault("appears twice; give each column its own name".into());
+            }
+            if column.rows() != rows {
+                return fault(format!("has {} rows, but the first has {rows}", column.rows()));
+            }
+            if let Values::Levels { levels, codes } = &column.values
+                && codes.iter().any(|&code| code as usize > levels.len())
+            {
+                return fault("has a code that stands for no level".into());
+            }
+        }
+        Ok(Self { columns })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::rows)
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        let found = self.columns.iter().find(|column| column.name == name);
+        found.ok_or_else(|| Error::unknown_column(name, names()))
+    }
+}

@@ -1,0 +1,191 @@
+//! A grown tree: its tests on ranks, and its leaves.
+
+use std::hint::select_unpredictable;
+
+/// How a node reads its `cut`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// Ranks above the cut go right.
+    BlankLeft = 0,
+    /// Ranks above the cut go right, and so do blanks.
+    BlankRight = 1,
+    /// The cut has a bit for each level that goes left.
+    FewLevels = 2,
+    /// The cut points at the levels that go left, in the tree's sets.
+    ManyLevels = 3,
+}
+
+const RULE_SHIFT: u32 = 30;
+/// A set that starts with this flag is a sorted list; otherwise it is a bitmap.
+const LIST_FLAG: u32 = 1 << 31;
+
+/// The right child follows the left. A leaf is its own left child, under a cut that no rank
+/// exceeds, so a walk may step on without testing for leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Node {
+    test: u32,
+    pub cut: u32,
+    pub left: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn split(predictor: u32, rule: Rule, cut: u32, left: u32) -> Self {
+        Self { test: predictor | (rule as u32) << RULE_SHIFT, cut, left }
+    }
+
+    #[inline(always)]
+    pub fn leaf(index: u32) -> Self {
+        Self { test: 0, cut: u32::MAX, left: index }
+    }
+
+    #[inline(always)]
+    pub fn predictor(self) -> u32 {
+        self.test & ((1 << RULE_SHIFT) - 1)
+    }
+
+    #[inline(always)]
+    pub fn has_rule(self, rule: Rule) -> bool {
+        self.test >> RULE_SHIFT == rule as u32
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    pub(crate) nodes: Vec<Node>,
+    /// For each node, the bits of a numeric split's threshold or of a leaf's value. A leaf over
+    /// many classes has the start and length of its `shares` instead.
+    pub(crate) payloads: Vec<u64>,
+    /// Begins with a whole share for each class, which all pure leaves point at. Empty for one output.
+    pub(crate) shares: Vec<(u32, f64)>,
+    pub(crate) sets: Vec<u32>,
+}
+
+impl Tree {
+    /// Nodes are numbered from 0, the root, and children come after their parents.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The predictor that `node` splits on and its left child, or `None` for a leaf. The right
+    /// child follows the left.
+    #[inline(always)]
+    pub fn split(&self, node: usize) -> Option<(usize, usize)> {
+        let found = self.nodes[node];
+        (found.left as usize != node).then(|| (found.predictor() as usize, found.left as usize))
+    }
+
+    /// The largest rank and the largest value that go left, if `node` splits a number.
+    pub fn threshold(&self, node: usize) -> Option<(u32, f64)> {
+        let found = self.nodes[node];
+        let numeric = found.has_rule(Rule::BlankLeft) || found.has_rule(Rule::BlankRight);
+        (numeric && self.split(node).is_some()).then(|| (found.cut, self.value(node as u32)))
+    }
+
+    /// Whether `node` sends a row right, given its rank in the node's predictor.
+    pub fn sends_right(&self, node: usize, rank: u32) -> bool {
+        self.goes_right::<false>(self.nodes[node], rank)
+    }
+
+    /// `PLAIN` promises that the data has no factors and no blanks.
+    #[inline(always)]
+    pub(crate) fn goes_right<const PLAIN: bool>(&self, node: Node, rank: u32) -> bool {
+        if PLAIN {
+            return rank > node.cut;
+        }
+        if node.has_rule(Rule::ManyLevels) {
+            return !self.set_contains(node.cut as usize, rank);
+        }
+        let above = (rank > node.cut) | ((rank == 0) & node.has_rule(Rule::BlankRight));
+        let unlisted = node.cut.wrapping_shr(rank) & 1 == 0;
+        select_unpredictable(node.has_rule(Rule::FewLevels), unlisted, above)
+    }
+
+    #[inline]
+    fn set_contains(&self, start: usize, level: u32) -> bool {
+        let header = self.sets[start];
+        let body = &self.sets[start + 1..][..(header & !LIST_FLAG) as usize];
+        if header & LIST_FLAG == 0 {
+            body.get(level as usize / 32).is_some_and(|word| word.wrapping_shr(level) & 1 == 1)
+        } else {
+            body.binary_search(&level).is_ok()
+        }
+    }
+
+    /// Stores `levels`, which may repeat, and returns their place.
+    pub(crate) fn push_set(&mut self, levels: &mut Vec<u32>) -> u32 {
+        let start = self.sets.len();
+        let words = levels.iter().max().map_or(0, |&level| level as usize / 32 + 1);
+        // A bitmap is quicker to read, but with many levels it would outgrow the node's rows.
+        if words <= 8 + levels.len() {
+            self.sets.push(words as u32);
+            self.sets.resize(start + 1 + words, 0);
+            for &level in levels.iter() {
+                self.sets[start + 1 + level as usize / 32] |= 1 << (level % 32);
+            }
+        } else {
+            levels.sort_unstable();
+            levels.dedup();
+            self.sets.push(levels.len() as u32 | LIST_FLAG);
+            self.sets.extend_from_slice(levels);
+        }
+        start as u32
+    }
+
+    /// What `leaf` predicts, when the target has one output.
+    #[inline(always)]
+    pub fn value(&self, leaf: u32) -> f64 {
+        f64::from_bits(self.payloads[leaf as usize])
+    }
+
+    /// Calls `visit` with each output of `leaf` and its value. Absent classes are left out.
+    #[inline(always)]
+    pub fn for_each_output(&self, leaf: u32, mut visit: impl FnMut(usize, f64)) {
+        if self.shares.is_empty() {
+            return visit(0, self.value(leaf));
+        }
+        let payload = self.payloads[leaf as usize];
+        for &(class, share) in &self.shares[(payload >> 32) as usize..][..payload as u32 as usize] {
+            visit(class as usize, share);
+        }
+    }
+
+    /// Empties the tree, keeping its memory.
+    pub(crate) fn reset(&mut self, outputs: usize) {
+        self.nodes.clear();
+        self.payloads.clear();
+        self.sets.clear();
+        self.shares.clear();
+        if outputs > 1 {
+            self.shares.extend((0..outputs as u32).map(|class| (class, 1.0)));
+        }
+    }
+
+    /// Appends a leaf with no value yet, and returns its number.
+    #[inline(always)]
+    pub(crate) fn push_node(&mut self) -> u32 {
+        let index = self.nodes.len() as u32;
+        self.nodes.push(Node::leaf(index));
+        self.payloads.push(0);
+        index
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_value(&mut self, node: u32, value: f64) {
+        self.payloads[node as usize] = value.to_bits();
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_shares(
+        &mut self,
+        leaf: u32,
+        shares: impl ExactSizeIterator<Item = (u32, f64)>,
+    ) {
+        let (mut start, len) = (self.shares.len(), shares.len());
+        self.shares.extend(shares);
+        if len == 1 {
+            start = self.shares.pop().map_or(0, |(class, _)| class as usize);
+        }
+        self.payloads[leaf as usize] = (start as u64) << 32 | len as u64;
+    }
+}

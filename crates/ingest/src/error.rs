@@ -1,0 +1,91 @@
+//! What can be wrong with a file, and what is worth telling about one that was read.
+
+use std::fmt;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Where a cell is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Counted from 1, below the header and without empty rows.
+    pub row: usize,
+    /// The line of the file or the row of the sheet, counted from 1.
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "data row {}", self.row)?;
+        self.line.map_or(Ok(()), |line| write!(out, " (line {line})"))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {path:?}: {cause}")]
+    Unreadable { path: String, cause: std::io::Error },
+    #[error("no encoding is called {0:?}; try utf-8, windows-1252, utf-16le or shift_jis")]
+    UnknownEncoding(String),
+    #[error(
+        "line {line} is not {encoding} text; name the file's encoding with --encoding, such as \
+         --encoding windows-1252 or --encoding utf-16le"
+    )]
+    Undecodable { line: usize, encoding: &'static str },
+    #[error("the file holds no {0}")]
+    Empty(&'static str),
+    #[error("{0}")]
+    Limit(String),
+    #[error(
+        "line {line} has {found} {}, but the header on line {header_line} has {expected}; look for \
+         a stray quote or {separator:?} there, or give --separator or --header-line",
+        if *found == 1 { "field" } else { "fields" }
+    )]
+    Ragged { line: usize, found: usize, expected: usize, header_line: usize, separator: char },
+    #[error("line {line} opens a quote that is never closed")]
+    OpenQuote { line: usize },
+    #[error("column {column:?}, {place}: {problem}")]
+    Cell { column: String, place: Place, problem: String },
+    #[error(transparent)]
+    Table(#[from] silvics_forest::Error),
+}
+
+impl Error {
+    /// Adds the line of the file to an error about a cell.
+    pub(crate) fn locate(mut self, line_of: impl FnOnce(usize) -> Option<usize>) -> Self {
+        if let Self::Cell { place, .. } = &mut self {
+            place.line = line_of(place.row);
+        }
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Note {
+    #[error("the header is on line {0}; what stands above it was skipped")]
+    TitleSkipped(usize),
+    #[error("the first column has no name and no repeats, so it was left out as row names")]
+    RowNames,
+    #[error("column {0} has no name, and is called \"column_{0}\"")]
+    Unnamed(usize),
+    #[error(
+        "column {column:?} was read as levels, since it has {text:?} at {place} among its few \
+         numbers; if that is a blank, say so with --blank"
+    )]
+    NumbersAsLevels { column: String, text: String, place: Place },
+    #[error("column {column:?} was read as codes, not numbers, since it has {text:?}")]
+    Codes { column: String, text: String },
+    #[error(
+        "\"NA\" in column {0:?} was kept as a level, like the other short codes there; if it is a \
+         blank, give --blank NA"
+    )]
+    NaKept(String),
+    #[error("{text:?} in column {column:?} was read as a blank; --blank lists the blanks instead")]
+    Blank { column: String, text: String },
+    #[error("spaces around {text:?} in column {column:?} were removed from some rows")]
+    Padding { column: String, text: String },
+    #[error(
+        "{text:?} in column {column:?} was read with a thousands separator; if the comma is a \
+         decimal mark, give --decimal comma"
+    )]
+    Thousands { column: String, text: String },
+}

@@ -1,0 +1,43 @@
+//! What a user can say about a file, where the file itself leaves doubt.
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Decimal {
+    /// 1,234.5
+    #[strum(to_string = "point", serialize = ".")]
+    Point,
+    /// 1.234,5
+    #[strum(to_string = "comma", serialize = ",")]
+    Comma,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}
+
+/// `None` and empty lists leave the matter to the evidence in the file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub separator: Option<u8>,
+    /// A WHATWG label, such as `windows-1252`. A byte-order mark overrides it.
+    pub encoding: Option<String>,
+    pub decimal: Option<Decimal>,
+    pub date_order: Option<DateOrder>,
+    /// Counted from 1.
+    pub header_line: Option<usize>,
+    /// Replaces the usual spellings of a blank. An empty cell is always a blank.
+    pub blanks: Option<Vec<String>>,
+    /// A column that the header is known to hold, which tells the header from a title.
+    pub expected: Option<String>,
+    /// Columns that hold levels, however much they look like numbers or dates.
+    pub categorical: Vec<String>,
+    /// Columns that will not be used, so that what they hold is no fault.
+    pub unused: Vec<String>,
+}

@@ -1,0 +1,106 @@
+//! From raw columns to a table.
+
+mod column;
+mod dates;
+mod numbers;
+
+use foldhash::HashSet;
+use silvics_forest::{Column, Runtime, Stage, Table, Values};
+
+use self::column::{Guess, TextColumn};
+pub use self::numbers::{parse_plain, suggests_decimal_comma};
+use crate::raw::{Cells, RawTable};
+use crate::{Decimal, Note, ReadOptions, Reading, Result};
+
+/// What the user and the rest of the file say about a column. A convention is 0 for the decimal
+/// point or the day first, and 1 for the decimal comma or the month first.
+pub struct Context<'a> {
+    given_decimal: Option<usize>,
+    seen_decimal: Option<usize>,
+    usual_decimal: Option<Decimal>,
+    given_date_order: Option<usize>,
+    seen_date_order: Option<usize>,
+    /// Columns that become levels where others would be at fault.
+    lenient: HashSet<&'a str>,
+}
+
+pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
+    let RawTable { mut names, columns, usual_decimal, mut notes } = raw;
+    let mut kept = Vec::new();
+    for (index, cells) in columns.into_iter().enumerate() {
+        if names[index].is_empty() {
+            if is_all_blank(&cells) {
+                continue;
+            } else if index == 0 && has_no_repeats(&cells) {
+                notes.push(Note::RowNames);
+                continue;
+            }
+            notes.push(Note::Unnamed(index + 1));
+            names[index] = format!("column_{}", index + 1);
+        }
+        kept.push((std::mem::take(&mut names[index]), cells));
+    }
+
+    let guesses = runtime.map(Stage::Reading, kept.len(), |index| {
+        let (name, Cells::Texts { texts, codes }) = &kept[index] else { return None };
+        let column = TextColumn::new(name, (texts, codes), options.blanks.as_deref());
+        let guess = column.guess();
+        Some((column, guess))
+    })?;
+    let seen = |dates: bool| {
+        let mut ways = guesses.iter().flatten().filter_map(|(_, guess)| match (guess, dates) {
+            (Guess::Numbers(readings), false) | (Guess::Dates(readings), true) => readings.better(),
+            _ => None,
+        });
+        ways.next().filter(|&first| ways.all(|way| way == first))
+    };
+    let has_fraction = |(_, cells): &(String, Cells)| matches!(cells, Cells::Numbers(numbers) if numbers.iter().any(|number| number.fract().abs() > 0.0));
+    let needs_evidence =
+        guesses.iter().flatten().any(|(_, guess)| matches!(guess, Guess::Numbers(_)));
+    let plain_points = (needs_evidence && kept.iter().any(has_fraction)).then_some(0);
+    let context = Context {
+        given_decimal: options.decimal.map(|mark| mark as usize),
+        seen_decimal: seen(false).or(plain_points),
+        usual_decimal,
+        given_date_order: options.date_order.map(|order| order as usize),
+        seen_date_order: seen(true),
+        lenient: options.categorical.iter().chain(&options.unused).map(String::as_str).collect(),
+    };
+    let typed = runtime.map(Stage::Reading, kept.len(), |index| {
+        let (column, guess) = guesses[index].as_ref()?;
+        let mut notes = Vec::new();
+        Some(column.finish(guess, &context, &mut notes).map(|values| (values, notes)))
+    })?;
+
+    let unused: HashSet<&String> = options.unused.iter().collect();
+    let mut columns = Vec::new();
+    for ((name, cells), typed) in kept.into_iter().zip(typed) {
+        let values = match (cells, typed.transpose()?) {
+            (_, Some((values, own_notes))) => {
+                notes.extend(own_notes.into_iter().filter(|_| !unused.contains(&name)));
+                values
+            }
+            (Cells::Numbers(numbers), None) => Values::Numbers(numbers),
+            (Cells::Texts { texts, codes }, None) => Values::Levels { levels: texts, codes },
+        };
+        columns.push(Column { name, values });
+    }
+    Ok(Reading { table: Table::new(columns)?, notes })
+}
+
+fn is_all_blank(cells: &Cells) -> bool {
+    match cells {
+        Cells::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
+        Cells::Texts { texts, .. } => texts.iter().all(|text| text.trim().is_empty()),
+    }
+}
+
+fn has_no_repeats(cells: &Cells) -> bool {
+    match cells {
+        Cells::Numbers(numbers) => {
+            let whole = numbers.iter().filter(|number| number.fract() == 0.0);
+            whole.map(|number| number.to_bits()).collect::<HashSet<_>>().len() == numbers.len()
+        }
+        Cells::Texts { texts, codes } => texts.len() == codes.len(),
+    }
+}

@@ -1,0 +1,144 @@
+//! Tables as CSV, with every digit of each number. A missing number is an empty cell.
+
+use silvics_diagnose::{Results, RowPredictions, Sweep};
+
+use crate::names::label;
+use crate::safe;
+
+/// Collects rows in memory.
+pub struct Sheet {
+    writer: csv::Writer<Vec<u8>>,
+    /// Leaves users' text as it is, even where a spreadsheet would run it.
+    raw: bool,
+}
+
+impl Sheet {
+    pub fn new(raw: bool) -> Self {
+        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), raw }
+    }
+
+    fn field(&mut self, text: &str) -> &mut Self {
+        self.writer.write_field(text).expect("memory takes any write");
+        self
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        if self.raw { self.field(text) } else { self.field(&safe::cell(text)) }
+    }
+
+    pub fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+        texts.into_iter().fold(self, |sheet, text| sheet.text(text.as_ref()))
+    }
+
+    pub fn number(&mut self, number: impl Into<Option<f64>>) -> &mut Self {
+        match number.into().filter(|number| number.is_finite()) {
+            Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                self.field(&format!("{number}"))
+            }
+            Some(number) => self.field(&format!("{number:?}")),
+            None => self.field(""),
+        }
+    }
+
+    fn whole(&mut self, number: impl Into<Option<usize>>) -> &mut Self {
+        self.number(number.into().map(|number| number as f64))
+    }
+
+    pub fn end_row(&mut self) {
+        self.writer.write_record(None::<&[u8]>).expect("memory takes any write");
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.writer.into_inner().expect("memory takes any write")
+    }
+}
+
+/// A row for each measure, loss and predictor or group.
+pub fn importance(results: &Results, mut sheet: Sheet) -> Vec<u8> {
+    let by_class = results
+        .importance
+        .iter()
+        .flat_map(|entry| &entry.values)
+        .any(|value| !value.by_class.is_empty());
+    let classes = if by_class { &results.oob.classes[..] } else { &[] };
+    sheet.texts([
+        "measure",
+        "loss",
+        "predictor",
+        "value",
+        "se",
+        "mc_se",
+        "z",
+        "share",
+        "rank",
+        "rank_best",
+        "rank_worst",
+    ]);
+    sheet.texts(classes.iter().map(|class| format!("class_{}", class.label))).end_row();
+    for entry in &results.importance {
+        let loss = entry.loss.map(|loss| loss.to_string()).unwrap_or_default();
+        for value in &entry.values {
+            sheet.texts([&entry.measure.to_string(), &loss, &label(value)]);
+            sheet
+                .number(value.value)
+                .number(value.se)
+                .number(value.mc_se)
+                .number(value.z)
+                .number(value.share);
+            let (best, worst) = value.rank_range.unzip();
+            sheet.whole(value.rank).whole(best).whole(worst);
+            for class in 0..classes.len() {
+                sheet.number(value.by_class.get(class).copied().flatten());
+            }
+            sheet.end_row();
+        }
+    }
+    sheet.finish()
+}
+
+/// A row for each data row, measure and loss, and a column for each predictor or group.
+/// `source_rows` are the indices of the rows used.
+pub fn importance_by_row(results: &Results, source_rows: &[u32], mut sheet: Sheet) -> Vec<u8> {
+    let names = results.importance.first().into_iter().flat_map(|entry| &entry.values).map(label);
+    sheet.texts(["row", "measure", "loss"]).texts(names).end_row();
+    for entry in results.importance.iter().filter(|entry| !entry.values[0].by_row.is_empty()) {
+        let loss = entry.loss.map(|loss| loss.to_string()).unwrap_or_default();
+        for (place, &row) in source_rows.iter().enumerate() {
+            sheet.whole(row as usize + 1).texts([&entry.measure.to_string(), &loss]);
+            entry
+                .values
+                .iter()
+                .fold(&mut sheet, |sheet, value| sheet.number(value.by_row[place]))
+                .end_row();
+        }
+    }
+    sheet.finish()
+}
+
+/// A row for every row of the table, so that it lines up. One without a prediction has empty cells.
+pub fn oob_predictions(oob: &RowPredictions, mut sheet: Sheet) -> Vec<u8> {
+    sheet
+        .texts(["row", "trees", "prediction"])
+        .texts(oob.classes.iter().map(|label| format!("p_{label}")))
+        .end_row();
+    for row in 0..oob.trees.len() {
+        sheet.whole(row + 1).whole(oob.trees[row] as usize);
+        match oob.classes.is_empty() || oob.predictions[row].is_nan() {
+            true => sheet.number(oob.predictions[row]),
+            false => sheet.text(&oob.classes[oob.predictions[row] as usize]),
+        };
+        let shares = &oob.probabilities[row * oob.classes.len()..][..oob.classes.len()];
+        shares.iter().fold(&mut sheet, |sheet, &share| sheet.number(share)).end_row();
+    }
+    sheet.finish()
+}
+
+pub fn sweep(sweep: &Sweep) -> Vec<u8> {
+    let mut sheet = Sheet::new(false);
+    sheet.texts(["correlation", "measure", "predictor", "mean", "sd", "datasets"]).end_row();
+    for row in &sweep.rows {
+        sheet.number(row.correlation).texts([&row.measure.to_string(), &row.predictor]);
+        sheet.number(row.mean).number(row.sd).whole(row.datasets).end_row();
+    }
+    sheet.finish()
+}

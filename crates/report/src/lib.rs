@@ -1,0 +1,11 @@
+//! Every sentence and table that a user reads about results.
+//!
+//! This crate sees results only, never a data set, so it cannot compute: what it says is what the
+//! JSON holds.
+
+pub mod csv;
+pub mod json;
+mod names;
+mod numbers;
+pub mod safe;
+pub mod text;

@@ -1,0 +1,73 @@
+//! Numbers as a reader wants them.
+
+pub const MISSING: &str = "-";
+
+/// With thousands separators.
+pub fn count(number: usize) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// "1 row", "2 rows".
+pub fn counted(number: usize, noun: &str) -> String {
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{} {noun}{ending}", count(number))
+}
+
+/// To `digits` significant digits, but with every whole digit of a number of ordinary size.
+pub fn significant(number: f64, digits: usize) -> String {
+    let size = number.abs();
+    if size == 0.0 {
+        "0".into()
+    } else if !(1e-4..1e7).contains(&size) {
+        format!("{number:.*e}", digits - 1)
+    } else if size >= 1e4 {
+        format!("{}{}", if number < 0.0 { "-" } else { "" }, count(size.round() as usize))
+    } else {
+        format!("{number:.*}", (digits as i32 - 1 - size.log10().floor() as i32).max(0) as usize)
+    }
+}
+
+pub fn figure(number: Option<f64>) -> String {
+    number.map_or(MISSING.into(), |number| significant(number, 3))
+}
+
+/// A share in hundredths, to one decimal.
+pub fn points(share: f64) -> String {
+    match format!("{:.1}", 100.0 * share) {
+        zero if zero == "-0.0" => "0.0".into(),
+        long if long.len() > 8 => significant(100.0 * share, 2),
+        text => text,
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{}%", points(share))
+}
+
+/// "30.2 +-1.2".
+pub fn points_with_error(share: f64, se: Option<f64>) -> String {
+    se.map_or(points(share), |se| format!("{} +-{}", points(share), points(se)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_three_digits_at_any_size() {
+        let shown = [0.0, 0.009_712, -0.141_4, 21.68, 1234.5, 68_645.2, 7.43e8, 1e-7]
+            .map(|x| figure(Some(x)));
+        assert_eq!(
+            shown,
+            ["0", "0.00971", "-0.141", "21.7", "1234", "68,645", "7.43e8", "1.00e-7"]
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! Laying out a screen: wrapped paragraphs and aligned tables.
+
+use unicode_width::UnicodeWidthStr;
+
+pub const WIDTH: usize = 100;
+/// The widest that a table's first column gets.
+pub const LABEL_WIDTH: usize = 32;
+
+#[derive(Default)]
+pub struct Page(Vec<String>);
+
+impl Page {
+    pub fn paragraph(&mut self, text: &str) {
+        self.hanging("", text);
+    }
+
+    /// A paragraph that starts with `marker` and is indented beneath it.
+    pub fn hanging(&mut self, marker: &str, text: &str) {
+        let indent = " ".repeat(marker.len());
+        let options =
+            textwrap::Options::new(WIDTH).initial_indent(marker).subsequent_indent(&indent);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        // A figure stays on one line with its error.
+        let lines =
+            textwrap::wrap(&text.replace(" +-", "\0+-"), options.width(WIDTH - 4)).join("\n");
+        self.0.extend(lines.lines().map(|line| line.replace('\0', " ")));
+    }
+
+    pub fn gap(&mut self) {
+        if self.0.last().is_some_and(|line| !line.is_empty()) {
+            self.0.push(String::new());
+        }
+    }
+
+    /// The first column is aligned left, and the others right. Columns with only a heading are left out.
+    pub fn table(&mut self, headings: usize, rows: &[Vec<String>]) {
+        let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let width = |rows: &[Vec<String>], column: usize| {
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.width())
+                .max()
+                .unwrap_or(0)
+        };
+        let shown =
+            (0..columns).filter(|&column| column == 0 || width(&rows[headings..], column) > 0);
+        let shown: Vec<(usize, usize)> =
+            shown.map(|column| (column, width(rows, column))).collect();
+        for row in rows {
+            let cell = |&(column, width): &(usize, usize)| {
+                let text = row.get(column).map_or("", String::as_str);
+                let padding = " ".repeat(width - text.width());
+                if column == 0 { format!("{text}{padding}") } else { format!("  {padding}{text}") }
+            };
+            self.0.push(shown.iter().map(cell).collect::<String>().trim_end().to_owned());
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.0.join("\n").trim_end().to_owned() + "\n"
+    }
+}
+
+/// A table's row from anything that can be shown.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;
