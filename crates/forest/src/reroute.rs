@@ -3,13 +3,12 @@
 //! A (row, unit) pair is walked only from the node where it leaves the row's own path. All other
 //! pairs cost nothing, so the work hardly depends on the number of predictors.
 
+use std::hint::select_unpredictable;
+
 use crate::dataset::{Rank, with_ranks};
 use crate::grow::{Grower, NO_DETOUR};
-use crate::walk::{Rows, find_leaves, finish};
+use crate::walk::{BLOCK_ROWS, Reader, Rows, find_leaves, finish};
 use crate::{Bag, Forest, Key, Purpose, Runtime, Tree, Walk};
-
-/// Results come in blocks of this many consecutive rows of the data.
-pub const BLOCK_ROWS: usize = 256;
 
 /// Disjoint sets of predictors. Each is shuffled or barred as a whole.
 #[derive(Clone, Debug)]
@@ -56,12 +55,12 @@ impl Units {
 
 /// One tree's OOB rows within one block of the data.
 pub struct Block<'a> {
-    /// The rows run from `index * BLOCK_ROWS`.
+    /// Slot `s` is row `index * BLOCK_ROWS + s`.
     pub index: usize,
     /// The tree that the leaves below belong to.
     pub tree: &'a Tree,
     pub rows: &'a [u32],
-    /// Each row's own leaf, at `row % BLOCK_ROWS`.
+    /// Each row's own leaf, by slot.
     pub own: &'a [u32; BLOCK_ROWS],
     /// The (row, unit) pairs that ended in another leaf.
     pub moved: &'a [Walk],
@@ -79,12 +78,35 @@ pub struct Rerouter<'a> {
 
 #[derive(Default)]
 struct Paths {
-    /// Rows on their own paths; `unit` holds the row's place among the tree's OOB rows.
-    own: Vec<Walk>,
-    /// A bit for each (row of the block, unit) that has left the row's path.
+    /// A bit for each (slot, unit) that has left the row's path.
     left_path: Vec<u64>,
     detours: Vec<Walk>,
     ended: Vec<Walk>,
+}
+
+/// Which row lends each OOB row its values. Both hold a row for each OOB row, in the bag's order.
+#[derive(Clone, Copy)]
+pub enum Donors<'a> {
+    /// The same for every unit.
+    Shared(&'a [u32]),
+    /// Unit `u` has list number `list_of[u]`. The last entry serves the predictors of no unit.
+    ByUnit { lists: &'a [u32], list_of: &'a [u32] },
+}
+
+/// Reads a walk's own unit from the row that `donor(slot, unit)` starts, and the rest from its own.
+#[derive(Clone, Copy)]
+struct Borrower<'a, D, U> {
+    own: &'a [usize; BLOCK_ROWS],
+    donor: D,
+    unit_of: U,
+}
+
+impl<D: Fn(usize, u32) -> usize + Copy, U: Fn(u32) -> u32 + Copy> Reader for Borrower<'_, D, U> {
+    #[inline(always)]
+    fn start(self, walk: Walk, predictor: u32) -> usize {
+        let (own, donor) = (self.own[walk.slot()], (self.donor)(walk.slot(), walk.unit()));
+        select_unpredictable((self.unit_of)(predictor) == walk.unit(), donor, own)
+    }
 }
 
 impl<'a> Rerouter<'a> {
@@ -112,34 +134,46 @@ impl<'a> Rerouter<'a> {
         key.child(self.forest.tree_number(self.tree) as u64).child(repeat as u64)
     }
 
-    /// Gives the OOB row at each `place` its values of each `unit` from row `donor(place, unit)`.
+    /// Gives the OOB rows their donors' values of each unit in turn.
     pub fn substitute(
         &mut self,
         units: &Units,
-        donor: impl Fn(u32, u32) -> u32 + Copy,
+        donors: Donors<'_>,
         mut visit: impl FnMut(Block<'_>),
     ) {
         let (tree, data) = (self.forest.tree(self.tree), Rows::from(self.forest.data()));
-        let paths = &mut self.paths;
+        let (paths, oob) = (&mut self.paths, &self.bag.oob);
         paths.left_path.resize(BLOCK_ROWS * (units.len() / 64 + 1), 0);
-        let mut own = [0; BLOCK_ROWS];
-        for (index, first, rows) in blocks(&self.bag.oob, self.tree) {
-            let start = |(place, &row)| Walk { node: 0, row, unit: place, donor: row };
-            paths.own.clear();
-            paths.own.extend((first as u32..).zip(rows).map(start));
-            let count = with_ranks!(data.ranks, ranks => match data.plain {
-                true => paths.branch::<_, true>(tree, (ranks, data.width), units, donor, &mut own),
-                false => paths.branch::<_, false>(tree, (ranks, data.width), units, donor, &mut own),
-            });
-            paths.ended.resize(paths.detours.len(), Walk::default());
-            let (walks, ended) = (&mut paths.detours[..count], &mut paths.ended[..count]);
-            if units.identity {
-                finish(tree, data, walks, ended, |predictor, unit| predictor == unit);
-            } else {
-                let borrows = |predictor: u32, unit| units.unit_of[predictor as usize] == unit;
-                finish(tree, data, walks, ended, borrows);
+        let (starts, mut lenders, mut own) =
+            (&mut [0; BLOCK_ROWS], [0; BLOCK_ROWS], [0; BLOCK_ROWS]);
+        let unit_of = |predictor: u32| units.unit_of[predictor as usize];
+        for (index, first, rows) in blocks(oob, self.tree) {
+            for (place, &row) in (first..).zip(rows) {
+                starts[row as usize % BLOCK_ROWS] = row as usize * data.width;
+                lenders[row as usize % BLOCK_ROWS] = match donors {
+                    Donors::Shared(donors) => donors[place] as usize * data.width,
+                    Donors::ByUnit { .. } => place,
+                };
             }
-            visit(Block { index, tree, rows, own: &own, moved: ended });
+            let (shared, block) = (|slot: usize, _| lenders[slot], (tree, data, rows, units.len()));
+            let moved = match donors {
+                Donors::Shared(_) if units.identity => paths.follow(
+                    block,
+                    Borrower { own: starts, donor: shared, unit_of: |own| own },
+                    &mut own,
+                ),
+                Donors::Shared(_) => {
+                    paths.follow(block, Borrower { own: starts, donor: shared, unit_of }, &mut own)
+                }
+                Donors::ByUnit { lists, list_of } => {
+                    let donor = |slot: usize, unit: u32| {
+                        lists[list_of[unit as usize] as usize * oob.len() + lenders[slot]] as usize
+                            * data.width
+                    };
+                    paths.follow(block, Borrower { own: starts, donor, unit_of }, &mut own)
+                }
+            };
+            visit(Block { index, tree, rows, own: &own, moved });
         }
     }
 
@@ -170,20 +204,21 @@ impl<'a> Rerouter<'a> {
         }
 
         let Paths { detours, ended, .. } = &mut self.paths;
-        let mut own = [0; BLOCK_ROWS];
+        let (mut own, mut starts) = ([0; BLOCK_ROWS], [0; BLOCK_ROWS]);
         for (index, first, rows) in blocks(&self.bag.oob, self.tree) {
             detours.clear();
             for (&row, &leaf) in rows.iter().zip(&leaves[first..]) {
-                own[row as usize % BLOCK_ROWS] = leaf;
+                let slot = row as usize % BLOCK_ROWS;
+                (own[slot], starts[slot]) = (leaf, row as usize * data.width);
                 let mut at = fork[leaf as usize];
                 while at != NO_DETOUR {
                     let unit = units.unit_of[tree.nodes[at as usize].predictor() as usize];
-                    detours.push(Walk { node: roots[at as usize], row, unit, donor: row });
+                    detours.push(Walk::new(roots[at as usize], slot, unit));
                     at = fork[at as usize];
                 }
             }
             ended.resize(detours.len(), Walk::default());
-            finish(&grower.tree, data, detours, ended, |_, _| false);
+            finish(&grower.tree, data, &starts, detours, ended);
             visit(Block { index, tree: &grower.tree, rows, own: &own, moved: ended });
         }
     }
@@ -203,53 +238,66 @@ fn blocks(oob: &[u32], tree: usize) -> impl Iterator<Item = (usize, usize, &[u32
 }
 
 impl Paths {
-    /// Walks the rows' own paths, and starts a detour wherever a unit's donor first goes the other
-    /// way. Returns the number of detours.
-    #[inline(never)]
-    fn branch<R: Rank, const PLAIN: bool>(
+    /// Sets each row's own leaf, and returns where the pairs that leave their row's path end.
+    fn follow<D: Fn(usize, u32) -> usize + Copy, U: Fn(u32) -> u32 + Copy>(
         &mut self,
-        tree: &Tree,
-        (ranks, width): (&[R], usize),
-        units: &Units,
-        donor: impl Fn(u32, u32) -> u32,
+        (tree, data, rows, units): (&Tree, Rows<'_>, &[u32], usize),
+        reader: Borrower<'_, D, U>,
         leaves: &mut [u32; BLOCK_ROWS],
-    ) -> usize {
-        let (nodes, unit_of, none) = (&tree.nodes[..], &units.unit_of[..], units.len() as u32);
-        let left_path = &mut self.left_path[..];
-        let word =
-            |row: u32, unit: u32| unit as usize / 64 * BLOCK_ROWS + row as usize % BLOCK_ROWS;
-        let (mut live, mut count) = (self.own.len(), 0);
-        while live > 0 {
-            if self.detours.len() < count + live {
-                self.detours.resize(2 * (count + live), Walk::default());
-            }
-            let (own, detours) = (&mut self.own[..live], &mut self.detours[..]);
-            let mut kept = 0;
-            for place in 0..live {
-                let walk = own[place];
-                let node = nodes[walk.node as usize];
-                let (predictor, row) = (node.predictor() as usize, walk.row);
-                let unit = unit_of[predictor];
-                let donor = donor(walk.unit, unit);
-                let own_rank = ranks[row as usize * width + predictor].wide();
-                let donor_rank = ranks[donor as usize * width + predictor].wide();
-                let own_side = u32::from(tree.goes_right::<PLAIN>(node, own_rank));
-                let donor_side = u32::from(tree.goes_right::<PLAIN>(node, donor_rank));
-
-                let marks = &mut left_path[word(row, unit)];
-                let parts = u64::from((own_side != donor_side) & (unit != none));
-                let first_time = parts & !marks.wrapping_shr(unit);
-                *marks |= parts.wrapping_shl(unit);
-                detours[count] = Walk { node: node.left + donor_side, row, unit, donor };
-                count += first_time as usize;
-
-                leaves[row as usize % BLOCK_ROWS] = walk.node;
-                own[kept] = Walk { node: node.left + own_side, ..walk };
-                kept += usize::from(node.left != walk.node);
-            }
-            live = kept;
+    ) -> &[Walk] {
+        let partings = with_ranks!(data.ranks, ranks => match data.plain {
+            true => find_partings::<_, _, _, true>((tree, ranks, rows), reader, &mut self.detours, leaves),
+            false => find_partings::<_, _, _, false>((tree, ranks, rows), reader, &mut self.detours, leaves),
+        });
+        // Only a pair's first parting counts. They are listed level by level.
+        let (detours, left_path) = (&mut self.detours[..partings], &mut self.left_path[..]);
+        let word = |walk: Walk| walk.unit() as usize / 64 * BLOCK_ROWS + walk.slot();
+        let mut count = 0;
+        for place in 0..partings {
+            let walk = detours[place];
+            let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
+            detours[count] = walk;
+            count += usize::from(bit & !left_path[word(walk)] != 0);
+            left_path[word(walk)] |= bit;
         }
-        self.detours[..count].iter().for_each(|walk| left_path[word(walk.row, walk.unit)] = 0);
-        count
+        detours[..count].iter().for_each(|&walk| left_path[word(walk)] = 0);
+        self.ended.resize(self.ended.len().max(count), Walk::default());
+        finish(tree, data, reader, &mut detours[..count], &mut self.ended);
+        &self.ended[..count]
     }
+}
+
+/// Walks the rows' own paths, and lists a walk wherever a donor goes the other way. Returns how many.
+#[inline(never)]
+fn find_partings<R: Rank, D: Fn(usize, u32) -> usize, U: Fn(u32) -> u32, const PLAIN: bool>(
+    (tree, ranks, rows): (&Tree, &[R], &[u32]),
+    reader: Borrower<'_, D, U>,
+    partings: &mut Vec<Walk>,
+    leaves: &mut [u32; BLOCK_ROWS],
+) -> usize {
+    let nodes = &tree.nodes[..];
+    let mut slots = [0u8; BLOCK_ROWS];
+    slots.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = row as u8);
+    leaves.fill(0);
+    let (mut live, mut count) = (rows.len(), 0);
+    while live > 0 {
+        partings.resize(partings.len().max(count + live), Walk::default());
+        let partings = &mut partings[..];
+        for place in 0..std::mem::take(&mut live).min(BLOCK_ROWS) {
+            let slot = usize::from(slots[place]);
+            let node = nodes[leaves[slot] as usize];
+            let (predictor, unit) = (node.predictor() as usize, (reader.unit_of)(node.predictor()));
+            let side = |start: usize| {
+                u32::from(tree.goes_right::<PLAIN>(node, ranks[start + predictor].wide()))
+            };
+            let (own, donor) = (side(reader.own[slot]), side((reader.donor)(slot, unit)));
+            partings[count] = Walk::new(node.left + donor, slot, unit);
+            count += (own ^ donor) as usize;
+            let at = node.left + own;
+            leaves[slot] = at;
+            slots[live % BLOCK_ROWS] = slot as u8;
+            live += usize::from(nodes[at as usize].left != at);
+        }
+    }
+    count
 }

@@ -3,22 +3,45 @@
 //! Many walks advance in step and finished ones drop out without a branch, so the processor
 //! overlaps their loads instead of waiting for each.
 
-use std::hint::select_unpredictable;
-
 use crate::dataset::{Rank, Ranks, with_ranks};
 use crate::{Dataset, Tree};
 
+/// Rows are walked, and results come, in blocks of at most this many.
+pub const BLOCK_ROWS: usize = 256;
 /// Walks in step. More would spill out of the fastest cache.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
 
-/// A row on its way down a tree, reading one unit's predictors from a donor row.
+/// A (row, unit) pair on its way down a tree, in one word so that it moves in one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Walk {
+pub struct Walk(u64);
+
+impl Walk {
+    #[inline(always)]
+    pub(crate) fn new(node: u32, slot: usize, unit: u32) -> Self {
+        Self(u64::from(node) | (slot as u64) << 32 | u64::from(unit) << 40)
+    }
+
     /// The leaf, once the walk has ended.
-    pub node: u32,
-    pub row: u32,
-    pub unit: u32,
-    pub(crate) donor: u32,
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The row's place in its block.
+    #[inline(always)]
+    pub fn slot(self) -> usize {
+        usize::from((self.0 >> 32) as u8)
+    }
+
+    #[inline(always)]
+    pub fn unit(self) -> u32 {
+        (self.0 >> 40) as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(self, node: u32) -> Self {
+        Self(self.0 >> 32 << 32 | u64::from(node))
+    }
 }
 
 /// Ranks laid out by row.
@@ -36,36 +59,47 @@ impl<'a> From<&'a Dataset> for Rows<'a> {
     }
 }
 
+/// Where a walk finds its ranks: the start of the row to read for a predictor.
+pub(crate) trait Reader: Copy {
+    fn start(self, walk: Walk, predictor: u32) -> usize;
+}
+
+/// Every slot reads its own row, which starts here.
+impl Reader for &[usize; BLOCK_ROWS] {
+    #[inline(always)]
+    fn start(self, walk: Walk, _: u32) -> usize {
+        self[walk.slot()]
+    }
+}
+
 /// Sets `leaves` to the leaf that each of `rows` reaches.
 pub(crate) fn find_leaves(tree: &Tree, data: Rows<'_>, rows: &[u32], leaves: &mut Vec<u32>) {
     leaves.clear();
     leaves.resize(rows.len(), 0);
-    let mut walks = [Walk::default(); BATCH];
-    let mut ended = [Walk::default(); BATCH];
-    for (rows, leaves) in rows.chunks(BATCH).zip(leaves.chunks_mut(BATCH)) {
-        for (place, (walk, &row)) in walks.iter_mut().zip(rows).enumerate() {
-            // Nothing is read from a donor, so the unit is free to carry the row's place.
-            *walk = Walk { node: 0, row, unit: place as u32, donor: row };
+    let [mut walks, mut ended] = [[Walk::default(); BLOCK_ROWS]; 2];
+    let mut starts = [0; BLOCK_ROWS];
+    for (rows, leaves) in rows.chunks(BLOCK_ROWS).zip(leaves.chunks_mut(BLOCK_ROWS)) {
+        for (slot, &row) in rows.iter().enumerate() {
+            (walks[slot], starts[slot]) = (Walk::new(0, slot, 0), row as usize * data.width);
         }
-        finish(tree, data, &mut walks[..rows.len()], &mut ended, |_, _| false);
-        ended[..rows.len()].iter().for_each(|walk| leaves[walk.unit as usize] = walk.node);
+        finish(tree, data, &starts, &mut walks[..rows.len()], &mut ended);
+        ended[..rows.len()].iter().for_each(|walk| leaves[walk.slot()] = walk.node());
     }
 }
 
-/// Takes `walks` to their leaves, and writes them to `ended` in no set order. A walk reads a
-/// predictor from its donor where `borrows(predictor, unit)`.
+/// Takes `walks` to their leaves, and writes them to `ended` in no set order.
 #[inline(always)]
 pub(crate) fn finish(
     tree: &Tree,
     data: Rows<'_>,
+    reader: impl Reader,
     walks: &mut [Walk],
     ended: &mut [Walk],
-    borrows: impl Fn(u32, u32) -> bool + Copy,
 ) {
     for (walks, ended) in walks.chunks_mut(BATCH).zip(ended.chunks_mut(BATCH)) {
         with_ranks!(data.ranks, ranks => match data.plain {
-            true => finish_batch::<_, true>(tree, ranks, data.width, walks, ended, borrows),
-            false => finish_batch::<_, false>(tree, ranks, data.width, walks, ended, borrows),
+            true => finish_batch::<_, true>(tree, ranks, reader, walks, ended),
+            false => finish_batch::<_, false>(tree, ranks, reader, walks, ended),
         });
     }
 }
@@ -74,33 +108,29 @@ pub(crate) fn finish(
 fn finish_batch<R: Rank, const PLAIN: bool>(
     tree: &Tree,
     ranks: &[R],
-    width: usize,
+    reader: impl Reader,
     walks: &mut [Walk],
     ended: &mut [Walk],
-    borrows: impl Fn(u32, u32) -> bool,
 ) {
-    const STEPS_PER_PASS: usize = 2;
+    const STEPS_PER_PASS: usize = 3;
     let nodes = &tree.nodes[..];
     let (mut live, mut done) = (walks.len(), 0);
     while live > 0 {
-        let mut kept = 0;
-        for place in 0..live {
-            let mut walk = walks[place];
-            let (own, donor) = (walk.row as usize * width, walk.donor as usize * width);
-            let mut from = walk.node;
-            for _ in 0..STEPS_PER_PASS {
-                from = walk.node;
-                let node = nodes[from as usize];
-                let start = select_unpredictable(borrows(node.predictor(), walk.unit), donor, own);
+        // Neighbouring instructions then belong to different walks, and none waits for another.
+        for _ in 0..STEPS_PER_PASS {
+            for walk in &mut walks[..live] {
+                let node = nodes[walk.node() as usize];
+                let start = reader.start(*walk, node.predictor());
                 let rank = ranks[start + node.predictor() as usize].wide();
-                walk.node = node.left + u32::from(tree.goes_right::<PLAIN>(node, rank));
+                *walk = walk.at(node.left + u32::from(tree.goes_right::<PLAIN>(node, rank)));
             }
-            let at_leaf = walk.node == from;
-            walks[kept] = walk;
-            ended[done] = walk;
-            kept += usize::from(!at_leaf);
+        }
+        for place in 0..std::mem::take(&mut live) {
+            let walk = walks[place];
+            let at_leaf = nodes[walk.node() as usize].left == walk.node();
+            (walks[live], ended[done]) = (walk, walk);
+            live += usize::from(!at_leaf);
             done += usize::from(at_leaf);
         }
-        live = kept;
     }
 }

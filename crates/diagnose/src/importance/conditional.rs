@@ -4,7 +4,7 @@
 //! whose bins a chi-square test finds related to its own, and is shuffled only among the OOB rows
 //! that share all of those bins. Blanks form a bin of their own.
 
-use silvics_forest::{Dataset, Key, Purpose, Tree, Units};
+use silvics_forest::{Dataset, Donors, Key, Purpose, Tree, Units};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 /// A division of a tree's OOB rows, which are named by their places.
@@ -143,9 +143,8 @@ impl Conditioner {
         }
     }
 
-    #[inline(always)]
-    pub fn donor(&self, place: u32, unit: u32) -> u32 {
-        self.donors[self.slot_of[unit as usize] as usize * self.rows + place as usize]
+    pub fn donors(&self) -> Donors<'_> {
+        Donors::ByUnit { lists: &self.donors, list_of: &self.slot_of }
     }
 }
 

@@ -1,6 +1,8 @@
 //! One pass over the trees that shuffles or bars each unit, and sums what that does to each row.
 
-use silvics_forest::{BLOCK_ROWS, Block, Forest, Rerouter, Result, Runtime, Stage, Tree, Units};
+use silvics_forest::{
+    BLOCK_ROWS, Block, Donors, Forest, Rerouter, Result, Runtime, Stage, Tree, Units, Walk,
+};
 
 use super::conditional::Conditioner;
 use super::stripes::{Grid, Stripes, Sums};
@@ -67,19 +69,15 @@ impl Pass<'_> {
                     let mut donors = oob.clone();
                     for repeat in 0..repeats {
                         rerouter.shuffle_key(repeat).stream().shuffle(&mut donors);
-                        rerouter.substitute(
-                            units,
-                            |place, _| donors[place as usize],
-                            |block| tally.add(&block),
-                        );
+                        rerouter
+                            .substitute(units, Donors::Shared(&donors), |block| tally.add(&block));
                     }
                 }
                 Method::Conditional { repeats, threshold } => {
                     conditioner.find_cells(data, forest.tree(tree), &oob, units, threshold);
                     for repeat in 0..repeats {
                         conditioner.shuffle(&oob, rerouter.shuffle_key(repeat));
-                        let donor = |place, unit| conditioner.donor(place, unit);
-                        rerouter.substitute(units, donor, |block| tally.add(&block));
+                        rerouter.substitute(units, conditioner.donors(), |block| tally.add(&block));
                     }
                 }
                 Method::Regrow => rerouter.regrow(units, |block| tally.add(&block)),
@@ -116,20 +114,22 @@ struct TreeTally<'a> {
 impl TreeTally<'_> {
     fn add(&mut self, block: &Block<'_>) {
         let (pass, tree) = (self.pass, block.tree);
-        let own_leaf = |row: u32| block.own[row as usize % BLOCK_ROWS];
+        let row_of = |walk: &Walk| block.index * BLOCK_ROWS + walk.slot();
         let mut stripe = self.stripes.lock(block.index);
         match pass.pooled {
             Some(grid) if self.prediction.len() == 1 => {
                 for walk in block.moved {
-                    let change = tree.value(walk.node) - tree.value(own_leaf(walk.row));
-                    stripe.of(walk.unit, walk.row)[0] += grid.snap(change);
+                    let change = tree.value(walk.node()) - tree.value(block.own[walk.slot()]);
+                    stripe.of(*walk)[0] += grid.snap(change);
                 }
             }
             Some(grid) => {
                 for walk in block.moved {
-                    let sums = stripe.of(walk.unit, walk.row);
-                    tree.for_each_output(walk.node, |class, share| sums[class] += grid.snap(share));
-                    tree.for_each_output(own_leaf(walk.row), |class, share| {
+                    let sums = stripe.of(*walk);
+                    tree.for_each_output(walk.node(), |class, share| {
+                        sums[class] += grid.snap(share)
+                    });
+                    tree.for_each_output(block.own[walk.slot()], |class, share| {
                         sums[class] -= grid.snap(share)
                     });
                 }
@@ -139,22 +139,23 @@ impl TreeTally<'_> {
 
         let first_channel = pass.pooled.map_or(0, |_| self.prediction.len());
         for (index, &(scorer, grid)) in pass.per_tree.iter().enumerate() {
-            let mut loss_at = |row: u32, leaf: u32| {
+            let mut loss_at = |row: usize, leaf: u32| {
                 leaf_prediction(tree, leaf, pass.link, &mut self.prediction);
-                scorer.row_loss(row as usize, &self.prediction)
+                scorer.row_loss(row, &self.prediction)
             };
             let mut own = [(0.0, 0.0); BLOCK_ROWS];
-            for &row in block.rows {
-                let share =
-                    scorer.weight(row as usize) * self.factors[index][scorer.stratum(row as usize)];
-                own[row as usize % BLOCK_ROWS] = (loss_at(row, own_leaf(row)), share);
+            for (row, slot) in
+                block.rows.iter().map(|&row| (row as usize, row as usize % BLOCK_ROWS))
+            {
+                let share = scorer.weight(row) * self.factors[index][scorer.stratum(row)];
+                own[slot] = (loss_at(row, block.own[slot]), share);
             }
             let changes = &mut self.changes[index * pass.units.len()..];
             for walk in block.moved {
-                let (own_loss, share) = own[walk.row as usize % BLOCK_ROWS];
-                let change = loss_at(walk.row, walk.node) - own_loss;
-                changes[walk.unit as usize] += share * change;
-                stripe.of(walk.unit, walk.row)[first_channel + index] += grid.snap(change);
+                let (own_loss, share) = own[walk.slot()];
+                let change = loss_at(row_of(walk), walk.node()) - own_loss;
+                changes[walk.unit() as usize] += share * change;
+                stripe.of(*walk)[first_channel + index] += grid.snap(change);
             }
         }
     }

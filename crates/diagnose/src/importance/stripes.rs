@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use silvics_forest::BLOCK_ROWS;
+use silvics_forest::{BLOCK_ROWS, Walk};
 
 /// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The sums
 /// then do not depend on the order of the trees, or on where each was grown.
@@ -63,8 +63,8 @@ impl Stripes {
 
 impl Stripe<'_> {
     #[inline(always)]
-    pub fn of(&mut self, unit: u32, row: u32) -> &mut [f64] {
-        let start = (unit as usize * self.rows + row as usize % BLOCK_ROWS) * self.channels;
+    pub fn of(&mut self, walk: Walk) -> &mut [f64] {
+        let start = (walk.unit() as usize * self.rows + walk.slot()) * self.channels;
         &mut self.sums[start..start + self.channels]
     }
 }

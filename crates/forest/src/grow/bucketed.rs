@@ -9,11 +9,10 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, LevelOrder, gather, move_blanks_last};
+use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, LevelOrder, move_blanks_last};
 use super::lanes::{Buffer, LANES, live, load, masked, padded, store};
 use super::ledger::{Ledger, MAX_CUTS};
-use super::pairwise::Query;
-use crate::dataset::with_ranks;
+use super::query::Query;
 
 #[derive(Default)]
 pub struct Bucketed {
@@ -133,7 +132,7 @@ fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>) -> Option<C
 
     for &index in node.candidates {
         let predictor = &node.data.predictors()[index as usize];
-        with_ranks!(&predictor.ranks, ranks => gather(ranks, 1, node.rows, &mut scratch.keys));
+        node.gather(&[index], &mut scratch.keys, padded(node.len));
         let mut range = (1, predictor.distinct() as i32);
         let mut has_blanks = false;
         if predictor.is_categorical() {

@@ -7,17 +7,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 use fearless_simd_macros::simd;
 
-use super::keys::{BLANK_FIRST, Choice, gather, mean_keys, move_blanks_last};
+use super::keys::{BLANK_FIRST, Choice, mean_keys, move_blanks_last};
 use super::lanes::{Buffer, LANES, live, load, nth_bit, store};
+use super::query::Query;
 use super::score::{Criterion, Cuts, sortable};
-use super::tally::Tally;
-use crate::dataset::with_ranks;
-use crate::{Dataset, Key};
 
 /// The most distinct rows that this search takes.
 pub const MAX_ROWS: usize = 4 * LANES;
-/// With few predictors a row's ranks share cache lines, so a subtree stays in the fastest cache.
-const MAX_PREDICTORS_BY_ROW: usize = 128;
 
 #[derive(Default)]
 pub struct Pairwise {
@@ -47,27 +43,6 @@ impl Pairwise {
     }
 }
 
-/// One node's question to either search.
-#[derive(Clone, Copy)]
-pub struct Query<'a> {
-    pub data: &'a Dataset,
-    pub tally: &'a Tally,
-    /// Padded to a multiple of four with rows of no mass.
-    pub rows: &'a [i32],
-    pub len: usize,
-    /// In the random order of their drawing. Of equal candidates the first wins.
-    pub candidates: &'a [u32],
-    pub key: Key,
-}
-
-impl Query<'_> {
-    /// Picks one of a predictor's equally good cuts.
-    #[inline(always)]
-    pub fn break_tie(&self, ties: usize) -> usize {
-        self.key.child(3).stream().below(ties)
-    }
-}
-
 #[simd]
 fn search<S: Simd, const VECTORS: usize>(
     simd: S,
@@ -81,19 +56,7 @@ fn search<S: Simd, const VECTORS: usize>(
     let mut predictor_of = node.candidates;
 
     // All the loads come first, so that their cache misses overlap.
-    let predictors = node.data.predictors();
-    let slots = node.candidates.iter().zip(keys.chunks_exact_mut(width));
-    if predictors.len() <= MAX_PREDICTORS_BY_ROW {
-        with_ranks!(node.data.by_row(), ranks => for (&predictor, keys) in slots {
-            gather(&ranks[predictor as usize..], predictors.len(), node.rows, keys);
-        });
-    } else {
-        for (&predictor, keys) in slots {
-            with_ranks!(&predictors[predictor as usize].ranks, ranks => {
-                gather(ranks, 1, node.rows, keys);
-            });
-        }
-    }
+    node.gather(node.candidates, keys, width);
     if !node.data.is_plain() {
         order_levels_and_blanks::<S, VECTORS>(simd, keys, &mut scratch.predictor_of, node);
         predictor_of = &scratch.predictor_of;

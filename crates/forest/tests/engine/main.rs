@@ -1,0 +1,9 @@
+//! The engine against brute-force oracles, and against faults reported in other forests.
+
+mod determinism;
+mod levels_and_numbers;
+mod rerouting;
+mod sampling;
+mod splits;
+mod support;
+mod weights;

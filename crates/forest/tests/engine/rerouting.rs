@@ -1,0 +1,107 @@
+//! Shuffling against walks from the root, and regrowing against whole refits.
+
+use std::collections::HashMap;
+
+use proptest::prelude::*;
+use silvics_forest::{BLOCK_ROWS, Block, Donors, Forest, Rerouter, Units};
+
+use crate::support::{Case, cases, config, descend, outputs, runtime, stream};
+
+/// Each predictor alone, or random groups that leave some predictors out.
+fn units(case: &Case, grouped: bool) -> Units {
+    let mut order: Vec<usize> = (0..case.predictors).collect();
+    if grouped {
+        stream(case.seed).shuffle(&mut order);
+        order.truncate(case.predictors.min(5));
+    }
+    Units::new(
+        order.chunks(if grouped { 2 } else { 1 }).map(<[usize]>::to_vec).collect(),
+        case.predictors,
+    )
+}
+
+/// The prediction for each (row, unit).
+type Landings = HashMap<(usize, usize), Vec<f64>>;
+
+fn record(landings: &mut Landings, block: &Block<'_>, units: usize, count: usize) {
+    for &row in block.rows {
+        let own = outputs(block.tree, block.own[row as usize % BLOCK_ROWS], count);
+        landings.extend((0..units).map(|unit| ((row as usize, unit), own.clone())));
+    }
+    let mut seen = std::collections::HashSet::new();
+    for walk in block.moved {
+        let pair = (block.index * BLOCK_ROWS + walk.slot(), walk.unit() as usize);
+        assert!(seen.insert(pair), "a pair moved twice");
+        landings.insert(pair, outputs(block.tree, walk.node(), count));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(120))]
+
+    #[test]
+    fn shuffled_rows_land_where_a_walk_from_the_root_does(
+        case in cases(2..700),
+        grouped in any::<bool>(),
+        by_unit in any::<bool>(),
+    ) {
+        let (forest, units, runtime) = (case.forest(1, 1), units(&case, grouped), runtime());
+        let (data, tree) = (forest.data(), forest.tree(0));
+        let mut rerouter = Rerouter::new(&forest, &runtime);
+        let oob = rerouter.select(0).oob.clone();
+        let mut lists = oob.repeat(2);
+        lists.chunks_mut(oob.len().max(1)).zip(0..).for_each(|(list, seed)| stream(seed).shuffle(list));
+        let list_of: Vec<u32> = (0..=units.len() as u32).map(|unit| unit % 2 * u32::from(by_unit)).collect();
+        let donors = if by_unit { Donors::ByUnit { lists: &lists, list_of: &list_of } } else { Donors::Shared(&lists) };
+
+        let (mut landings, count) = (Landings::new(), data.target().outputs());
+        rerouter.substitute(&units, donors, |block| record(&mut landings, &block, units.len(), count));
+        prop_assert_eq!(landings.len(), oob.len() * units.len());
+        for (place, &row) in oob.iter().enumerate() {
+            for unit in 0..units.len() {
+                let donor = lists[list_of[unit] as usize * oob.len() + place];
+                let source = |predictor| if units.members(unit).contains(&predictor) { donor } else { row };
+                let leaf = descend(tree, |predictor| data.predictors()[predictor].rank(source(predictor) as usize));
+                prop_assert_eq!(&landings[&(row as usize, unit)], &outputs(tree, leaf, count));
+            }
+        }
+    }
+
+    #[test]
+    fn regrowing_equals_a_whole_refit_with_the_unit_barred(
+        case in cases(2..900),
+        grouped in any::<bool>(),
+        mtry in prop_oneof![Just(1), 1..7usize],
+    ) {
+        let (forest, units, runtime) = (case.forest(2, mtry.min(case.predictors)), units(&case, grouped), runtime());
+        let count = forest.data().target().outputs();
+        let refit = |unit| Forest::grow(forest.data().clone(), forest.settings().clone(), units.members(unit), &runtime);
+        let refits: Vec<Forest> = (0..units.len()).map(|unit| refit(unit).unwrap()).collect();
+        let mut rerouter = Rerouter::new(&forest, &runtime);
+        for tree in 0..2 {
+            let oob = rerouter.select(tree).oob.clone();
+            let mut landings = Landings::new();
+            rerouter.regrow(&units, |block| record(&mut landings, &block, units.len(), count));
+            for (unit, refit) in refits.iter().enumerate() {
+                prop_assert!(refit.gains(tree).all(|(predictor, _)| units.unit_of(predictor) != Some(unit)));
+                for (&row, leaf) in oob.iter().zip(refit.leaves(tree, &oob)) {
+                    prop_assert_eq!(&landings[&(row as usize, unit)], &outputs(refit.tree(tree), leaf, count));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn oob_predictions_average_the_trees_that_left_a_row_out(case in cases(2..300)) {
+        let forest = case.forest(3, 1);
+        let (data, count) = (forest.data(), forest.data().target().outputs());
+        let mut bags = [(); 3].map(|()| silvics_forest::Bag::default());
+        bags.iter_mut().enumerate().for_each(|(tree, bag)| forest.draw_bag(tree, bag));
+        for row in 0..data.rows() {
+            let predict = |tree| outputs(tree, descend(tree, |predictor| data.predictors()[predictor].rank(row)), count);
+            let votes: Vec<_> = (0..3).filter(|&tree| bags[tree].counts[row] == 0).map(|tree| predict(forest.tree(tree))).collect();
+            let mean = |output: usize| votes.iter().map(|vote| vote[output]).sum::<f64>() / votes.len() as f64;
+            prop_assert_eq!(forest.oob().mean(row), (!votes.is_empty()).then(|| (0..count).map(mean).collect()));
+        }
+    }
+}
