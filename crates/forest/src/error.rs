@@ -36,21 +36,8 @@ impl Error {
     pub(crate) fn cell(column: &str, index: u32, problem: impl Into<String>) -> Self {
         Self::Cell { column: column.to_owned(), row: index as usize + 1, problem: problem.into() }
     }
-
-    pub fn unknown_column<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::UnknownColumn { name: name.to_owned(), nearest: nearest(name, known) }
-    }
 }
 
 fn nearest_hint(nearest: &Option<String>) -> String {
     nearest.as_ref().map_or_else(String::new, |name| format!("; the nearest is {name:?}"))
-}
-
-/// The known name that is the fewest edits away, letter case aside.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    // Edit distance is quadratic in length, and nobody mistypes a name this long.
-    let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
-    let wanted = start(name);
-    let distance = |other: &&str| strsim::osa_distance(&wanted, &start(other));
-    known.into_iter().min_by_key(distance).map(str::to_owned)
 }

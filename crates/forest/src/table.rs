@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Error, Result};
+use crate::{Error, NameIndex, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
@@ -99,9 +99,12 @@ impl Table {
         &self.columns
     }
 
+    pub fn names(&self) -> NameIndex<'_> {
+        NameIndex::new(self.columns.iter().map(|column| column.name.as_str()))
+    }
+
     pub fn column(&self, name: &str) -> Result<&Column> {
-        let names = || self.columns.iter().map(|column| column.name.as_str());
-        let found = self.columns.iter().find(|column| column.name == name);
-        found.ok_or_else(|| Error::unknown_column(name, names()))
+        let exact = self.columns.iter().position(|column| column.name == name);
+        Ok(&self.columns[exact.map_or_else(|| self.names().find(name), Ok)?])
     }
 }

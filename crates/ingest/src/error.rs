@@ -31,6 +31,10 @@ pub enum Error {
          --encoding windows-1252 or --encoding utf-16le"
     )]
     Undecodable { line: usize, encoding: &'static str },
+    #[error(
+        "line {0} has a NUL byte, so the file is damaged, is not text, or needs --encoding utf-16le"
+    )]
+    Nul(usize),
     #[error("the file holds no {0}")]
     Empty(&'static str),
     #[error("{0}")]
@@ -65,6 +69,15 @@ pub enum Note {
     TitleSkipped(usize),
     #[error("the first column has no name and no repeats, so it was left out as row names")]
     RowNames,
+    #[error("the last row holds totals, so it was left out")]
+    Totals,
+    #[error(
+        "column {column:?} has both {:?} and {:?}{}; they were kept apart, so correct the file if \
+         they are one level",
+        spellings[0], spellings[1],
+        if *more > 0 { format!(", and {more} more such pairs") } else { String::new() }
+    )]
+    Spellings { column: String, spellings: [String; 2], more: usize },
     #[error("column {0} has no name, and is called \"column_{0}\"")]
     Unnamed(usize),
     #[error(

@@ -1,5 +1,7 @@
 //! What a user can say about a file, where the file itself leaves doubt.
 
+use silvics_forest::NameIndex;
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
 )]
@@ -40,4 +42,15 @@ pub struct ReadOptions {
     pub categorical: Vec<String>,
     /// Columns that will not be used, so that what they hold is no fault.
     pub unused: Vec<String>,
+}
+
+/// For each of a file's column `names`, whether the user `listed` it.
+pub(crate) fn mark_listed<'a>(
+    names: &[String],
+    listed: impl IntoIterator<Item = &'a String>,
+) -> Vec<bool> {
+    let index = std::cell::LazyCell::new(|| NameIndex::new(names.iter().map(String::as_str)));
+    let mut marks = vec![false; names.len()];
+    listed.into_iter().filter_map(|name| index.get(name)).for_each(|column| marks[column] = true);
+    marks
 }

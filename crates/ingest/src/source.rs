@@ -17,16 +17,12 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<Cow<'a, str>> 
         Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::UnknownEncoding(label.into()))
     };
     let (text, encoding, malformed) = label.map_or(Ok(UTF_8), named)?.decode(bytes);
-    // No table holds a NUL, but UTF-16 read as UTF-8 is full of them.
-    let fault = match malformed {
-        true => text.find(char::REPLACEMENT_CHARACTER),
-        false => memchr::memchr(0, text.as_bytes()),
-    };
-    match fault {
-        Some(at) => Err(Error::Undecodable {
-            line: line_at(text.as_bytes(), at),
-            encoding: encoding.name(),
-        }),
+    let line = |offset| line_at(text.as_bytes(), offset);
+    if let Some(at) = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+        return Err(Error::Undecodable { line: line(at), encoding: encoding.name() });
+    }
+    match memchr::memchr(0, text.as_bytes()) {
+        Some(at) => Err(Error::Nul(line(at))),
         None => Ok(text),
     }
 }

@@ -17,7 +17,7 @@ fn impossible_options_are_named() {
         ("--threads 0", &["--threads"]),
         ("--like xgboost", &["ranger"]),
         ("--task regression", &["Status", "numbers"]),
-        ("--positive Bad", &["\"bad\""]),
+        ("--positive bda", &["\"bad\""]),
         ("--drop Incme", &["Incme", "\"Income\""]),
         ("--drop Status", &["--drop", "target"]),
         ("--loss mse", &["--loss", "mse"]),
@@ -55,7 +55,7 @@ fn faults_in_a_file_are_named_with_their_place() {
     for (data, causes) in [
         ("", &["no table"][..]),
         ("x,y\n", &["no rows"]),
-        ("x,Y\n1,2\n3,4\n", &["\"y\"", "\"Y\""]),
+        ("age,yy\n1,2\n3,4\n", &["\"y\"", "\"yy\""]),
         ("y\n1\n2\n3\n", &["no column is left"]),
         ("x,y\n1,a\n2,a\n", &["one class", "\"a\""]),
         ("x,y\n1,\n2,NA\n", &["0 usable rows"]),

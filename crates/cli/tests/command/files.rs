@@ -50,6 +50,7 @@ fn every_way_of_saving_gives_the_same_result() {
         ("a padded title", format!("Loans;;;;;;;;;;;;;\nStatus;final;;;;;;;;;;;;\n{semicolons}")),
         ("unnamed row names", numbered(&clean, "\"\",")),
         ("row names without a heading", numbered(&clean, "")),
+        ("a row of totals", format!("{clean}Total,5,,,,,,,,,,,,7\n")),
         ("empty blanks", clean.replace("NA", "")),
         ("other blanks", clean.replace("NA", "#N/A")),
         (
@@ -115,4 +116,33 @@ fn codes_and_levels_survive() {
         ["\"country\"", "\"007\"", "\"3+\""].iter().all(|part| notes.contains(part)),
         "{notes}"
     );
+}
+
+#[test]
+fn names_in_options_may_have_another_letter_case() {
+    let folder = Folder::with(format!("Loans\n{}", short_credit()));
+    let run =
+        |options: &str| folder.json(&format!("importance data.csv --trees 9 --target {options}"));
+    assert_eq!(
+        run("STATUS --drop debt --categorical TIME --positive Good --group g=age,JOB"),
+        run("Status --drop Debt --categorical Time --positive good --group g=Age,Job")
+    );
+}
+
+#[test]
+fn two_spellings_of_a_level_are_named_and_kept_apart() {
+    let folder = Folder::with(short_credit().replacen("rent", "Rent.", 1));
+    assert_eq!(folder.json(FIT)["data"]["predictors"][1]["distinct"], 7);
+    assert!(folder.stderr(FIT).contains("\"Rent.\" and \"rent\""));
+}
+
+#[test]
+fn a_last_row_of_sums_is_left_out() {
+    let rows: String = (1..=10).map(|row| format!("{row},{}\n", row * row)).collect();
+    for (last, expected) in [("55,385", 10), ("55,384", 11)] {
+        assert_eq!(
+            Folder::with(format!("x,y\n{rows}{last}\n")).json("fit data.csv --target y")["data"]["rows"],
+            expected
+        );
+    }
 }

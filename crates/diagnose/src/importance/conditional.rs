@@ -32,19 +32,32 @@ impl Bins {
         self.sizes.iter().scan(&self.sorted[..], |rest, &size| rest.split_off(..size as usize))
     }
 
-    /// 1 - p of Pearson's test of independence. Only the occupied cells are visited.
+    /// 1 - p of Pearson's test of independence. Of a large table, only the occupied cells are visited.
     fn relation(&self, other: &Self, counts: &mut Vec<u32>) -> f64 {
         let freedom = (self.sizes.len() as f64 - 1.0) * (other.sizes.len() as f64 - 1.0);
         let Ok(distribution) = ChiSquared::new(freedom) else { return 0.0 };
-        counts.resize(counts.len().max(other.sizes.len()), 0);
+        let (width, cells) = (other.sizes.len(), self.sizes.len() * other.sizes.len());
+        let dense = cells <= self.of_row.len();
+        counts.resize(counts.len().max(if dense { cells } else { width }), 0);
+        let take =
+            |count: &mut u32, size: u32| f64::from(std::mem::take(count)).powi(2) / f64::from(size);
         let mut total = 0.0;
-        for rows in self.rows() {
-            let bins = rows.iter().map(|&row| other.of_row[row as usize] as usize);
-            bins.clone().for_each(|bin| counts[bin] += 1);
-            let term = |bin: usize| {
-                f64::from(std::mem::take(&mut counts[bin])).powi(2) / f64::from(other.sizes[bin])
-            };
-            total += bins.map(term).sum::<f64>() / rows.len() as f64;
+        if dense {
+            for (&own, &bin) in self.of_row.iter().zip(&other.of_row) {
+                counts[own as usize * width + bin as usize] += 1;
+            }
+            for (line, &size) in counts.chunks_exact_mut(width).zip(&self.sizes) {
+                let terms =
+                    line.iter_mut().zip(&other.sizes).map(|(count, &size)| take(count, size));
+                total += terms.sum::<f64>() / f64::from(size);
+            }
+        } else {
+            for rows in self.rows() {
+                let bins = rows.iter().map(|&row| other.of_row[row as usize] as usize);
+                bins.clone().for_each(|bin| counts[bin] += 1);
+                total += bins.map(|bin| take(&mut counts[bin], other.sizes[bin])).sum::<f64>()
+                    / rows.len() as f64;
+            }
         }
         distribution.cdf((self.of_row.len() as f64 * (total - 1.0)).max(0.0))
     }
@@ -185,6 +198,15 @@ mod tests {
             (0..60).map(|row| u64::from((20..30).contains(&row) || row >= 40)).collect();
         let relation = Bins::new(&first).relation(&Bins::new(&second), &mut Vec::new());
         assert!((relation - (1.0 - 0.009_823)).abs() < 1e-6, "{relation}");
+    }
+
+    #[test]
+    fn a_sparse_table_is_tested_too() {
+        // Three bins that agree on four rows have a chi-square of 8 on four degrees of freedom.
+        let bins = Bins::new(&[0, 1, 2, 2]);
+        assert!(
+            (bins.relation(&bins, &mut Vec::new()) - (1.0 - 5.0 * (-4.0f64).exp())).abs() < 1e-9
+        );
     }
 
     #[test]

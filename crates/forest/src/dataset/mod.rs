@@ -12,7 +12,7 @@ pub(crate) use ranks::{Rank, Ranks, with_ranks};
 pub use roles::Roles;
 pub use target::{Target, Task};
 
-use crate::{Error, Result, Runtime, Stage, Table};
+use crate::{Error, NameIndex, Result, Runtime, Stage, Table};
 
 /// Units, such as people or policies, whose rows are sampled together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +64,7 @@ struct Source {
 impl Dataset {
     /// Leaves out the rows with a blank target or no weight.
     pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
+        let roles = &roles.spelt_as_in(table)?;
         let columns = roles.predictor_columns(table)?;
         let (target, rows) = Target::new(table, roles)?;
         let predictors = runtime.map(Stage::Ranking, columns.len(), |index| {
@@ -118,11 +119,13 @@ impl Dataset {
 
     /// The index of the predictor called `name`.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let names = || self.predictors.iter().map(|predictor| predictor.name.as_str());
         if self.roles.sets_aside(name) {
             return Err(Error::column(name, "is not a predictor"));
         }
-        names().position(|known| known == name).ok_or_else(|| Error::unknown_column(name, names()))
+        let exact = self.predictors.iter().position(|predictor| predictor.name == name);
+        let names =
+            || NameIndex::new(self.predictors.iter().map(|predictor| predictor.name.as_str()));
+        exact.map_or_else(|| names().find(name), Ok)
     }
 
     #[inline(always)]

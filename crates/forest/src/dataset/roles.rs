@@ -46,16 +46,27 @@ impl Roles {
         self.special().any(|(_, special)| special == name) || self.drop.iter().any(|n| n == name)
     }
 
+    /// The same roles, with each name as `table` spells it.
+    pub(super) fn spelt_as_in(&self, table: &Table) -> Result<Self> {
+        let (mut roles, names) = (self.clone(), table.names());
+        let single =
+            [&mut roles.weight, &mut roles.exposure, &mut roles.cluster].into_iter().flatten();
+        for name in [&mut roles.target]
+            .into_iter()
+            .chain(single)
+            .chain(&mut roles.drop)
+            .chain(&mut roles.categorical)
+        {
+            name.clone_from(&table.columns()[names.find(name)?].name);
+        }
+        Ok(roles)
+    }
+
     /// The predictors, each with whether it was declared categorical.
     pub(super) fn predictor_columns<'a>(
         &self,
         table: &'a Table,
     ) -> Result<Vec<(&'a Column, bool)>> {
-        let known: HashSet<&String> = table.columns().iter().map(|column| &column.name).collect();
-        let named = self.special().map(|(_, name)| name).chain(&self.drop).chain(&self.categorical);
-        for name in named.filter(|name| !known.contains(name)) {
-            table.column(name)?;
-        }
         if self.drop.contains(&self.target) {
             return Err(Error::option("drop", format!("names the target, {:?}", self.target)));
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::roles::refuse_infinite;
-use crate::error::nearest;
+use crate::names::nearest;
 use crate::{Column, Error, Predictor, Result, Roles, Scale, Table, Values};
 
 const MAX_CLASSES: usize = 1000;
@@ -134,16 +134,16 @@ impl Target {
 
     fn find_class(&self, label: &str) -> Result<usize> {
         let labels = || self.classes.iter().map(String::as_str);
-        // "1.0" names the class 1, and "true" the class TRUE, however the file spelt them.
-        let respelt = match label.to_uppercase().as_str() {
-            truth @ ("TRUE" | "FALSE") => Some(truth.to_owned()),
-            _ => label.parse::<f64>().ok().map(|number| number.to_string()),
-        };
+        // "1.0" names the class 1, however the file spelt it.
+        let respelt = label.parse::<f64>().ok().map(|number| number.to_string());
         let position = |wanted: &str| labels().position(|known| known == wanted);
-        position(label).or_else(|| position(&respelt?)).ok_or_else(|| Error::UnknownClass {
-            target: self.name.clone(),
-            label: label.to_owned(),
-            nearest: nearest(label, labels()),
+        let found = position(label).or_else(|| position(&respelt?));
+        found.or_else(|| crate::NameIndex::new(labels()).get(label)).ok_or_else(|| {
+            Error::UnknownClass {
+                target: self.name.clone(),
+                label: label.to_owned(),
+                nearest: nearest(label, labels()),
+            }
         })
     }
 

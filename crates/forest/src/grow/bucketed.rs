@@ -63,7 +63,7 @@ struct Leader {
 impl Bucketed {
     /// The keys of the last choice.
     #[inline(always)]
-    pub fn keys(&self) -> &[i32] {
+    pub fn winner_keys(&self) -> &[i32] {
         &self.winner_keys
     }
 

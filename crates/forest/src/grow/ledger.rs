@@ -8,7 +8,7 @@ use super::score::{Criterion, Cuts, sortable};
 use super::tally::Tally;
 
 pub const MAX_CUTS: usize = 256;
-/// Not a power of two, so that the lines of many classes do not compete for one cache set.
+/// Not a power of two, so that lines do not compete for one cache set.
 const STRIDE: usize = MAX_CUTS + LANES;
 /// Copies of the histogram, so that neighbouring rows in one bucket do not wait for each other.
 const COPIES: usize = 4;
@@ -36,7 +36,7 @@ impl Ledger {
         self.line_count = FIRST_SUM + if gini { tally.runs().len() } else { 1 };
         self.lines.reserve(self.line_count * STRIDE);
         self.scores.reserve(MAX_CUTS);
-        self.histogram.reserve(COPIES * MAX_CUTS);
+        self.histogram.reserve(COPIES * STRIDE);
         if !gini {
             self.packed_rows.reserve(len);
             let halves: &mut [i32] = bytemuck::cast_slice_mut(&mut self.packed_rows);
@@ -72,11 +72,11 @@ impl Ledger {
 
     #[inline(always)]
     fn fill_response<S: Simd, const USED: usize>(&mut self, simd: S, bucket_of: &[i32]) {
-        let histogram = &mut self.histogram[..COPIES * MAX_CUTS];
+        let histogram = &mut self.histogram[..COPIES * STRIDE];
         let groups = bucket_of.as_chunks::<4>().0.iter().zip(self.packed_rows.as_chunks::<4>().0);
         for (buckets, rows) in groups {
             for place in 0..4 {
-                let total = &mut histogram[place % USED * MAX_CUTS + buckets[place] as u8 as usize];
+                let total = &mut histogram[place % USED * STRIDE + buckets[place] as u8 as usize];
                 *total = total.wrapping_add(rows[place]);
             }
         }
@@ -86,7 +86,7 @@ impl Ledger {
         for at in (0..self.cuts).step_by(LANES) {
             let (mut low, mut high) = (zero, zero);
             for copy in 0..USED {
-                let start = 2 * (copy * MAX_CUTS + at);
+                let start = 2 * (copy * STRIDE + at);
                 low += load::<S, i32x16<S>>(simd, halves, start);
                 high += load::<S, i32x16<S>>(simd, halves, start + LANES);
                 store(zero, halves, start);

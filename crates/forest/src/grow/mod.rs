@@ -124,12 +124,19 @@ impl<'a> Grower<'a> {
             && let Some(candidates) = self.candidates.draw(&mut stream, wanted)
         {
             let (data, tally) = (self.data, &self.tally);
+            // Copies of one row with different targets would otherwise search every predictor.
+            let constant = |&index: &u32| {
+                let rank = |row: &i32| data.predictors()[index as usize].rank(*row as usize);
+                rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
+            };
+            if std::mem::replace(&mut wanted, 1) == 1 && candidates.iter().all(constant) {
+                continue;
+            }
             let query = Query { data, tally, rows, len: span.len, candidates, key: at.key };
             choice = match span.len <= pairwise::MAX_ROWS {
                 true => self.pairwise.search(simd, query),
                 false => self.bucketed.search(simd, query),
             };
-            wanted = 1;
         }
         self.candidates.put_back();
         choice
@@ -138,7 +145,7 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, at: &Pending, choice: Choice, mean: f64) {
         let small = at.span.len <= pairwise::MAX_ROWS;
-        let keys = if small { self.pairwise.keys() } else { self.bucketed.keys() };
+        let keys = if small { self.pairwise.winner_keys() } else { self.bucketed.winner_keys() };
         let sides = self.sample.sides(simd, at.span, keys, choice.cut);
         let predictor = &self.data.predictors()[choice.predictor as usize];
         let smaller_left = left_is_smaller(sides.left_count, at.span.count);

@@ -27,7 +27,7 @@ pub struct Pairwise {
 impl Pairwise {
     /// The keys of the last choice.
     #[inline(always)]
-    pub fn keys(&self) -> &[i32] {
+    pub fn winner_keys(&self) -> &[i32] {
         &self.keys[self.winner_start..]
     }
 

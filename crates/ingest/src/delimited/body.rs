@@ -6,6 +6,7 @@ use csv::ByteRecord;
 use silvics_forest::{Runtime, Stage, Table};
 
 use super::{Delimited, is_empty_row, reader, records};
+use crate::options::mark_listed;
 use crate::raw::{Cells, Dictionary};
 use crate::typing::{parse_plain, suggests_decimal_comma};
 use crate::{Decimal, Error, ReadOptions, Result};
@@ -65,13 +66,13 @@ fn choose_modes(file: &Delimited<'_>, options: &ReadOptions) -> Vec<Mode> {
         None => file.separator != b';' && !trial.iter().flatten().any(suggests_decimal_comma),
     };
     let numbers = if points { Mode::Decimals } else { Mode::Integers };
-    let declared: foldhash::HashSet<&String> = options.categorical.iter().collect();
-    let mode = |(index, name): (usize, &String)| {
+    let declared = mark_listed(&file.names, &options.categorical);
+    let mode = |index: usize| {
         let mut cells = trial.iter().filter_map(|record| record.get(index));
         let plain = cells.all(|cell| read_number(cell, numbers, options).is_some());
-        if plain && !declared.contains(name) { numbers } else { Mode::Text }
+        if plain && !declared[index] { numbers } else { Mode::Text }
     };
-    file.names.iter().enumerate().map(mode).collect()
+    (0..file.names.len()).map(mode).collect()
 }
 
 #[inline]

@@ -94,7 +94,7 @@ pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> usize {
         2 * (filled(row) + usize::from(unnamed_first)) > width && !is_comment(row)
     };
     let names_expected =
-        |row: &Vec<String>| options.expected.as_ref().is_some_and(|name| row.contains(name));
+        |row: &Vec<String>| crate::options::mark_listed(row, &options.expected).contains(&true);
     let position = |test: &dyn Fn(&Vec<String>) -> bool| rows.iter().position(test);
     position(&|row| is_wide(row) && names_expected(row)).or_else(|| position(&is_wide)).unwrap_or(0)
 }

@@ -1,7 +1,7 @@
 //! What one column of texts holds: numbers, dates, truth values or levels.
 
 use foldhash::{HashMap, HashSet};
-use silvics_forest::Values;
+use silvics_forest::{Values, respellings};
 
 use super::{Context, dates, numbers};
 use crate::{DateOrder, Decimal, Error, Note, Place, Result};
@@ -272,6 +272,10 @@ impl<'a> TextColumn<'a> {
                 levels.push(level.clone());
                 levels.len() as u32
             }));
+        }
+        if let [(first, second), more @ ..] = &respellings(&levels)[..] {
+            let spellings = [first, second].map(|&text| text.into());
+            notes.push(Note::Spellings { column: column(), spellings, more: more.len() });
         }
         Values::Levels {
             levels,

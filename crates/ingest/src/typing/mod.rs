@@ -3,12 +3,14 @@
 mod column;
 mod dates;
 mod numbers;
+mod totals;
 
 use foldhash::HashSet;
 use silvics_forest::{Column, Runtime, Stage, Table, Values};
 
 use self::column::{Guess, TextColumn};
 pub use self::numbers::{parse_plain, suggests_decimal_comma};
+use crate::options::mark_listed;
 use crate::raw::{Cells, RawTable};
 use crate::{Decimal, Note, ReadOptions, Reading, Result};
 
@@ -25,7 +27,17 @@ pub struct Context<'a> {
 }
 
 pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
-    let RawTable { mut names, columns, usual_decimal, mut notes } = raw;
+    let RawTable { mut names, mut columns, usual_decimal, mut notes } = raw;
+    let labelled_totals = totals::remove_labelled(&mut columns);
+    let listed = |list: &[String]| -> HashSet<String> {
+        names
+            .iter()
+            .zip(mark_listed(&names, list))
+            .filter(|(_, listed)| *listed)
+            .map(|(name, _)| name.clone())
+            .collect()
+    };
+    let (declared, unused) = (listed(&options.categorical), listed(&options.unused));
     let mut kept = Vec::new();
     for (index, cells) in columns.into_iter().enumerate() {
         if names[index].is_empty() {
@@ -64,7 +76,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
         usual_decimal,
         given_date_order: options.date_order.map(|order| order as usize),
         seen_date_order: seen(true),
-        lenient: options.categorical.iter().chain(&options.unused).map(String::as_str).collect(),
+        lenient: declared.iter().chain(&unused).map(String::as_str).collect(),
     };
     let typed = runtime.map(Stage::Reading, kept.len(), |index| {
         let (column, guess) = guesses[index].as_ref()?;
@@ -72,7 +84,6 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
         Some(column.finish(guess, &context, &mut notes).map(|values| (values, notes)))
     })?;
 
-    let unused: HashSet<&String> = options.unused.iter().collect();
     let mut columns = Vec::new();
     for ((name, cells), typed) in kept.into_iter().zip(typed) {
         let values = match (cells, typed.transpose()?) {
@@ -84,6 +95,9 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
             (Cells::Texts { texts, codes }, None) => Values::Levels { levels: texts, codes },
         };
         columns.push(Column { name, values });
+    }
+    if labelled_totals || totals::remove_unlabelled(&mut columns) {
+        notes.push(Note::Totals);
     }
     Ok(Reading { table: Table::new(columns)?, notes })
 }

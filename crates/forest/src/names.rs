@@ -1,0 +1,112 @@
+//! Matching the names that users type, and finding levels that differ only in spelling.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+fn without_case(name: &str) -> String {
+    name.nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Finds a column by its name or, where that leaves no doubt, by its name in another letter case.
+pub struct NameIndex<'a> {
+    names: Vec<&'a str>,
+    exact: HashMap<&'a str, usize>,
+    /// Built on first need. `None` where several names differ only in case.
+    loose: std::cell::OnceCell<HashMap<String, Option<usize>>>,
+}
+
+impl<'a> NameIndex<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<&str> = names.into_iter().collect();
+        Self { exact: names.iter().copied().zip(0..).collect(), names, loose: Default::default() }
+    }
+
+    pub fn get(&self, name: &str) -> Option<usize> {
+        let build = || {
+            let mut loose = HashMap::new();
+            for (index, name) in self.names.iter().enumerate() {
+                loose
+                    .entry(without_case(name))
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(index));
+            }
+            loose
+        };
+        self.exact
+            .get(name)
+            .copied()
+            .or_else(|| *self.loose.get_or_init(build).get(&without_case(name))?)
+    }
+
+    /// The error suggests the nearest name.
+    pub fn find(&self, name: &str) -> crate::Result<usize> {
+        let unknown = || crate::Error::UnknownColumn {
+            name: name.into(),
+            nearest: nearest(name, self.names.clone()),
+        };
+        self.get(name).ok_or_else(unknown)
+    }
+}
+
+/// The known name that is the fewest edits away, letter case aside.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    // Edit distance is quadratic in length, and nobody mistypes a name this long.
+    let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
+    let wanted = start(name);
+    let distance = |other: &&str| strsim::osa_distance(&wanted, &start(other));
+    known.into_iter().min_by_key(distance).map(str::to_owned)
+}
+
+/// Pairs of levels that differ only in letter case, accents, spacing or light punctuation.
+pub fn respellings(levels: &[String]) -> Vec<(&str, &str)> {
+    let bare = |level: &str| {
+        let letters: Vec<char> = level.nfkd().flat_map(char::to_lowercase).collect();
+        let is = |at: Option<usize>, test: fn(char) -> bool| {
+            at.and_then(|at| letters.get(at)).is_some_and(|&c| test(c))
+        };
+        // Marks can carry the meaning, as in "A-", "-1" and "1.5", so they count unless they join words.
+        let counts = |&(at, &c): &(usize, &char)| match c {
+            '.' => is(Some(at + 1), char::is_numeric),
+            '-' => {
+                !(is(at.checked_sub(1), char::is_alphabetic)
+                    && is(Some(at + 1), char::is_alphabetic))
+            }
+            '_' | ' ' => {
+                is(at.checked_sub(1), char::is_numeric) && is(Some(at + 1), char::is_numeric)
+            }
+            _ => {
+                !c.is_whitespace()
+                    && !matches!(c, '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+            }
+        };
+        letters.iter().enumerate().filter(counts).map(|(_, c)| c).collect::<String>()
+    };
+    let mut first = HashMap::new();
+    let earlier = levels
+        .iter()
+        .map(|level| (*first.entry(bare(level)).or_insert(level.as_str()), level.as_str()));
+    earlier.filter(|(first, own)| first != own).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn letter_case_is_forgiven_only_without_doubt() {
+        let index = NameIndex::new(["Age", "x", "X", "id", "ID"]);
+        assert_eq!(
+            ["AGE", "X", "x", "Id"].map(|name| index.get(name)),
+            [Some(0), Some(2), Some(1), None]
+        );
+    }
+
+    #[test]
+    fn spellings_pair_up_and_different_levels_do_not() {
+        let levels =
+            ["part-time", "Part time", "Süd", "sud.", "A", "A-", "A+", "1.5", "15", "1-5", "1_5"]
+                .map(String::from);
+        assert_eq!(respellings(&levels), [("part-time", "Part time"), ("Süd", "sud.")]);
+    }
+}
