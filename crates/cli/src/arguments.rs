@@ -7,6 +7,7 @@ use silvics_diagnose::{Group, ImportanceOptions, Loss, Measure, SweepOptions};
 use silvics_forest::{Error, Like, Options, Roles, Task};
 use silvics_ingest::{DateOrder, Decimal, ReadOptions};
 
+use crate::output::Output;
 use crate::values::{self, ClassWeights, Names, flatten, one_of};
 
 /// A fast random forest that explains its own results.
@@ -22,6 +23,8 @@ pub enum Command {
     Fit(Fit),
     /// Show importance measures, without checks
     Importance(Importance),
+    /// Tell whether two saved results are comparable, and what differs beyond noise
+    Compare(Compare),
     /// Simulate how each measure responds to correlation between two predictors
     Sweep(Sweep),
 }
@@ -54,6 +57,17 @@ pub struct Importance {
     pub monte_carlo: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct Compare {
+    /// A result saved with --json
+    pub a: PathBuf,
+    /// Another
+    pub b: PathBuf,
+    /// Write the comparison as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}
+
 /// What every command that fits a forest to a file takes.
 #[derive(Debug, Args)]
 pub struct Job {
@@ -77,6 +91,12 @@ pub struct Job {
     /// Leave text in CSV output as it is, even where a spreadsheet would run it as a formula
     #[arg(long, help_heading = "Output")]
     pub raw: bool,
+}
+
+impl Job {
+    pub fn outputs(&self) -> [Output<'_>; 2] {
+        [("--json", &self.json), ("--oob", &self.oob)]
+    }
 }
 
 #[derive(Debug, Args)]
@@ -281,6 +301,10 @@ pub struct Measures {
 }
 
 impl Measures {
+    pub fn outputs(&self) -> [Output<'_>; 2] {
+        [("--csv", &self.csv), ("--per-row", &self.per_row)]
+    }
+
     pub fn options(&self) -> ImportanceOptions {
         ImportanceOptions {
             measure: self.measure.clone(),

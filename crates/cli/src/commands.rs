@@ -1,7 +1,9 @@
 //! Each command: read, compute, write.
 
-use anyhow::Result;
-use silvics_diagnose::{ImportanceOptions, Results, RowPredictions, Sweep};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use silvics_diagnose::{Budget, Comparison, ImportanceOptions, Results, RowPredictions, Sweep};
 use silvics_forest::{Dataset, Forest, Options, Runtime};
 use silvics_report::csv::{self, Sheet};
 use silvics_report::{json, text};
@@ -15,65 +17,87 @@ const MAX_NOTES: usize = 8;
 
 pub fn run(command: &Command) -> Result<()> {
     match command {
-        Command::Diagnose(arguments::Diagnose { job, measures }) => {
-            let options = measures.options();
-            let compute =
-                |forest: &Forest, runtime: &Runtime| Results::diagnose(forest, &options, runtime);
-            analyse(job, Some(measures), compute, |results, title| {
-                text::diagnosis(results, title, measures.all)
-            })
-        }
-        Command::Fit(arguments::Fit { job, by_trees }) => {
-            let compute = |forest: &Forest, runtime: &Runtime| {
-                let results = Results::fit(forest, runtime)?;
-                if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
-            };
-            analyse(job, None, compute, text::fit)
-        }
-        Command::Importance(arguments::Importance { job, measures, monte_carlo }) => {
-            let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
-            let compute =
-                |forest: &Forest, runtime: &Runtime| Results::importance(forest, &options, runtime);
-            analyse(job, Some(measures), compute, |results, title| {
-                text::importance(results, title, measures.all)
-            })
-        }
+        Command::Diagnose(arguments) => diagnose(arguments),
+        Command::Fit(arguments) => fit(arguments),
+        Command::Importance(arguments) => importance(arguments),
+        Command::Compare(arguments) => compare(arguments),
         Command::Sweep(arguments) => sweep(arguments),
     }
 }
 
+fn diagnose(arguments::Diagnose { job, measures }: &arguments::Diagnose) -> Result<()> {
+    let outputs =
+        Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
+    let (forest, results) = analyse(job, Budget::apply, |forest, runtime| {
+        Results::diagnose(forest, &measures.options(), runtime)
+    })?;
+    write_results(&outputs, (job, Some(measures)), &forest, &results)?;
+    outputs.show(|| text::diagnosis(&results, &title(&job.data), measures.all))
+}
+
+fn fit(arguments::Fit { job, by_trees }: &arguments::Fit) -> Result<()> {
+    let outputs = Outputs::check(&[&job.data], &job.outputs())?;
+    let (forest, results) = analyse(job, as_given, |forest, runtime| {
+        let results = Results::fit(forest, runtime)?;
+        if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
+    })?;
+    write_results(&outputs, (job, None), &forest, &results)?;
+    outputs.show(|| text::fit(&results, &title(&job.data)))
+}
+
+fn importance(
+    arguments::Importance { job, measures, monte_carlo }: &arguments::Importance,
+) -> Result<()> {
+    let outputs =
+        Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
+    let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
+    let (forest, results) =
+        analyse(job, as_given, |forest, runtime| Results::importance(forest, &options, runtime))?;
+    write_results(&outputs, (job, Some(measures)), &forest, &results)?;
+    outputs.show(|| text::importance(&results, &title(&job.data), measures.all))
+}
+
+fn compare(arguments: &arguments::Compare) -> Result<()> {
+    let outputs = Outputs::check(&[&arguments.a, &arguments.b], &[("--json", &arguments.json)])?;
+    let read = |path: &Path| {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
+        json::read_results(&bytes).map_err(|cause| anyhow!("cannot compare {path:?}: {cause}"))
+    };
+    let comparison = Comparison::new(&read(&arguments.a)?, &read(&arguments.b)?);
+    outputs.write(&arguments.json, || json::comparison(&comparison))?;
+    outputs.show(|| text::comparison(&comparison, [&title(&arguments.a), &title(&arguments.b)]))
+}
+
+fn sweep(arguments: &arguments::Sweep) -> Result<()> {
+    let outputs = Outputs::check(&[], &[("--csv", &arguments.csv)])?;
+    let (design, runtime) = (arguments.design()?, Runtime::new(arguments.forest.threads)?);
+    let sweep = with_bar(&runtime, || Sweep::run(&design, &arguments.forest.options(), &runtime))?;
+    outputs.write(&arguments.csv, || csv::sweep(&sweep))?;
+    outputs.show(|| text::sweep(&sweep))
+}
+
+fn title(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn as_given(options: &Options, _: &Dataset) -> Options {
+    options.clone()
+}
+
+/// Reads the job's file, fits a forest with the options as `complete` leaves them, and examines it.
 fn analyse(
     job: &Job,
-    measures: Option<&Measures>,
-    compute: impl FnOnce(&Forest, &Runtime) -> silvics_forest::Result<Results>,
-    screen: impl FnOnce(&Results, &str) -> String,
-) -> Result<()> {
-    let (table_path, rows_path) =
-        measures.map_or((&None, &None), |measures| (&measures.csv, &measures.per_row));
-    let paths = [
-        ("--json", &job.json),
-        ("--oob", &job.oob),
-        ("--csv", table_path),
-        ("--per-row", rows_path),
-    ];
-    let outputs = Outputs::check(&[&job.data], &paths)?;
+    complete: fn(&Options, &Dataset) -> Options,
+    examine: impl FnOnce(&Forest, &Runtime) -> silvics_forest::Result<Results>,
+) -> Result<(Forest, Results)> {
     let runtime = Runtime::new(job.forest.threads)?;
     let data = read(job, &runtime)?;
-    let (forest, results) = with_bar(&runtime, || {
-        let forest =
-            Forest::fit(data, &Options { balance: job.balance, ..job.forest.options() }, &runtime)?;
-        compute(&forest, &runtime).map(|results| (forest, results))
-    })?;
-
-    let sheet = || Sheet::new(job.raw);
-    outputs.write(&job.json, || json::results(&results))?;
-    outputs
-        .write(&job.oob, || csv::oob_predictions(&RowPredictions::out_of_bag(&forest), sheet()))?;
-    outputs.write(table_path, || csv::importance(&results, sheet()))?;
-    outputs.write(rows_path, || {
-        csv::importance_by_row(&results, forest.data().source_rows(), sheet())
-    })?;
-    outputs.show(|| screen(&results, &job.data.file_name().unwrap_or_default().to_string_lossy()))
+    let options = complete(&Options { balance: job.balance, ..job.forest.options() }, &data);
+    with_bar(&runtime, || {
+        let forest = Forest::fit(data, &options, &runtime)?;
+        let results = examine(&forest, &runtime)?;
+        Ok((forest, results))
+    })
 }
 
 fn read(job: &Job, runtime: &Runtime) -> Result<Dataset> {
@@ -87,10 +111,19 @@ fn read(job: &Job, runtime: &Runtime) -> Result<Dataset> {
     Ok(with_bar(runtime, || Dataset::new(&reading.table, &roles, runtime))?)
 }
 
-fn sweep(arguments: &arguments::Sweep) -> Result<()> {
-    let outputs = Outputs::check(&[], &[("--csv", &arguments.csv)])?;
-    let (design, runtime) = (arguments.design()?, Runtime::new(arguments.forest.threads)?);
-    let sweep = with_bar(&runtime, || Sweep::run(&design, &arguments.forest.options(), &runtime))?;
-    outputs.write(&arguments.csv, || csv::sweep(&sweep))?;
-    outputs.show(|| text::sweep(&sweep))
+fn write_results(
+    outputs: &Outputs,
+    (job, measures): (&Job, Option<&Measures>),
+    forest: &Forest,
+    results: &Results,
+) -> Result<()> {
+    let sheet = || Sheet::new(job.raw);
+    outputs.write(&job.json, || json::results(results))?;
+    outputs
+        .write(&job.oob, || csv::oob_predictions(&RowPredictions::out_of_bag(forest), sheet()))?;
+    let Some(measures) = measures else { return Ok(()) };
+    outputs.write(&measures.csv, || csv::importance(results, sheet()))?;
+    outputs.write(&measures.per_row, || {
+        csv::importance_by_row(results, forest.data().source_rows(), sheet())
+    })
 }

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+/// An option, and the file that it names if it was given.
+pub type Output<'a> = (&'static str, &'a Option<PathBuf>);
+
 fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -25,7 +28,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// Refuses, before any work is done, what could not or must not be written.
-    pub fn check(inputs: &[&Path], outputs: &[(&str, &Option<PathBuf>)]) -> Result<Self> {
+    pub fn check(inputs: &[&Path], outputs: &[Output<'_>]) -> Result<Self> {
         let mut taken: Vec<(&str, PathBuf)> = Vec::new();
         for (option, path) in
             outputs.iter().filter_map(|(option, path)| Some((*option, path.as_ref()?)))

@@ -15,7 +15,7 @@ impl Estimate {
     pub fn se(&self, clusters: Option<&Clusters>) -> f64 {
         let from_units = |units: &[f64]| {
             let count = units.len() as f64;
-            (sum_by(units, units, |a, b| a * b) * count / (count - 1.0)).sqrt()
+            (dot(units, units) * count / (count - 1.0)).sqrt()
         };
         let Some(clusters) = clusters else { return from_units(&self.influences) };
         let mut sums = vec![0.0; clusters.count];
@@ -60,6 +60,11 @@ pub(crate) fn sum_by(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f
     }
     let rest = first_rest.iter().zip(second_rest).map(|(&a, &b)| term(a, b));
     lanes.into_iter().chain(rest).sum::<f64>() + 0.0
+}
+
+#[inline]
+pub(crate) fn dot(first: &[f64], second: &[f64]) -> f64 {
+    sum_by(first, second, |a, b| a * b)
 }
 
 /// The mean and the sample standard deviation.

@@ -2,18 +2,31 @@
 //!
 //! A [`Scorer`] turns [`Predictions`] into an [`Estimate`] under one [`Loss`]. [`Results`] gathers
 //! the performance and each [`Importance`] of a forest, as numbers only: the sentences that a user
-//! reads are made from it elsewhere.
+//! reads are made from it elsewhere. A diagnosis adds a [`Finding`] for each cause that an experiment
+//! confirmed, and a [`Comparison`] sets two results side by side.
 
+mod checks;
+mod compare;
+mod diagnosis;
 mod estimate;
+mod fingerprint;
 mod importance;
 mod loss;
 mod performance;
 mod predictions;
 mod results;
+mod structure;
 mod summary;
 mod sweep;
 
+pub use compare::{Comparison, Difference, ImportanceChange, MetricChange, Swap, ValueChange};
+pub use diagnosis::{
+    Band, Budget, Calibration, Cause, Check, CheckResult, CodingFault, Cutoff, Diagnosis,
+    Disagreement, Figure, Finding, Flip, Gate, Proxy, Ranking, RareDriver, RelatedGroup,
+    Sensitivity, Severity, Shape, ShapePoint,
+};
 pub use estimate::Estimate;
+pub use fingerprint::{Fingerprint, Fingerprints};
 pub use importance::{Group, Importance, ImportanceOptions, Measure, Scale, Value, importance};
 pub use loss::{Better, Loss, Scorer};
 pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};

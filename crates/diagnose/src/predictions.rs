@@ -98,6 +98,18 @@ impl Predictions {
         !self.values[row * self.outputs].is_nan()
     }
 
+    /// The probabilities as they would be if classes with these `shares` were equally common.
+    pub(crate) fn against_base_rates(&self, shares: &[f64]) -> Self {
+        let link =
+            Link { priors: Some(shares.iter().map(|share| 1.0 / share).collect()), commonest: 0 };
+        let mut relative = self.clone();
+        relative
+            .values
+            .chunks_exact_mut(self.outputs)
+            .for_each(|prediction| link.apply(prediction));
+        relative
+    }
+
     pub fn probability(&self, row: usize, class: usize) -> f64 {
         probability(self.row(row), class)
     }

@@ -5,7 +5,7 @@ use silvics_forest::{Forest, Result, Runtime};
 
 use crate::performance::{loss_by_trees, performance};
 use crate::{
-    DataSummary, Importance, ImportanceOptions, Link, Measure, OobSummary, Performance,
+    DataSummary, Diagnosis, Finding, Importance, ImportanceOptions, Link, OobSummary, Performance,
     Predictions, SettingsSummary, importance,
 };
 
@@ -19,7 +19,9 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub findings: Option<Vec<String>>,
+    pub findings: Option<Vec<Finding>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<Diagnosis>,
 }
 
 impl Results {
@@ -30,12 +32,13 @@ impl Results {
         let (data, link) = (forest.data(), Link::of(forest));
         Ok(Self {
             format: Self::FORMAT,
-            data: DataSummary::new(data),
+            data: DataSummary::new(data, runtime)?,
             settings: SettingsSummary::new(forest),
             performance: performance(forest, runtime)?,
             oob: OobSummary::new(data.target(), &link, &Predictions::of(forest)),
             importance: Vec::new(),
             findings: None,
+            diagnosis: None,
         })
     }
 
@@ -57,21 +60,12 @@ impl Results {
         })
     }
 
+    /// Performance, four measures and any others asked for, and every check.
     pub fn diagnose(
         forest: &Forest,
         options: &ImportanceOptions,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let mut measure = vec![
-            Measure::Impurity,
-            Measure::ImpurityCorrected,
-            Measure::Permutation,
-            Measure::DropColumn,
-        ];
-        measure.extend(&options.measure);
-        let options = ImportanceOptions { measure, monte_carlo: true, ..options.clone() };
-        let results =
-            Self::importance(forest, &options, runtime)?.with_loss_by_trees(forest, runtime)?;
-        Ok(Self { findings: Some(Vec::new()), ..results })
+        crate::diagnosis::diagnose(forest, options, runtime)
     }
 }

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Dataset, Forest, LeafTrial, Predictor, Scale, Settings, Target, Task};
+use silvics_forest::{
+    Dataset, Forest, LeafTrial, Predictor, Result, Runtime, Scale, Settings, Stage, Target, Task,
+};
+
+use crate::{Fingerprint, Fingerprints};
 
 /// A rating scale seldom has more steps than this.
 const MAX_RATING_STEPS: f64 = 10.0;
@@ -23,17 +27,26 @@ pub struct PredictorSummary {
     pub kind: Kind,
     pub distinct: usize,
     pub missing: usize,
+    pub fingerprint: Fingerprint,
 }
 
 impl PredictorSummary {
     pub fn new(predictor: &Predictor) -> Self {
-        let kind = match predictor.scale {
+        Self {
+            name: predictor.name.clone(),
+            kind: Self::kind_of(predictor),
+            distinct: predictor.distinct(),
+            missing: predictor.missing,
+            fingerprint: Fingerprint::new(predictor),
+        }
+    }
+
+    pub(crate) fn kind_of(predictor: &Predictor) -> Kind {
+        match predictor.scale {
             Scale::Numbers(_) => Kind::Numeric,
             Scale::Dates(_) => Kind::Date,
             Scale::Levels(_) => Kind::Categorical,
-        };
-        let (name, missing) = (predictor.name.clone(), predictor.missing);
-        Self { name, kind, distinct: predictor.distinct(), missing }
+        }
     }
 }
 
@@ -73,6 +86,9 @@ pub struct DataSummary {
     pub rows_zero_weight: usize,
     pub target: String,
     pub task: Task,
+    /// Whether the user named the task, and the event class.
+    pub task_given: bool,
+    pub positive_given: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target_hint: Option<TargetHint>,
     /// The event class.
@@ -80,28 +96,30 @@ pub struct DataSummary {
     pub positive: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clusters: Option<usize>,
+    pub fingerprints: Fingerprints,
     pub predictors: Vec<PredictorSummary>,
 }
 
 impl DataSummary {
-    pub fn new(data: &Dataset) -> Self {
-        let target = data.target();
-        Self {
+    pub fn new(data: &Dataset, runtime: &Runtime) -> Result<Self> {
+        let (target, predictors) = (data.target(), data.predictors());
+        Ok(Self {
             rows: data.table_rows(),
             rows_used: data.rows(),
             rows_blank_target: data.blank_target_rows(),
             rows_zero_weight: data.zero_weight_rows(),
             target: target.name.clone(),
             task: target.task,
+            task_given: data.roles().task.is_some(),
+            positive_given: data.roles().positive.is_some(),
             target_hint: TargetHint::of(target).filter(|_| data.roles().task.is_none()),
             positive: target.classes.get(target.positive).cloned(),
             clusters: data.clusters().map(|clusters| clusters.count),
-            predictors: data
-                .predictors()
-                .iter()
-                .map(|column| PredictorSummary::new(column))
-                .collect(),
-        }
+            fingerprints: Fingerprints::new(data),
+            predictors: runtime.map(Stage::Scoring, predictors.len(), |index| {
+                PredictorSummary::new(&predictors[index])
+            })?,
+        })
     }
 }
 

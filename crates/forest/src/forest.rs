@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use crate::grow::Grower;
 use crate::oob::OobBuilder;
 use crate::tune::{LeafTrial, choose_leaf};
-use crate::walk::find_leaves;
+use crate::walk::{Rows, find_leaves, find_leaves_by};
 use crate::{Bag, Dataset, Oob, Options, Result, Runtime, Settings, Stage, Tree};
 
 #[derive(Debug)]
@@ -84,6 +84,20 @@ impl Forest {
         Ok(section)
     }
 
+    /// A forest of `trees` trees with these settings, for experiments to be paired with: the first
+    /// of these trees, if there are enough.
+    pub fn regrowable(&self, trees: usize, runtime: &Runtime) -> Result<Self> {
+        match trees <= self.trees.len() {
+            true => self.section(0..trees, runtime),
+            false => Self::grow(
+                self.data.clone(),
+                Settings { trees, ..self.settings.clone() },
+                &self.barred,
+                runtime,
+            ),
+        }
+    }
+
     /// Calls `visit` with the OOB predictions of the first `sizes[0]` trees, and so on.
     pub fn oob_by_size(
         &self,
@@ -152,6 +166,21 @@ impl Forest {
     pub fn leaves(&self, index: usize, rows: &[u32]) -> Vec<u32> {
         let mut leaves = Vec::new();
         find_leaves(self.tree(index), (&self.data).into(), rows, &mut leaves);
+        leaves
+    }
+
+    /// The same, when every row takes its value of `predictor` from row `donor`.
+    pub fn leaves_borrowing(
+        &self,
+        index: usize,
+        rows: &[u32],
+        predictor: usize,
+        donor: usize,
+    ) -> Vec<u32> {
+        let (data, mut leaves) = (Rows::from(&self.data), Vec::new());
+        let redirect =
+            |own, wanted: u32| if wanted as usize == predictor { donor * data.width } else { own };
+        find_leaves_by(self.tree(index), data, rows, redirect, &mut leaves);
         leaves
     }
 

@@ -35,7 +35,7 @@ impl Oob {
 
     /// The squared error of the row's mean prediction, and the variance of one tree's prediction.
     /// `None` under two votes.
-    pub fn error_and_variance(&self, row: usize, target: &Target) -> Option<(f64, f64)> {
+    pub(crate) fn error_and_variance(&self, row: usize, target: &Target) -> Option<(f64, f64)> {
         let votes = f64::from(self.votes[row]);
         let error = |(output, sum): (usize, &f64)| match self.outputs {
             1 => (sum / votes - target.response(row)).powi(2),

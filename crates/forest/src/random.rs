@@ -21,6 +21,7 @@ pub enum Purpose {
     Shuffle = 3,
     Simulation = 4,
     Experiment = 5,
+    Fingerprint = 6,
 }
 
 /// The name of a random stream: a hash of the seed, a purpose and a path.

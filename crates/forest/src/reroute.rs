@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use crate::dataset::{Rank, with_ranks};
 use crate::grow::{Grower, NO_DETOUR};
-use crate::walk::{BLOCK_ROWS, Reader, Rows, find_leaves, finish};
+use crate::walk::{BLOCK_ROWS, Rows, find_leaves, finish};
 use crate::{Bag, Forest, Key, Purpose, Runtime, Tree, Walk};
 
 /// Disjoint sets of predictors. Each is shuffled or barred as a whole.
@@ -101,7 +101,7 @@ struct Borrower<'a, D, U> {
     unit_of: U,
 }
 
-impl<D: Fn(usize, u32) -> usize + Copy, U: Fn(u32) -> u32 + Copy> Reader for Borrower<'_, D, U> {
+impl<D: Fn(usize, u32) -> usize + Copy, U: Fn(u32) -> u32 + Copy> Borrower<'_, D, U> {
     #[inline(always)]
     fn start(self, walk: Walk, predictor: u32) -> usize {
         let (own, donor) = (self.own[walk.slot()], (self.donor)(walk.slot(), walk.unit()));
@@ -218,7 +218,7 @@ impl<'a> Rerouter<'a> {
                 }
             }
             ended.resize(detours.len(), Walk::default());
-            finish(&grower.tree, data, &starts, detours, ended);
+            finish(&grower.tree, data, |walk: Walk, _| starts[walk.slot()], detours, ended);
             visit(Block { index, tree: &grower.tree, rows, own: &own, moved: ended });
         }
     }
@@ -262,7 +262,13 @@ impl Paths {
         }
         detours[..count].iter().for_each(|&walk| left_path[word(walk)] = 0);
         self.ended.resize(self.ended.len().max(count), Walk::default());
-        finish(tree, data, reader, &mut detours[..count], &mut self.ended);
+        finish(
+            tree,
+            data,
+            move |walk, predictor| reader.start(walk, predictor),
+            &mut detours[..count],
+            &mut self.ended,
+        );
         &self.ended[..count]
     }
 }

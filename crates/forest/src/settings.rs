@@ -75,8 +75,8 @@ impl Options {
         let classes = data.target().task == Task::Classification;
         let mtry = match self.like {
             Some(Like::Sklearn) if !classes => predictors,
-            None | Some(Like::RandomForest) if !classes => (predictors / 3).max(1),
-            _ => predictors.isqrt(),
+            Some(Like::Ranger) => predictors.isqrt(),
+            _ => data.target().task.default_mtry(predictors),
         };
         let min_split = match self.like {
             // ranger's probability forest, since silvics always averages class shares.
@@ -99,6 +99,23 @@ impl Options {
         };
         settings.check(data)?;
         Ok(settings)
+    }
+}
+
+impl From<&Settings> for Options {
+    fn from(settings: &Settings) -> Self {
+        Self {
+            trees: Some(settings.trees),
+            mtry: Some(settings.mtry),
+            min_leaf: Some(settings.min_leaf),
+            min_split: Some(settings.min_split),
+            max_depth: settings.max_depth,
+            sample_fraction: Some(settings.sample_fraction),
+            no_replace: !settings.replace,
+            balance: settings.balance,
+            like: None,
+            seed: Some(settings.seed),
+        }
     }
 }
 

@@ -65,23 +65,30 @@ pub(crate) fn choose_leaf(
 }
 
 impl Forest {
-    /// The mean squared OOB error that this forest would have with `trees` trees: the Brier score
-    /// for classes, and the error of the rate for counts. Balanced classes count equally.
-    /// NaN if no row is out of bag twice.
-    pub fn expected_loss(&self, trees: usize) -> f64 {
+    /// The squared OOB error that `row` would have with `trees` trees: its Brier score for classes, and
+    /// the error of its rate for counts. `None` if it is not out of bag twice.
+    pub fn expected_error(&self, row: usize, trees: usize) -> Option<f64> {
         let (target, oob) = (self.data().target(), self.oob());
-        let sizes = target.class_sizes();
+        let (error, variance) = oob.error_and_variance(row, target)?;
         let noise_removed = 1.0 - self.settings().trees as f64 / trees as f64;
+        let error = error - noise_removed * variance / f64::from(oob.votes(row));
+        Some(if target.outputs() > 1 { error / 2.0 } else { error })
+    }
+
+    /// The mean of that over the rows. Balanced classes count equally.
+    fn expected_loss(&self, trees: usize) -> f64 {
+        let target = self.data().target();
+        let sizes = target.class_sizes();
         let (mut loss, mut weight) = (0.0, 0.0);
         for row in 0..self.data().rows() {
-            let Some((error, variance)) = oob.error_and_variance(row, target) else { continue };
+            let Some(error) = self.expected_error(row, trees) else { continue };
             let mut mass = target.mass(row);
             if self.settings().balance {
                 mass /= sizes[target.class(row)] as f64;
             }
-            loss += mass * (error - noise_removed * variance / f64::from(oob.votes(row)));
+            loss += mass * error;
             weight += mass;
         }
-        loss / weight * if target.outputs() > 1 { 0.5 } else { 1.0 }
+        loss / weight
     }
 }

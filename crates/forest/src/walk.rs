@@ -60,20 +60,22 @@ impl<'a> From<&'a Dataset> for Rows<'a> {
 }
 
 /// Where a walk finds its ranks: the start of the row to read for a predictor.
-pub(crate) trait Reader: Copy {
-    fn start(self, walk: Walk, predictor: u32) -> usize;
-}
-
-/// Every slot reads its own row, which starts here.
-impl Reader for &[usize; BLOCK_ROWS] {
-    #[inline(always)]
-    fn start(self, walk: Walk, _: u32) -> usize {
-        self[walk.slot()]
-    }
-}
+pub(crate) trait Reader: Fn(Walk, u32) -> usize + Copy {}
+impl<T: Fn(Walk, u32) -> usize + Copy> Reader for T {}
 
 /// Sets `leaves` to the leaf that each of `rows` reaches.
 pub(crate) fn find_leaves(tree: &Tree, data: Rows<'_>, rows: &[u32], leaves: &mut Vec<u32>) {
+    find_leaves_by(tree, data, rows, |own, _| own, leaves);
+}
+
+/// The same, reading each predictor from the row that starts at `redirect(own start, predictor)`.
+pub(crate) fn find_leaves_by(
+    tree: &Tree,
+    data: Rows<'_>,
+    rows: &[u32],
+    redirect: impl Fn(usize, u32) -> usize + Copy,
+    leaves: &mut Vec<u32>,
+) {
     leaves.clear();
     leaves.resize(rows.len(), 0);
     let [mut walks, mut ended] = [[Walk::default(); BLOCK_ROWS]; 2];
@@ -82,7 +84,8 @@ pub(crate) fn find_leaves(tree: &Tree, data: Rows<'_>, rows: &[u32], leaves: &mu
         for (slot, &row) in rows.iter().enumerate() {
             (walks[slot], starts[slot]) = (Walk::new(0, slot, 0), row as usize * data.width);
         }
-        finish(tree, data, &starts, &mut walks[..rows.len()], &mut ended);
+        let reader = |walk: Walk, predictor| redirect(starts[walk.slot()], predictor);
+        finish(tree, data, reader, &mut walks[..rows.len()], &mut ended);
         ended[..rows.len()].iter().for_each(|walk| leaves[walk.slot()] = walk.node());
     }
 }
@@ -120,7 +123,7 @@ fn finish_batch<R: Rank, const PLAIN: bool>(
         for _ in 0..STEPS_PER_PASS {
             for walk in &mut walks[..live] {
                 let node = nodes[walk.node() as usize];
-                let start = reader.start(*walk, node.predictor());
+                let start = reader(*walk, node.predictor());
                 let rank = ranks[start + node.predictor() as usize].wide();
                 *walk = walk.at(node.left + u32::from(tree.goes_right::<PLAIN>(node, rank)));
             }

@@ -7,5 +7,7 @@ pub mod csv;
 pub mod json;
 mod names;
 mod numbers;
+mod overview;
+mod prose;
 pub mod safe;
 pub mod text;

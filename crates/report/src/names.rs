@@ -16,6 +16,39 @@ pub fn label(value: &Value) -> String {
     value.group.clone().unwrap_or_else(|| value.predictors.join(" + "))
 }
 
+/// The label within `width` columns. A long group is named by its first member.
+pub fn short_label(value: &Value, width: usize) -> String {
+    let (whole, others) =
+        (label(value), format!(" + {} more", value.predictors.len().saturating_sub(1)));
+    match value
+        .predictors
+        .first()
+        .filter(|_| value.group.is_none() && value.is_group() && whole.len() > width)
+    {
+        Some(first) => shortened(first, width - others.len()) + &others,
+        None => shortened(&whole, width),
+    }
+}
+
+/// The ranks that a value's error bar allows.
+pub fn rank_range(value: &Value) -> String {
+    value.rank_range.map_or(String::new(), |(best, worst)| {
+        if best == worst { best.to_string() } else { format!("{best} to {worst}") }
+    })
+}
+
+/// What is to be made small: the loss, or a metric's distance from 1.
+pub fn cost_name(loss: Loss) -> &'static str {
+    match loss {
+        Loss::R2 => "MSE",
+        Loss::Auc => "1 - AUC",
+        Loss::BalancedAccuracy => "balanced error",
+        Loss::Sensitivity => "1 - sensitivity",
+        Loss::Specificity => "1 - specificity",
+        loss => loss_name(loss),
+    }
+}
+
 pub fn loss_name(loss: Loss) -> &'static str {
     match loss {
         Loss::PoissonDeviance => "Poisson deviance",

@@ -1,5 +1,7 @@
 //! The command as a user runs it.
 
+mod comparing;
+mod diagnosing;
 mod errors;
 mod files;
 mod outputs;

@@ -12,7 +12,7 @@ use crate::{Estimate, Link, Loss, Predictions, Scorer};
 const PASS_BYTES: usize = 1 << 30;
 /// The Monte Carlo error of a pooled value comes from its spread over sections of the forest.
 const SECTIONS: std::ops::RangeInclusive<usize> = 4..=8;
-const MIN_SECTION_TREES: usize = 10;
+const MIN_SECTION_TREES: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Detail {

@@ -51,6 +51,14 @@ pub enum Scale {
 }
 
 impl Measure {
+    /// The measures of every diagnosis.
+    pub const DIAGNOSED: [Self; 4] =
+        [Self::Impurity, Self::ImpurityCorrected, Self::Permutation, Self::DropColumn];
+
+    pub fn is_diagnosed(self) -> bool {
+        Self::DIAGNOSED.contains(&self)
+    }
+
     pub fn scale(self) -> Scale {
         match self {
             Self::Permutation | Self::DropColumn => Scale::PooledLoss,
@@ -93,9 +101,17 @@ pub struct Value {
     /// The rise in each row's loss. Results never hold rows, so it is not saved with them.
     #[serde(skip)]
     pub by_row: Vec<f64>,
+    /// Each row's influence on the value, while a diagnosis needs it.
+    #[serde(skip)]
+    pub influences: Vec<f64>,
 }
 
 impl Value {
+    /// The error bar: the larger of the two errors. On a large table that is the Monte Carlo error.
+    pub fn error(&self) -> Option<f64> {
+        self.se.map(|se| se.max(self.mc_se.unwrap_or(0.0)))
+    }
+
     pub fn is_group(&self) -> bool {
         self.group.is_some() || self.predictors.len() > 1
     }
@@ -109,6 +125,12 @@ pub struct Importance {
     pub scale: Scale,
     /// The trees that it was measured on.
     pub trees: Option<usize>,
+    /// Shuffles per tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<usize>,
+    /// What conditional importance conditioned from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
     /// The cost of a constant prediction, which values are shown as a percentage of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<f64>,
@@ -129,7 +151,7 @@ impl Importance {
 
     pub(crate) fn rank(&mut self) {
         let reach = |value: &Value, sign: f64| {
-            Some(self.strength(value)? + sign * RANK_REACH * value.se.unwrap_or(0.0))
+            Some(self.strength(value)? + sign * RANK_REACH * value.error().unwrap_or(0.0))
         };
         let [lows, middles, highs] = [-1.0, 0.0, 1.0].map(|sign| {
             let singles = self.values.iter().filter(|value| !value.is_group());

@@ -12,10 +12,11 @@ mod stripes;
 
 use silvics_forest::{Forest, Result, Runtime};
 
-pub(crate) use self::disturb::Method;
-pub(crate) use self::effects::{Detail, Effect, Trial};
+use self::disturb::Method;
+pub(crate) use self::effects::Detail;
+use self::effects::{Effect, Trial};
 pub use self::measure::{Importance, Measure, Scale, Value};
-use self::options::Plan;
+pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
 use crate::Loss;
 use crate::estimate::finite;
@@ -28,24 +29,15 @@ pub fn importance(
     options: &ImportanceOptions,
     runtime: &Runtime,
 ) -> Result<Vec<Importance>> {
-    let plan = options.plan(forest.data(), forest.settings().balance)?;
-    let detail = Detail {
-        by_class: options.per_class,
-        by_row: options.per_row,
-        influences: false,
-        monte_carlo: options.monte_carlo,
-    };
-    let mut entries = measure(forest, &plan, detail, runtime)?;
-    for entry in &mut entries {
-        let groups = entry.values.iter_mut().skip(forest.data().predictors().len());
-        groups
-            .zip(&options.group)
-            .for_each(|(value, group)| value.group = Some(group.name.clone()));
-    }
-    Ok(entries)
+    measure(
+        forest,
+        &options.plan(forest.data(), forest.settings().balance)?,
+        options.detail(),
+        runtime,
+    )
 }
 
-fn measure(
+pub(crate) fn measure(
     forest: &Forest,
     plan: &Plan,
     detail: Detail,
@@ -53,36 +45,48 @@ fn measure(
 ) -> Result<Vec<Importance>> {
     let (sets, repeats) = (&plan.sets[..], plan.repeats);
     let losses_if = |measure| if plan.measures.contains(&measure) { &plan.losses[..] } else { &[] };
-    let run =
-        |method, pooled: Option<Measure>, per_tree: Option<Measure>| -> Result<Vec<Importance>> {
-            let (pooled_losses, per_tree_losses) =
-                (pooled.map_or(&[][..], losses_if), per_tree.map_or(&[][..], losses_if));
-            let trial = Trial {
-                forest,
-                method,
-                sets,
-                pooled: pooled_losses,
-                per_tree: per_tree_losses,
-                detail,
-            };
-            let measures = pooled_losses.iter().zip(pooled.into_iter().cycle());
-            let measures = measures.chain(per_tree_losses.iter().zip(per_tree.into_iter().cycle()));
-            let entry =
-                |((&loss, measure), outcome)| from_effects(forest, sets, (measure, loss), outcome);
-            Ok(measures.zip(trial.run(runtime)?).map(entry).collect())
+    let run = |forest: &Forest,
+               method: Method,
+               pooled: Option<Measure>,
+               per_tree: Option<Measure>|
+     -> Result<Vec<Importance>> {
+        let (pooled_losses, per_tree_losses) =
+            (pooled.map_or(&[][..], losses_if), per_tree.map_or(&[][..], losses_if));
+        let trial = Trial {
+            forest,
+            method,
+            sets,
+            pooled: pooled_losses,
+            per_tree: per_tree_losses,
+            detail,
         };
+        let measures = pooled_losses.iter().zip(pooled.into_iter().cycle());
+        let measures = measures.chain(per_tree_losses.iter().zip(per_tree.into_iter().cycle()));
+        let entry = |((&loss, measure), outcome)| Importance {
+            repeats: (measure != Measure::DropColumn).then_some(repeats),
+            threshold: (measure == Measure::Conditional).then_some(plan.threshold),
+            ..from_effects(forest, sets, (measure, loss), outcome)
+        };
+        Ok(measures.zip(trial.run(runtime)?).map(entry).collect())
+    };
     // Both kinds of permutation come from one pass.
     let mut entries = run(
+        forest,
         Method::Shuffle { repeats },
         Some(Measure::Permutation),
         Some(Measure::PermutationPerTree),
     )?;
     entries.extend(run(
+        forest,
         Method::Conditional { repeats, threshold: plan.threshold },
         None,
         Some(Measure::Conditional),
     )?);
-    entries.extend(run(Method::Regrow, Some(Measure::DropColumn), None)?);
+    if plan.measures.contains(&Measure::DropColumn) {
+        let regrowable = forest
+            .regrowable(plan.drop_column_trees.unwrap_or(forest.settings().trees), runtime)?;
+        entries.extend(run(&regrowable, Method::Regrow, Some(Measure::DropColumn), None)?);
+    }
 
     for &measure in &plan.measures {
         let summed = |singles: Vec<f64>| {
@@ -90,7 +94,11 @@ fn measure(
         };
         entries.push(match measure {
             Measure::Impurity => {
-                with_shares(from_numbers(forest, sets, measure, summed(impurity(forest))))
+                let singles = impurity(forest);
+                with_shares(
+                    singles.iter().sum(),
+                    from_numbers(forest, sets, measure, summed(singles)),
+                )
             }
             Measure::ImpurityCorrected => from_numbers(
                 forest,
@@ -116,7 +124,11 @@ fn measure(
         });
     }
     entries.sort_by_key(|entry| plan.measures.iter().position(|&measure| measure == entry.measure));
-    entries.iter_mut().for_each(Importance::rank);
+    for entry in &mut entries {
+        let groups = entry.values.iter_mut().rev().zip(plan.group_names.iter().rev());
+        groups.for_each(|(value, name)| value.group = Some(name.clone()));
+        entry.rank();
+    }
     Ok(entries)
 }
 
@@ -140,6 +152,8 @@ fn blank(forest: &Forest, sets: &[Vec<usize>], measure: Measure, loss: Option<Lo
         loss,
         scale: measure.scale(),
         trees: Some(forest.settings().trees),
+        repeats: None,
+        threshold: None,
         baseline: None,
         reason: None,
         notes: Vec::new(),
@@ -159,9 +173,7 @@ fn from_numbers(
     entry
 }
 
-fn with_shares(mut entry: Importance) -> Importance {
-    let singles = entry.values.iter().filter(|value| !value.is_group());
-    let total: f64 = singles.filter_map(|value| value.value).sum();
+fn with_shares(total: f64, mut entry: Importance) -> Importance {
     if total == 0.0 {
         entry.notes.push("no tree has a split that gains anything, so every value is zero".into());
     }
@@ -186,7 +198,8 @@ fn from_effects(
                 let Effect { estimate, se, mc_se, by_class, by_row } = effect;
                 (value.value, value.se, value.mc_se) =
                     (finite(estimate.value), finite(se), mc_se.and_then(finite));
-                (value.by_class, value.by_row) = (by_class, by_row);
+                (value.by_class, value.by_row, value.influences) =
+                    (by_class, by_row, estimate.influences);
                 if entry.scale == Scale::PerTreeLoss {
                     value.z = value
                         .mc_se

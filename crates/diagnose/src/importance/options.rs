@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Dataset, Error, Result, Task};
 
-use super::{Measure, Scale};
+use super::{Detail, Measure, Scale};
 use crate::Loss;
 
 const MAX_REPEATS: usize = 1000;
@@ -42,11 +42,39 @@ pub(crate) struct Plan {
     pub losses: Vec<Loss>,
     /// Each predictor alone, then each group.
     pub sets: Vec<Vec<usize>>,
+    /// The names of the last sets.
+    pub group_names: Vec<String>,
     pub repeats: usize,
     pub threshold: f64,
+    /// Drop-column may use only the first trees.
+    pub drop_column_trees: Option<usize>,
+}
+
+impl Plan {
+    pub fn new(measures: &[Measure], losses: Vec<Loss>, sets: Vec<Vec<usize>>) -> Self {
+        let (measures, group_names) = (measures.to_vec(), Vec::new());
+        Self {
+            measures,
+            losses,
+            sets,
+            group_names,
+            repeats: 1,
+            threshold: CONDITIONAL_THRESHOLD,
+            drop_column_trees: None,
+        }
+    }
 }
 
 impl ImportanceOptions {
+    pub(crate) fn detail(&self) -> Detail {
+        Detail {
+            by_class: self.per_class,
+            by_row: self.per_row,
+            influences: false,
+            monte_carlo: self.monte_carlo,
+        }
+    }
+
     /// Refuses what is not defined for `data`.
     pub(crate) fn plan(&self, data: &Dataset, balance: bool) -> Result<Plan> {
         let target = data.target();
@@ -115,7 +143,8 @@ impl ImportanceOptions {
             }
             sets.push(members);
         }
-        Ok(Plan { measures, losses, sets, repeats, threshold })
+        let group_names = self.group.iter().map(|group| group.name.clone()).collect();
+        Ok(Plan { group_names, repeats, threshold, ..Plan::new(&measures, losses, sets) })
     }
 }
 

@@ -6,7 +6,7 @@
 use silvics_forest::{Target, Task};
 
 use super::{Loss, auc};
-use crate::estimate::sum_by;
+use crate::estimate::dot;
 use crate::predictions::probability;
 use crate::{Estimate, Link, Predictions};
 
@@ -129,9 +129,7 @@ impl<'a> Scorer<'a> {
                 2.0 * (observed / expected() - 1.0 - (observed / expected()).ln())
             }
             Loss::Brier if prediction.len() == 1 => (observed - prediction[0]).powi(2),
-            Loss::Brier => {
-                (sum_by(prediction, prediction, |a, b| a * b) + 1.0) / 2.0 - prediction[class]
-            }
+            Loss::Brier => (dot(prediction, prediction) + 1.0) / 2.0 - prediction[class],
             Loss::LogLoss => -probability(prediction, class).max(LOG_LOSS_FLOOR).ln(),
             // A miss is a false alarm for the class predicted, among the rows of all other classes.
             Loss::Specificity if prediction.len() > 1 => match self.link.class(prediction) {
@@ -166,8 +164,7 @@ impl<'a> Scorer<'a> {
     pub fn average(&self, mut losses: Vec<f64>) -> Estimate {
         // Dividing last keeps a ratio of counts exact.
         let value = if self.shares.len() == 1 {
-            let value =
-                sum_by(&losses, &self.weights, |loss, weight| loss * weight) / self.total_weight;
+            let value = dot(&losses, &self.weights) / self.total_weight;
             let rows = losses.iter_mut().zip(&self.coefficients);
             rows.for_each(|(loss, share)| *loss = share * (*loss - value));
             value
@@ -183,6 +180,11 @@ impl<'a> Scorer<'a> {
             Some(variance) => estimate.over(variance),
             None => estimate,
         }
+    }
+
+    /// Each class's share of the scored rows' weight.
+    pub(crate) fn class_shares(&self) -> Vec<f64> {
+        self.class_weights.iter().map(|weight| weight / self.total_weight).collect()
     }
 
     /// The weighted mean of `losses` in each class that has a scored row.
@@ -208,8 +210,7 @@ impl<'a> Scorer<'a> {
         let rows = (0..self.weights.len()).filter(|&row| self.weights[row] > 0.0);
         let weighted = rows.map(|row| (target.response(row), target.mass(row)));
         let prediction = if target.task == Task::Classification {
-            let shares = self.class_weights.iter().map(|weight| weight / self.total_weight);
-            shares.skip(usize::from(target.outputs() == 1)).collect()
+            self.class_shares().split_off(usize::from(target.outputs() == 1))
         } else if self.loss == Loss::Mae {
             vec![weighted_median(weighted.collect())]
         } else {

@@ -37,6 +37,13 @@ impl Clusters {
         };
         Self { of_row: ids.iter().map(number).collect(), count }
     }
+
+    /// The rows in each cluster.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.count];
+        self.of_row.iter().for_each(|&cluster| sizes[cluster as usize] += 1);
+        sizes
+    }
 }
 
 /// Cheap to clone: the columns are shared.
@@ -100,6 +107,12 @@ impl Dataset {
             predictors: predictors.into(),
             ..self.clone()
         }
+    }
+
+    /// `target` must have a value for each row.
+    #[must_use]
+    pub fn with_target(&self, target: Target) -> Self {
+        Self { target: Arc::new(target), ..self.clone() }
     }
 
     #[must_use]

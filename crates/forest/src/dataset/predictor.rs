@@ -51,7 +51,7 @@ impl Predictor {
 
     /// The same column with each distinct value as a level.
     #[must_use]
-    pub(crate) fn into_levels(mut self) -> Self {
+    pub fn into_levels(mut self) -> Self {
         if let Some(values) = self.values() {
             self.scale = Scale::Levels(values.iter().map(f64::to_string).collect());
         }
@@ -76,6 +76,10 @@ impl Predictor {
             Scale::Numbers(values) | Scale::Dates(values) => Some(values),
             Scale::Levels(_) => None,
         }
+    }
+
+    pub fn levels(&self) -> Option<&[String]> {
+        if let Scale::Levels(levels) = &self.scale { Some(levels) } else { None }
     }
 
     #[inline(always)]

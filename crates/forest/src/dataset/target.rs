@@ -30,6 +30,12 @@ pub enum Task {
     Poisson,
 }
 
+impl Task {
+    pub fn default_mtry(self, predictors: usize) -> usize {
+        if self == Self::Classification { predictors.isqrt() } else { (predictors / 3).max(1) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub name: String,

@@ -3,20 +3,13 @@
 use silvics_diagnose::{Importance, Results, Value};
 
 use super::page::{LABEL_WIDTH, Page, row};
-use crate::names::{label, question, unit};
+use crate::names::{question, rank_range, short_label, unit};
 use crate::numbers::{MISSING, counted, figure, percent, points, significant};
+use crate::overview::strongest_first;
 use crate::safe::shortened;
 
 const TOP_ROWS: usize = 25;
 const MAX_CLASS_COLUMNS: usize = 4;
-
-/// The indices of the values, strongest first. Equal values keep the data's order.
-pub fn strongest_first(entry: &Importance) -> Vec<usize> {
-    let strength = |index: usize| entry.strength(&entry.values[index]).unwrap_or(f64::NEG_INFINITY);
-    let mut order: Vec<usize> = (0..entry.values.len()).collect();
-    order.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-    order
-}
 
 pub fn table(page: &mut Page, results: &Results, entry: &Importance, all: bool) {
     page.paragraph(&format!("{}. {}", entry.measure, question(entry.measure)));
@@ -69,7 +62,7 @@ fn line(entry: &Importance, value: &Value) -> Vec<String> {
     let error = |error: Option<f64>| error.map(|error| significant(error, 2)).unwrap_or_default();
     let of_constant = value.value.zip(entry.baseline.filter(|&baseline| baseline > 0.0));
     let mut cells = row![
-        shortened(&label(value), LABEL_WIDTH),
+        short_label(value, LABEL_WIDTH),
         figure(value.value),
         error(value.se),
         error(value.mc_se),
@@ -77,11 +70,7 @@ fn line(entry: &Importance, value: &Value) -> Vec<String> {
         value.share.map(percent).unwrap_or_default(),
         of_constant.map(|(value, baseline)| points(value / baseline)).unwrap_or_default(),
         value.rank.map_or(MISSING.into(), |rank| rank.to_string()),
-        value.rank_range.map_or(String::new(), |(best, worst)| if best == worst {
-            best.to_string()
-        } else {
-            format!("{best} to {worst}")
-        }),
+        rank_range(value),
     ];
     cells.extend(value.by_class.iter().take(MAX_CLASS_COLUMNS).map(|&rise| figure(rise)));
     cells

@@ -1,17 +1,20 @@
 //! Results as a terminal shows them. `title` names the data.
 
-mod heading;
+mod comparison;
+mod diagnosis;
 mod importance;
-mod overview;
 mod page;
 mod performance;
 mod sweep;
 
 use silvics_diagnose::Results;
 
+pub use self::comparison::comparison;
+pub use self::diagnosis::diagnosis;
 use self::page::Page;
 pub use self::sweep::sweep;
 use crate::names::name;
+use crate::prose::heading;
 
 fn headed(results: &Results, title: &str) -> Page {
     let mut page = Page::default();
@@ -22,17 +25,12 @@ fn headed(results: &Results, title: &str) -> Page {
     page
 }
 
-fn performance_page(results: &Results, title: &str) -> Page {
+pub fn fit(results: &Results, title: &str) -> String {
     let mut page = headed(results, title);
     performance::metrics(&mut page, results);
     page.gap();
     performance::confusion(&mut page, results);
     page.gap();
-    page
-}
-
-pub fn fit(results: &Results, title: &str) -> String {
-    let mut page = performance_page(results, title);
     performance::loss_by_trees(&mut page, results);
     page.finish()
 }
@@ -44,11 +42,5 @@ pub fn importance(results: &Results, title: &str, all: bool) -> String {
         importance::table(&mut page, results, entry, all);
         page.gap();
     }
-    page.finish()
-}
-
-pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
-    let mut page = performance_page(results, title);
-    overview::table(&mut page, results, all);
     page.finish()
 }

@@ -21,9 +21,12 @@ impl Page {
             textwrap::Options::new(WIDTH).initial_indent(marker).subsequent_indent(&indent);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
         // A figure stays on one line with its error.
-        let lines =
-            textwrap::wrap(&text.replace(" +-", "\0+-"), options.width(WIDTH - 4)).join("\n");
-        self.0.extend(lines.lines().map(|line| line.replace('\0', " ")));
+        let lines = textwrap::wrap(&text.replace(" +-", "\u{a0}+-"), options).join("\n");
+        self.0.extend(lines.lines().map(|line| line.replace("\u{a0}+-", " +-")));
+    }
+
+    pub fn lines(&self) -> usize {
+        self.0.len()
     }
 
     pub fn gap(&mut self) {

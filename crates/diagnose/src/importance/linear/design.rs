@@ -3,6 +3,8 @@
 use nalgebra::DMatrix;
 use silvics_forest::{Dataset, Predictor};
 
+use crate::estimate::{dot, mean_and_sd};
+
 /// A column is aliased when earlier ones leave less than this share of its variance unexplained.
 const ALIASED: f64 = 1e-11;
 
@@ -72,7 +74,7 @@ impl Design {
             if predictor.is_some_and(|predictor| dropped.contains(&predictor)) {
                 continue;
             }
-            let dot = |a: &[f64], b: &[f64]| crate::estimate::sum_by(a, b, |a, b| a * b);
+
             let mut row: Vec<f64> = Vec::with_capacity(kept.len() + 1);
             for (place, (&earlier, above)) in kept.iter().zip(&factor).enumerate() {
                 row.push(
@@ -112,7 +114,7 @@ pub fn cross_products(
 }
 
 fn standardise(column: &mut [f64]) {
-    let (mean, sd) = crate::estimate::mean_and_sd(column);
+    let (mean, sd) = mean_and_sd(column);
     let constant = column.iter().all(|&value| value == column[0]);
     column.iter_mut().for_each(|value| *value = if constant { 0.0 } else { (*value - mean) / sd });
 }

@@ -24,10 +24,6 @@ pub fn data_line(results: &Results) -> String {
     let causes = [
         (data.rows_blank_target, "for a blank target"),
         (data.rows_zero_weight, "for no weight or exposure"),
-        (
-            data.rows - data.rows_used - data.rows_blank_target - data.rows_zero_weight,
-            "by sampling",
-        ),
     ];
     let left_out = causes
         .iter()
@@ -40,7 +36,7 @@ pub fn data_line(results: &Results) -> String {
 
 pub fn settings_line(results: &Results) -> String {
     let (settings, forest) = (&results.settings, &results.settings.forest);
-    let chosen = if settings.leaf_trials.is_empty() { "" } else { " (chosen by OOB loss)" };
+    let chosen = if settings.leaf_trials.is_empty() { "" } else { " (tuned)" };
     let mut parts = vec![
         counted(forest.trees, "tree"),
         format!(

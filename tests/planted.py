@@ -1,0 +1,336 @@
+"""Tables with one planted fault each. Without the fault, each is its own clean twin."""
+
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+CREDIT = Path(__file__).resolve().parent.parent / "examples/credit.csv"
+CASES = []
+
+
+@dataclass
+class Case:
+    make: object
+    # None for a table with no fault, where any finding but a note is a false alarm.
+    kind: str | None
+    names: list
+    options: list
+
+    def findings(self, binary, seed, faulty):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "table.csv")
+            self.make(np.random.default_rng(seed), faulty).to_csv(path, index=False)
+            command = [binary, "diagnose", path, "--target", "y", "--json", "-", *self.options]
+            output = subprocess.run(command, capture_output=True, check=True).stdout
+        return json.loads(output)["findings"]
+
+    def is_found(self, binary, seed):
+        return any(
+            found["kind"] == self.kind and set(self.names) <= set(found["predictors"])
+            for found in self.findings(binary, seed, faulty=True)
+        )
+
+    def false_alarms(self, binary, seed):
+        """A real table has findings of its own, so there only those on the planted columns count."""
+        findings = self.findings(binary, seed, faulty=False)
+        if "credit" in self.make.__code__.co_names and self.names:
+            findings = [found for found in findings if set(self.names) & set(found["predictors"])]
+        return [
+            found["message"]
+            for found in findings
+            if (found["kind"] == self.kind if self.kind else found["severity"] != "note")
+        ]
+
+
+def plants(kind, names="", options=""):
+    def register(make):
+        CASES.append(Case(make, kind, names.split(), options.split()))
+        return make
+
+    return register
+
+
+def mixed(random, rows):
+    """Unrelated predictors of several shapes, each with a spread near 1."""
+    return pd.DataFrame(
+        {
+            "a": random.uniform(-1.7, 1.7, rows),
+            "b": random.gamma(4, 0.5, rows) - 2,
+            "c": random.standard_t(6, rows) * 0.8,
+            "d": random.logistic(0, 0.55, rows),
+            "e": random.laplace(0, 0.7, rows),
+        }
+    )
+
+
+def as_number(random, signal):
+    return signal + random.logistic(0, 0.55, len(signal))
+
+
+def as_event(random, signal):
+    return np.where(signal + random.logistic(0, 1, len(signal)) > 0, "claim", "none")
+
+
+def as_grade(random, signal):
+    return np.array(["low", "mid", "high"])[np.digitize(as_number(random, signal), [-0.8, 0.8])]
+
+
+def with_counts(random, table, signal):
+    years = random.uniform(0.2, 2, len(table))
+    return table.assign(years=years, y=random.poisson(years * np.exp(np.clip(signal, -3, 3))))
+
+
+def credit(random, rows=2500):
+    table = pd.read_csv(CREDIT).rename(columns={"Status": "y"})
+    return table.sample(rows, random_state=random).reset_index(drop=True)
+
+
+@plants("identifier", "policy")
+def policy_number_tracks_a_trend(random, faulty):
+    table = mixed(random, 700)
+    table["y"] = as_number(random, table.a + np.linspace(-1.5, 1.5, 700))
+    serial = 500_000 + np.cumsum(random.integers(1, 4, 700))
+    return table.assign(policy=serial if faulty else random.gamma(3, 900, 700).round())
+
+
+@plants("identifier", "ref")
+def reference_in_credit(random, faulty):
+    table = credit(random)
+    return table.assign(ref=[f"L-{code:x}" for code in range(len(table))]) if faulty else table
+
+
+@plants("leakage", "paid", "--exposure years")
+def amount_paid_beside_claim_count(random, faulty):
+    table = mixed(random, 2500)
+    table = with_counts(random, table, 0.5 * table.a - 0.5)
+    claims = table.y if faulty else random.poisson(0.6, len(table))
+    return table.assign(paid=random.gamma(claims, 400).round(2))
+
+
+@plants("leakage", "collections")
+def collections_flag_in_credit(random, faulty):
+    table = credit(random)
+    slips = random.random(len(table)) < (0.02 if faulty else 0.3)
+    return table.assign(collections=np.where((table.y == "bad") ^ slips, "sent", "no"))
+
+
+@plants("leakage", "band")
+def outcome_recoded_among_three_classes(random, faulty):
+    table = mixed(random, 400)
+    table["y"] = as_grade(random, table.a + table.b)
+    source = table.y if faulty else pd.Series(as_grade(random, table.a + table.b))
+    return table.assign(band=source.map({"low": 7, "mid": 2, "high": 5}))
+
+
+@plants("leakage", "follow_up")
+def field_filled_only_after_the_event(random, faulty):
+    table = mixed(random, 1500)
+    table["y"] = as_event(random, table.a - 1)
+    filled = (table.y == "claim") if faulty else random.random(1500) < 0.3
+    return table.assign(follow_up=table.e.where(filled) * 30).drop(columns="e")
+
+
+@plants("dependent_rows")
+def visits_with_coarse_patient_facts(random, faulty):
+    patient = np.repeat(np.arange(1200), random.integers(2, 7, 1200) if faulty else 1)[:1200]
+    facts = {
+        "age": random.integers(20, 85, 1200),
+        "height": random.normal(170, 9, 1200).round(),
+        "weight": random.normal(75, 12, 1200).round(),
+        "clinic": random.choice(list("ABCDEFGH"), 1200),
+        "smoker": random.choice(["yes", "no"], 1200),
+    }
+    table = pd.DataFrame(facts).iloc[patient].assign(dose=random.normal(size=1200))
+    table["y"] = as_event(random, table.dose + 2.5 * random.normal(size=1200)[patient])
+    return table.sample(frac=1, random_state=random)
+
+
+@plants("dependent_rows")
+def credit_appended_to_itself(random, faulty):
+    table = credit(random, 2000)
+    return pd.concat([table, table.head(800 if faulty else 0)])
+
+
+@plants("dependent_rows")
+def copies_on_a_coarse_grid(random, faulty):
+    table = pd.DataFrame(random.integers(4, size=(700, 4)), columns=list("abcd"))
+    table["y"] = as_number(random, 0.4 * table.a)
+    return pd.concat([table] * (3 if faulty else 1))
+
+
+@plants("no_skill")
+def labels_unrelated_to_credit(random, faulty):
+    table = credit(random, 1200)
+    return table.assign(y=random.permutation(table.y)) if faulty else table
+
+
+@plants("no_skill")
+def many_columns_and_few_rows(random, faulty):
+    table = pd.DataFrame(random.exponential(size=(120, 300))).add_prefix("g")
+    return table.assign(y=as_number(random, (0 if faulty else 2) * table.g7))
+
+
+@plants("leaf_size", options="--min-leaf 150")
+def leaves_too_large_for_a_fine_pattern(random, faulty):
+    table = mixed(random, 1500)[["a", "b"]]
+    signal = 2 * np.sin(5 * table.a) if faulty else 0.4 * (table.a > 0)
+    return table.assign(y=as_number(random, signal))
+
+
+@plants("too_few_trees", options="--trees 12 --min-leaf 1")
+def a_dozen_trees(random, faulty):
+    table = mixed(random, 1500)
+    if faulty:
+        return table.assign(y=as_event(random, table.a + table.b))
+    return table[["a"]].assign(y=table.a > 0)
+
+
+@plants("imbalance")
+def rare_third_class(random, faulty):
+    table = mixed(random, 3000)
+    fraud = as_event(random, 1.2 * table.c - (4 if faulty else 0.7)) == "claim"
+    return table.assign(y=np.where(fraud, "fraud", as_event(random, 2 * table.a)))
+
+
+@plants("split_bias", "flag postcode", "--min-leaf 1")
+def postcode_outranks_a_flag(random, faulty):
+    table = pd.DataFrame({"flag": random.choice(["on", "off"], 900), "kind": random.integers(3, size=900)})
+    table["postcode"] = [f"P{code}" for code in random.integers(40 if faulty else 2, size=900)]
+    return table.assign(y=as_event(random, np.where(table.flag == "on", 0.7, -0.7)))
+
+
+@plants("redundant_group", "a b c", "--exposure years")
+def three_gauges_of_one_risk(random, faulty):
+    table = mixed(random, 2500)
+    risk = table.a.copy()
+    if faulty:
+        table = table.assign(**{name: risk + 0.25 * random.normal(size=2500) for name in "abc"})
+    return with_counts(random, table, 0.7 * risk + 0.3 * table.d)
+
+
+@plants("redundant_group", "Seniority tenure")
+def second_record_of_seniority(random, faulty):
+    table = credit(random, 4000)
+    tenure = table.Seniority * 12 + random.integers(12, size=len(table))
+    return table.assign(tenure=tenure if faulty else random.permutation(tenure))
+
+
+@plants("redundant_group", "a square")
+def one_cause_and_its_square(random, faulty):
+    table = mixed(random, 900)
+    table["square"] = (table.a if faulty else table.e) ** 2 + 0.1 * random.normal(size=900)
+    return table.assign(y=as_number(random, 1.5 * table.a**2 + table.b))
+
+
+@plants("proxy", "echo", "--mtry 1")
+def echo_of_a_cause(random, faulty):
+    table = mixed(random, 2000)[["a", "b"]]
+    table["echo"] = np.exp((table.a if faulty else 0) + 0.55 * random.normal(size=2000))
+    return table.assign(y=as_grade(random, 1.5 * table.a + 0.7 * table.b))
+
+
+@plants("informative_missing", "answer")
+def unanswered_question(random, faulty):
+    table = mixed(random, 2000)
+    answer = pd.Series(random.choice(["x", "y", "z"], 2000))
+    silent = random.random(2000) < 0.25
+    table["y"] = as_event(random, table.a + (answer == "x") + (1.6 * silent if faulty else 0))
+    return table.assign(answer=answer.mask(silent))
+
+
+@plants("informative_missing", "a")
+def blanks_that_follow_another_column(random, faulty):
+    table = mixed(random, 1500)
+    blank = table.b + random.normal(size=1500) > 1.2
+    table["y"] = as_number(random, 1.5 * table.a + table.b - (2 * blank if faulty else 0))
+    return table.assign(a=table.a.mask(blank))
+
+
+@plants("loss_dependent_ranking", "a b")
+def rare_large_effect_against_a_common_small_one(random, faulty):
+    table = mixed(random, 4000)
+    shock = 9 * (table.b > table.b.quantile(0.96)) if faulty else 0.5 * table.b
+    return table.assign(y=1.2 * table.a + shock + 0.3 * random.normal(size=4000))
+
+
+@plants("setting_dependent_ranking", "a")
+def strong_cause_with_many_shadows(random, faulty):
+    table = mixed(random, 2000)
+    for shadow in range(4):
+        table[f"s{shadow}"] = (table.a if faulty else 0) + 0.35 * random.normal(size=2000)
+    return table.assign(y=as_number(random, 2.6 * table.a + 1.5 * table.b))
+
+
+@plants("rare_levels", "broker")
+def long_tail_of_brokers(random, faulty):
+    table = credit(random, 1200)
+    codes = random.zipf(1.3, 1200) if faulty else random.integers(6, size=1200)
+    return table.assign(broker=[f"B{code}" for code in codes])
+
+
+@plants("coding", "Job")
+def job_in_two_spellings(random, faulty):
+    table = credit(random, 1200)
+    return table.assign(Job=table.Job.mask(faulty & (table.index % 9 == 0), table.Job.str.title()))
+
+
+@plants("coding", "Age")
+def unknown_age_as_999(random, faulty):
+    table = credit(random, 1200)
+    return table.assign(Age=table.Age.mask(faulty & (table.index % 30 == 0), 999))
+
+
+@plants("coding", "trade")
+def trade_codes_read_as_numbers(random, faulty):
+    table = mixed(random, 1200).assign(trade=random.integers(40, size=1200))
+    effects = random.normal(size=40) if faulty else np.linspace(-1.7, 1.7, 40)
+    return table.assign(y=as_number(random, table.a + effects[table.trade]))
+
+
+@plants("near_duplicate", "Amount euros")
+def amount_in_two_currencies(random, faulty):
+    table = credit(random, 1200)
+    euros = (table.Amount * 6.01 + random.normal(0, 30, 1200)).round()
+    return table.assign(euros=euros if faulty else random.permutation(euros))
+
+
+@plants(None)
+def clean_three_classes(random, faulty):
+    table = mixed(random, 1500)
+    return table.assign(y=as_grade(random, table.a + 0.7 * table.b + 0.4 * table.c))
+
+
+@plants(None, options="--exposure years")
+def clean_counts(random, faulty):
+    table = mixed(random, 3000)
+    return with_counts(random, table, 0.6 * table.a + 0.3 * table.b - 0.5)
+
+
+@plants(None)
+def clean_interaction(random, faulty):
+    table = mixed(random, 1200)
+    return table.assign(y=as_number(random, 1.5 * table.a * table.b + table.c))
+
+
+@plants(None)
+def clean_and_small(random, faulty):
+    table = mixed(random, 120).assign(arm=random.choice(["drug", "placebo"], 120))
+    return table.assign(y=as_number(random, 1.5 * table.a + 2 * (table.arm == "drug")))
+
+
+@plants(None)
+def clean_with_mild_correlation(random, faulty):
+    table = mixed(random, 5000)
+    table["b"] += 0.4 * table.a
+    return table.assign(y=as_event(random, 1.5 * table.a + table.b + 0.5 * table.c))
+
+
+@plants(None)
+def clean_with_one_strong_cause(random, faulty):
+    table = mixed(random, 1000)
+    return table.assign(y=as_number(random, 3.5 * table.a + 0.6 * table.b))
