@@ -31,6 +31,9 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Diagnose {
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub job: Job,
     #[command(flatten)]
@@ -63,8 +66,11 @@ pub struct Compare {
     pub a: PathBuf,
     /// Another
     pub b: PathBuf,
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub html: Option<PathBuf>,
     /// Write the comparison as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub json: Option<PathBuf>,
 }
 
@@ -341,6 +347,9 @@ pub struct Sweep {
     /// [default: all but impurity_corrected and min_depth]
     #[arg(long, value_name = "M,...", value_delimiter = ',', value_parser = one_of::<Measure>(), ignore_case = true)]
     measure: Vec<Measure>,
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub html: Option<PathBuf>,
     /// Write each mean and standard deviation as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub csv: Option<PathBuf>,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use silvics_diagnose::{Budget, Comparison, ImportanceOptions, Results, RowPredictions, Sweep};
 use silvics_forest::{Dataset, Forest, Options, Runtime};
 use silvics_report::csv::{self, Sheet};
-use silvics_report::{json, text};
+use silvics_report::{html, json, text};
 
 use crate::arguments::{self, Command, Job, Measures};
 use crate::output::Outputs;
@@ -25,13 +25,12 @@ pub fn run(command: &Command) -> Result<()> {
     }
 }
 
-fn diagnose(arguments::Diagnose { job, measures }: &arguments::Diagnose) -> Result<()> {
-    let outputs =
-        Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
+fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -> Result<()> { let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat())?;
     let (forest, results) = analyse(job, Budget::apply, |forest, runtime| {
         Results::diagnose(forest, &measures.options(), runtime)
     })?;
     write_results(&outputs, (job, Some(measures)), &forest, &results)?;
+    outputs.write(html, || html::diagnosis(&results))?;
     outputs.show(|| text::diagnosis(&results, &title(&job.data), measures.all))
 }
 
@@ -58,21 +57,23 @@ fn importance(
 }
 
 fn compare(arguments: &arguments::Compare) -> Result<()> {
-    let outputs = Outputs::check(&[&arguments.a, &arguments.b], &[("--json", &arguments.json)])?;
+    let outputs = Outputs::check(&[&arguments.a, &arguments.b], &[("--json", &arguments.json), ("--html", &arguments.html)])?;
     let read = |path: &Path| {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
         json::read_results(&bytes).map_err(|cause| anyhow!("cannot compare {path:?}: {cause}"))
     };
     let comparison = Comparison::new(&read(&arguments.a)?, &read(&arguments.b)?);
     outputs.write(&arguments.json, || json::comparison(&comparison))?;
+    outputs.write(&arguments.html, || html::comparison(&comparison))?;
     outputs.show(|| text::comparison(&comparison, [&title(&arguments.a), &title(&arguments.b)]))
 }
 
 fn sweep(arguments: &arguments::Sweep) -> Result<()> {
-    let outputs = Outputs::check(&[], &[("--csv", &arguments.csv)])?;
+    let outputs = Outputs::check(&[], &[("--csv", &arguments.csv), ("--html", &arguments.html)])?;
     let (design, runtime) = (arguments.design()?, Runtime::new(arguments.forest.threads)?);
     let sweep = with_bar(&runtime, || Sweep::run(&design, &arguments.forest.options(), &runtime))?;
     outputs.write(&arguments.csv, || csv::sweep(&sweep))?;
+    outputs.write(&arguments.html, || html::sweep(&sweep))?;
     outputs.show(|| text::sweep(&sweep))
 }
 

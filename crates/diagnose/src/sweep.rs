@@ -77,6 +77,12 @@ pub struct Sweep {
 }
 
 impl Sweep {
+    /// The measures that have rows, in their order.
+    pub fn measures(&self) -> Vec<Measure> {
+        let first = &self.rows[..self.rows.len() / self.design.correlations.len().max(1)];
+        first.chunk_by(|a, b| a.measure == b.measure).map(|rows| rows[0].measure).collect()
+    }
+
     /// The forests take randomForest's defaults, unless `forest` names another peer's.
     pub fn run(design: &SweepOptions, forest: &Options, runtime: &Runtime) -> Result<Self> {
         design.check()?;

@@ -7,6 +7,8 @@ use crate::prose::verdict::{findings, lead};
 pub struct Line<'a> {
     /// From the permutation entry.
     pub value: &'a Value,
+    /// Its place in every entry.
+    pub index: usize,
     pub impurity: Option<&'a Value>,
     pub relied_on: Option<Figure>,
     pub lost: Option<Figure>,
@@ -38,8 +40,7 @@ pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
             }
             false => value.predictors.iter().all(|own| finding.predictors.contains(own)),
         };
-        Line {
-            value,
+        Line { value, index,
             impurity: lead(results, Measure::Impurity).and_then(|entry| entry.values.get(index)),
             relied_on: in_points(relied_on, index),
             lost: lead(results, Measure::DropColumn).and_then(|entry| in_points(entry, index)),

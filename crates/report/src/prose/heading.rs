@@ -1,6 +1,6 @@
 //! The lines that say what was fitted, on which rows and how.
 
-use silvics_diagnose::{Results, TargetHint};
+use silvics_diagnose::{Results, Sweep, TargetHint};
 
 use crate::names::name;
 use crate::numbers::{count, counted, percent};
@@ -85,3 +85,30 @@ pub fn cautions(results: &Results) -> Vec<String> {
     }
     cautions
 }
+
+/// The simulated model, and the forests fitted to it.
+pub fn sweep_model(sweep: &Sweep) -> String {
+    let (design, forest) = (&sweep.design, &sweep.settings);
+    let term = |(b, name): (&f64, &str)| {
+        format!(" {} {} {name}", if *b < 0.0 { '-' } else { '+' }, b.abs())
+    };
+    let terms: String = design
+        .coefficients
+        .iter()
+        .zip(["x1", "x2", "x3"])
+        .filter(|(b, _)| **b != 0.0)
+        .map(term)
+        .collect();
+    format!(
+        "y = 1{terms} + noise of s.d. {}. The predictors are standard normal, and x2 is correlated \
+         with x1. Means over {} of {}; {}, mtry {}, leaf size {}, splits from {} rows.",
+        design.noise,
+        counted(design.datasets, "data set"),
+        counted(design.rows, "row"),
+        counted(forest.trees, "tree"),
+        forest.mtry,
+        forest.min_leaf,
+        forest.min_split,
+    )
+}
+

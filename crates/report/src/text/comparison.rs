@@ -2,12 +2,11 @@
 
 use silvics_diagnose::Comparison;
 
-use super::page::{LABEL_WIDTH, Page, row};
-use crate::names::{loss_name, name};
-use crate::prose::comparison::{METHOD, importance_summary, judgement, shown, summary, title};
-use crate::safe::{printable, shortened};
-
-const TOP_ROWS: usize = 15;
+use super::page::Page;
+use crate::names::name;
+use crate::prose::comparison::{METHOD, importance_summary, summary, title};
+use crate::safe::printable;
+use crate::tables;
 
 /// `titles` name A and B.
 pub fn comparison(comparison: &Comparison, titles: [&str; 2]) -> String {
@@ -27,31 +26,11 @@ pub fn comparison(comparison: &Comparison, titles: [&str; 2]) -> String {
         );
     }
     page.gap();
-    if !comparison.performance.is_empty() {
-        let lines = comparison.performance.iter().map(|change| {
-            row![loss_name(change.metric), shown(change.a), shown(change.b), judgement(change)]
-        });
-        page.table(
-            1,
-            &[row!["Out of bag", "A", "B", ""]].into_iter().chain(lines).collect::<Vec<_>>(),
-        );
-    }
+    page.table(&tables::metric_changes(comparison));
     for change in &comparison.importance {
         page.gap();
         page.paragraph(&importance_summary(change));
-        let mut rows = vec![row!["", "A", "B", "ranks", ""]];
-        rows.extend(change.values.iter().take(TOP_ROWS).map(|own| {
-            let ranks = own.ranks.map_or(String::new(), |(a, b)| format!("{a}, {b}"));
-            let mark = if own.rank_beyond_noise || own.value_beyond_noise { "changed" } else { "" };
-            row![
-                shortened(&own.predictors.join(" + "), LABEL_WIDTH - 4),
-                shown(own.a),
-                shown(own.b),
-                ranks,
-                mark
-            ]
-        }));
-        page.table(1, &rows);
+        page.table(&tables::value_changes(change));
     }
     if !comparison.performance.is_empty() {
         page.gap();

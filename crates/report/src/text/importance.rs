@@ -2,7 +2,8 @@
 
 use silvics_diagnose::{Importance, Results, Value};
 
-use super::page::{LABEL_WIDTH, Page, row};
+use super::page::Page;
+use crate::tables::{LABEL_WIDTH, Table, row};
 use crate::names::{question, rank_range, short_label, unit};
 use crate::numbers::{MISSING, counted, figure, percent, points, significant};
 use crate::overview::strongest_first;
@@ -38,9 +39,10 @@ pub fn table(page: &mut Page, results: &Results, entry: &Importance, all: bool) 
             .filter(|(place, value)| all || *place < TOP_ROWS || value.is_group())
             .map(|(_, value)| line(entry, value)),
     );
-    page.table(1, &rows);
+    let table = Table::new(rows.remove(0), rows);
+page.table(&table);
 
-    let hidden = entry.values.len() + 1 - rows.len();
+    let hidden = entry.values.len() - table.rows.len();
     if hidden > 0 {
         page.paragraph(&format!(
             "{} not shown; --all lists them.",

@@ -4,7 +4,6 @@ mod comparison;
 mod diagnosis;
 mod importance;
 mod page;
-mod performance;
 mod sweep;
 
 use silvics_diagnose::Results;
@@ -15,6 +14,7 @@ use self::page::Page;
 pub use self::sweep::sweep;
 use crate::names::name;
 use crate::prose::heading;
+use crate::tables;
 
 fn headed(results: &Results, title: &str) -> Page {
     let mut page = Page::default();
@@ -25,13 +25,18 @@ fn headed(results: &Results, title: &str) -> Page {
     page
 }
 
+fn performance(page: &mut Page, results: &Results) {
+    page.table(&tables::metrics(results));
+    tables::metric_notes(results).iter().for_each(|note| page.paragraph(note));
+    page.gap();
+    page.table(&tables::confusion(results));
+    page.gap();
+}
+
 pub fn fit(results: &Results, title: &str) -> String {
     let mut page = headed(results, title);
-    performance::metrics(&mut page, results);
-    page.gap();
-    performance::confusion(&mut page, results);
-    page.gap();
-    performance::loss_by_trees(&mut page, results);
+    performance(&mut page, results);
+    page.table(&tables::loss_by_trees(results));
     page.finish()
 }
 

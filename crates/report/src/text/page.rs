@@ -2,9 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::tables::Table;
+
 pub const WIDTH: usize = 100;
-/// The widest that a table's first column gets.
-pub const LABEL_WIDTH: usize = 32;
 
 #[derive(Default)]
 pub struct Page(Vec<String>);
@@ -35,21 +35,12 @@ impl Page {
         }
     }
 
-    /// The first column is aligned left, and the others right. Columns with only a heading are left out.
-    pub fn table(&mut self, headings: usize, rows: &[Vec<String>]) {
-        let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-        let width = |rows: &[Vec<String>], column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.width())
-                .max()
-                .unwrap_or(0)
-        };
-        let shown =
-            (0..columns).filter(|&column| column == 0 || width(&rows[headings..], column) > 0);
-        let shown: Vec<(usize, usize)> =
-            shown.map(|column| (column, width(rows, column))).collect();
-        for row in rows {
+    /// The first column is aligned left, and the others right.
+    pub fn table(&mut self, table: &Table) {
+        let rows = || table.headings.iter().chain(&table.rows).filter(|_| !table.rows.is_empty());
+        let width = |column: usize| rows().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
+        let shown: Vec<(usize, usize)> = table.filled_columns().into_iter().map(|column| (column, width(column))).collect();
+        for row in rows() {
             let cell = |&(column, width): &(usize, usize)| {
                 let text = row.get(column).map_or("", String::as_str);
                 let padding = " ".repeat(width - text.width());
@@ -63,9 +54,3 @@ impl Page {
         self.0.join("\n").trim_end().to_owned() + "\n"
     }
 }
-
-/// A table's row from anything that can be shown.
-macro_rules! row {
-    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
-}
-pub(crate) use row;
