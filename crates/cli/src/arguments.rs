@@ -23,6 +23,10 @@ pub enum Command {
     Fit(Fit),
     /// Show importance measures, without checks
     Importance(Importance),
+    /// Predict the rows of a table with a saved forest, as CSV on standard output
+    Predict(Predict),
+    /// Show how each column of a table is read
+    Inspect(Inspect),
     /// Tell whether two saved results are comparable, and what differs beyond noise
     Compare(Compare),
     /// Simulate how each measure responds to correlation between two predictors
@@ -44,6 +48,9 @@ pub struct Diagnose {
 pub struct Fit {
     #[command(flatten)]
     pub job: Job,
+    /// Save the forest, for predict
+    #[arg(long, value_name = "MODEL", help_heading = "Output")]
+    pub out: Option<PathBuf>,
     /// Also show the OOB loss against the number of trees
     #[arg(long, help_heading = "Output")]
     pub by_trees: bool,
@@ -58,6 +65,39 @@ pub struct Importance {
     /// Also estimate the Monte Carlo error of permutation and drop_column
     #[arg(long, help_heading = "Importance")]
     pub monte_carlo: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Predict {
+    /// A forest saved with fit --out
+    pub model: PathBuf,
+    /// The table, or - for standard input
+    pub data: PathBuf,
+    /// Columns to copy to the output
+    #[arg(long, value_name = "COLS", value_parser = values::names)]
+    pub keep: Vec<Names>,
+    /// Predict the rate per unit of exposure, which needs no exposure column
+    #[arg(long)]
+    pub rate: bool,
+    /// Leave text as it is, even where a spreadsheet would run it as a formula
+    #[arg(long)]
+    pub raw: bool,
+    /// [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    #[command(flatten)]
+    pub file: FileArguments,
+}
+
+#[derive(Debug, Args)]
+pub struct Inspect {
+    /// The table, or - for standard input
+    pub data: PathBuf,
+    /// Columns whose numbers are codes for levels
+    #[arg(long, value_name = "COLS", value_parser = values::names)]
+    pub categorical: Vec<Names>,
+    #[command(flatten)]
+    pub file: FileArguments,
 }
 
 #[derive(Debug, Args)]
@@ -77,7 +117,7 @@ pub struct Compare {
 /// What every command that fits a forest to a file takes.
 #[derive(Debug, Args)]
 pub struct Job {
-    /// The table
+    /// The table: CSV or the like, which may be gzipped, xlsx or Parquet; - is standard input
     pub data: PathBuf,
     #[command(flatten)]
     pub columns: Columns,
@@ -241,14 +281,16 @@ pub struct FileArguments {
     /// The line that names the columns [default: as found]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     header_line: Option<u32>,
+    /// The sheet of a workbook, by name or number [default: the one with the table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Every spelling of a blank, besides an empty cell [default: NA, N/A, NULL, NaN and the like]
     #[arg(long, value_name = "TEXTS", value_parser = values::names, allow_hyphen_values = true)]
     blank: Vec<Names>,
 }
 
 impl FileArguments {
-    pub fn options(&self, roles: &Roles) -> ReadOptions {
-        let classes = (roles.task == Some(Task::Classification)).then_some(&roles.target);
+    pub fn options(&self) -> ReadOptions {
         ReadOptions {
             separator: self.separator,
             encoding: self.encoding.clone(),
@@ -256,6 +298,15 @@ impl FileArguments {
             date_order: self.date_order,
             header_line: self.header_line.map(|line| line as usize),
             blanks: (!self.blank.is_empty()).then(|| flatten(&self.blank)),
+            sheet: self.sheet.clone(),
+            ..ReadOptions::default()
+        }
+    }
+
+    /// The options for a file whose columns will have these `roles`.
+    pub fn options_for(&self, roles: &Roles) -> ReadOptions {
+        let classes = (roles.task == Some(Task::Classification)).then_some(&roles.target);
+        ReadOptions {
             expected: Some(roles.target.clone()),
             categorical: roles
                 .categorical
@@ -265,6 +316,7 @@ impl FileArguments {
                 .cloned()
                 .collect(),
             unused: roles.drop.clone(),
+            ..self.options()
         }
     }
 }

@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use silvics_diagnose::{Budget, Comparison, ImportanceOptions, Results, RowPredictions, Sweep};
-use silvics_forest::{Dataset, Forest, Options, Runtime};
+use silvics_diagnose::{
+    Budget, ColumnSummary, Comparison, ImportanceOptions, Results, RowPredictions, Sweep,
+};
+use silvics_forest::{Dataset, Forest, Model, Options, Runtime};
+use silvics_ingest::ReadOptions;
 use silvics_report::csv::{self, Sheet};
 use silvics_report::{html, json, text};
 
 use crate::arguments::{self, Command, Job, Measures};
 use crate::output::Outputs;
 use crate::progress::with_bar;
+use crate::values::flatten;
 
 /// More notes on one file than this would bury the results.
 const MAX_NOTES: usize = 8;
@@ -20,12 +24,18 @@ pub fn run(command: &Command) -> Result<()> {
         Command::Diagnose(arguments) => diagnose(arguments),
         Command::Fit(arguments) => fit(arguments),
         Command::Importance(arguments) => importance(arguments),
+        Command::Predict(arguments) => crate::predict::predict(arguments),
+        Command::Inspect(arguments) => inspect(arguments),
         Command::Compare(arguments) => compare(arguments),
         Command::Sweep(arguments) => sweep(arguments),
     }
 }
 
-fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -> Result<()> { let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat())?;
+fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -> Result<()> {
+    let outputs = Outputs::check(
+        &[&job.data],
+        &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat(),
+    )?;
     let (forest, results) = analyse(job, Budget::apply, |forest, runtime| {
         Results::diagnose(forest, &measures.options(), runtime)
     })?;
@@ -34,13 +44,14 @@ fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -
     outputs.show(|| text::diagnosis(&results, &title(&job.data), measures.all))
 }
 
-fn fit(arguments::Fit { job, by_trees }: &arguments::Fit) -> Result<()> {
-    let outputs = Outputs::check(&[&job.data], &job.outputs())?;
+fn fit(arguments::Fit { job, out, by_trees }: &arguments::Fit) -> Result<()> {
+    let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &[("--out", out)]].concat())?;
     let (forest, results) = analyse(job, as_given, |forest, runtime| {
         let results = Results::fit(forest, runtime)?;
         if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
     })?;
     write_results(&outputs, (job, None), &forest, &results)?;
+    outputs.write(out, || Model::from(&forest).to_bytes())?;
     outputs.show(|| text::fit(&results, &title(&job.data)))
 }
 
@@ -56,8 +67,37 @@ fn importance(
     outputs.show(|| text::importance(&results, &title(&job.data), measures.all))
 }
 
+fn inspect(arguments: &arguments::Inspect) -> Result<()> {
+    let runtime = Runtime::new(None)?;
+    let options = ReadOptions {
+        categorical: flatten(&arguments.categorical),
+        tolerant: true,
+        ..arguments.file.options()
+    };
+    let reading = with_bar(&runtime, || silvics_ingest::read(&arguments.data, &options, &runtime))?;
+    let mut columns = ColumnSummary::all(&reading.table, &runtime)?;
+    for name in &options.categorical {
+        columns[reading.table.names().find(name)?].kind = silvics_diagnose::Kind::Categorical;
+    }
+    crate::output::print(
+        text::columns(&columns, reading.table.rows(), &title(&arguments.data)).as_bytes(),
+    )?;
+    reading.notes.iter().for_each(|note| crate::tell("note", &note.to_string()));
+    Ok(())
+}
+
+pub fn tell_notes(notes: Vec<String>) {
+    notes.iter().take(MAX_NOTES).for_each(|note| crate::tell("note", note));
+    if notes.len() > MAX_NOTES {
+        crate::tell("note", &format!("{} more notes on the file", notes.len() - MAX_NOTES));
+    }
+}
+
 fn compare(arguments: &arguments::Compare) -> Result<()> {
-    let outputs = Outputs::check(&[&arguments.a, &arguments.b], &[("--json", &arguments.json), ("--html", &arguments.html)])?;
+    let outputs = Outputs::check(
+        &[&arguments.a, &arguments.b],
+        &[("--json", &arguments.json), ("--html", &arguments.html)],
+    )?;
     let read = |path: &Path| {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
         json::read_results(&bytes).map_err(|cause| anyhow!("cannot compare {path:?}: {cause}"))
@@ -103,12 +143,10 @@ fn analyse(
 
 fn read(job: &Job, runtime: &Runtime) -> Result<Dataset> {
     let roles = job.columns.roles()?;
-    let reading =
-        with_bar(runtime, || silvics_ingest::read(&job.data, &job.file.options(&roles), runtime))?;
-    reading.notes.iter().take(MAX_NOTES).for_each(|note| crate::tell("note", &note.to_string()));
-    if reading.notes.len() > MAX_NOTES {
-        crate::tell("note", &format!("{} more notes on the file", reading.notes.len() - MAX_NOTES));
-    }
+    let reading = with_bar(runtime, || {
+        silvics_ingest::read(&job.data, &job.file.options_for(&roles), runtime)
+    })?;
+    tell_notes(reading.notes.iter().map(ToString::to_string).collect());
     Ok(with_bar(runtime, || Dataset::new(&reading.table, &roles, runtime))?)
 }
 

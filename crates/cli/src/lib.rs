@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod output;
+mod predict;
 mod progress;
 mod values;
 
@@ -24,6 +25,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { BAD_INPUT } else { 0 };
         }
     };
+    // A library's panic on a damaged file becomes an error, which needs no second report.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !silvics_ingest::is_guarding() {
+            report(panic);
+        }
+    }));
     match commands::run(&command) {
         Ok(()) => 0,
         Err(error) => {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use same_file::Handle;
 
 /// An option, and the file that it names if it was given.
 pub type Output<'a> = (&'static str, &'a Option<PathBuf>);
@@ -40,8 +41,13 @@ impl Outputs {
                 }
             };
             ensure!(!place.is_dir(), "{option} names a folder, {path:?}");
+            let handle = |path: &Path| {
+                if is_stdout(path) { Handle::stdin() } else { Handle::from_path(path) }.ok()
+            };
             let is_input = |input: &&Path| {
-                path.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+                path.is_file()
+                    && (is_stdout(input) || input.is_file())
+                    && handle(input).is_some_and(|input| Some(input) == handle(path))
             };
             ensure!(!inputs.iter().any(is_input), "{option} would overwrite the input {path:?}");
             if let Some((other, _)) = taken.iter().find(|(_, known)| *known == place) {
@@ -59,7 +65,7 @@ impl Outputs {
     ) -> Result<()> {
         match path {
             None => Ok(()),
-            Some(path) if is_stdout(path) => print(content().as_ref()),
+            Some(path) if is_stdout(path) => print(content().as_ref()).map(drop),
             Some(path) => {
                 replace(path, content().as_ref()).with_context(|| format!("cannot write {path:?}"))
             }
@@ -68,16 +74,16 @@ impl Outputs {
 
     /// Shows the screen, unless a file has taken its place.
     pub fn show(&self, screen: impl FnOnce() -> String) -> Result<()> {
-        if self.stdout_taken { Ok(()) } else { print(screen().as_bytes()) }
+        if self.stdout_taken { Ok(()) } else { print(screen().as_bytes()).map(drop) }
     }
 }
 
-/// A reader that has seen enough is no error.
-fn print(bytes: &[u8]) -> Result<()> {
+/// False if the reader has seen enough, which is no error.
+pub fn print(bytes: &[u8]) -> Result<bool> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write to standard output"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        outcome => outcome.map(|()| true).context("cannot write to standard output"),
     }
 }
 

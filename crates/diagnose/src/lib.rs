@@ -27,10 +27,15 @@ pub use diagnosis::{
 };
 pub use estimate::Estimate;
 pub use fingerprint::{Fingerprint, Fingerprints};
-pub use importance::{Group, Importance, ImportanceOptions, Measure, Scale, Value, importance};
+pub use importance::{
+    Group, Importance, ImportanceOptions, Measure, Scale, Value, importance, impurity, serve,
+};
 pub use loss::{Better, Loss, Scorer};
 pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};
 pub use predictions::{Link, Predictions, RowPredictions};
 pub use results::Results;
-pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint};
+pub use silvics_forest::{Column, Values};
+pub use summary::{
+    ColumnSummary, DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint,
+};
 pub use sweep::{Sweep, SweepOptions, SweepRow};

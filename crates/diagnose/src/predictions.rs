@@ -1,6 +1,6 @@
 //! From the mean of a row's leaves to its prediction.
 
-use silvics_forest::{Forest, Oob, Target};
+use silvics_forest::{Forest, Model, Oob, Result, Runtime, Table, Target, amounts};
 
 /// How leaf means become probabilities, and probabilities a class.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,33 +123,52 @@ pub struct RowPredictions {
     pub predictions: Vec<f64>,
     /// Row after row, one for each class.
     pub probabilities: Vec<f64>,
-    /// The trees behind each prediction.
+    /// The trees behind each OOB prediction.
     pub trees: Vec<u32>,
 }
 
 impl RowPredictions {
+    fn blank(classes: &[String], rows: usize) -> Self {
+        let (predictions, probabilities) =
+            (vec![f64::NAN; rows], vec![f64::NAN; rows * classes.len()]);
+        Self { classes: classes.to_vec(), predictions, probabilities, trees: Vec::new() }
+    }
+
+    fn set(&mut self, row: usize, prediction: &[f64], exposure: f64, link: &Link) {
+        let classes = self.classes.len();
+        self.predictions[row] =
+            if classes == 0 { prediction[0] * exposure } else { link.class(prediction) as f64 };
+        (0..classes).for_each(|class| {
+            self.probabilities[row * classes + class] = probability(prediction, class)
+        });
+    }
+
     pub fn out_of_bag(forest: &Forest) -> Self {
         let (data, link, oob) = (forest.data(), Link::of(forest), Predictions::of(forest));
-        let (target, rows) = (data.target(), data.table_rows());
-        let classes = target.classes.len();
         let mut all = Self {
-            classes: target.classes.clone(),
-            predictions: vec![f64::NAN; rows],
-            probabilities: vec![f64::NAN; rows * classes],
-            trees: vec![0; rows],
+            trees: vec![0; data.table_rows()],
+            ..Self::blank(&data.target().classes, data.table_rows())
         };
         for (row, &source) in data.source_rows().iter().enumerate().filter(|&(row, _)| oob.has(row))
         {
-            let source = source as usize;
-            all.trees[source] = forest.oob().votes(row);
-            all.predictions[source] = match classes {
-                0 => oob.row(row)[0] * target.exposure(row),
-                _ => link.class(oob.row(row)) as f64,
-            };
-            (0..classes).for_each(|class| {
-                all.probabilities[source * classes + class] = oob.probability(row, class)
-            });
+            all.trees[source as usize] = forest.oob().votes(row);
+            all.set(source as usize, oob.row(row), data.target().exposure(row), &link);
         }
         all
+    }
+
+    /// For the rows of a new table. Also returns, for each input, the rows with an unseen level.
+    pub fn new(model: &Model, table: &Table, runtime: &Runtime) -> Result<(Self, Vec<usize>)> {
+        let rows = || (0..table.rows() as u32).collect::<Vec<_>>();
+        let exposure =
+            model.exposure.as_ref().map(|name| amounts(table, name, &rows())).transpose()?;
+        let (mut means, link) =
+            (model.means(table, runtime)?, Link::new(&model.class_sizes, model.balanced));
+        let mut all = Self::blank(&model.classes, table.rows());
+        for (row, prediction) in means.values.chunks_exact_mut(model.outputs()).enumerate() {
+            link.apply(prediction);
+            all.set(row, prediction, exposure.map_or(1.0, |exposure| exposure[row]), &link);
+        }
+        Ok((all, means.unseen))
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
-    Dataset, Forest, LeafTrial, Predictor, Result, Runtime, Scale, Settings, Stage, Target, Task,
+    Dataset, Forest, LeafTrial, Predictor, Result, Runtime, Scale, Settings, Stage, Table, Target,
+    Task,
 };
 
 use crate::{Fingerprint, Fingerprints};
@@ -127,6 +128,9 @@ impl DataSummary {
 pub struct SettingsSummary {
     #[serde(flatten)]
     pub forest: Settings,
+    /// The package that grew the forest, unless silvics did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adopted_from: Option<String>,
     /// The leaf sizes that were tried. Empty if the size was given.
     pub leaf_trials: Vec<LeafTrial>,
     pub weight: Option<String>,
@@ -142,6 +146,7 @@ impl SettingsSummary {
         let roles = forest.data().roles().clone();
         Self {
             forest: forest.settings().clone(),
+            adopted_from: forest.adopted_from().map(Into::into),
             leaf_trials: forest.leaf_trials().to_vec(),
             weight: roles.weight,
             class_weight: roles.class_weight,
@@ -150,5 +155,40 @@ impl SettingsSummary {
             drop: roles.drop,
             categorical: roles.categorical,
         }
+    }
+}
+
+/// One column of a table, as it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnSummary {
+    pub name: String,
+    pub kind: Kind,
+    pub distinct: usize,
+    pub missing: usize,
+    pub range: Option<(f64, f64)>,
+    pub commonest: Vec<String>,
+}
+
+impl ColumnSummary {
+    pub fn all(table: &Table, runtime: &Runtime) -> Result<Vec<Self>> {
+        let rows: Vec<u32> = (0..table.rows() as u32).collect();
+        runtime.map(Stage::Ranking, table.columns().len(), |index| {
+            let column = Predictor::new(&table.columns()[index], &rows);
+            let mut levels: Vec<_> = column
+                .levels()
+                .unwrap_or_default()
+                .iter()
+                .zip(column.frequencies().split_off(1))
+                .collect();
+            levels.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+            Self {
+                name: column.name.clone(),
+                kind: PredictorSummary::kind_of(&column),
+                distinct: column.distinct(),
+                missing: column.missing,
+                range: column.values().and_then(|values| Some((*values.first()?, *values.last()?))),
+                commonest: levels.iter().take(6).map(|&(level, _)| level.clone()).collect(),
+            }
+        })
     }
 }

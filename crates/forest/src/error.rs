@@ -15,6 +15,9 @@ pub enum Error {
     Cell { column: String, row: usize, problem: String },
     #[error("{0}")]
     Table(String),
+    /// Why a model file cannot be used.
+    #[error("{0}")]
+    Model(String),
     /// `name` is the option as Python and R spell it; the command line shows it as a flag.
     #[error("{name} {problem}")]
     Option { name: &'static str, problem: String },
@@ -31,6 +34,15 @@ impl Error {
 
     pub fn column(column: &str, problem: impl Into<String>) -> Self {
         Self::Column { column: column.to_owned(), problem: problem.into() }
+    }
+
+    /// The same error about a table that continues one of `rows` rows.
+    #[must_use]
+    pub fn after_rows(mut self, rows: usize) -> Self {
+        if let Self::Cell { row, .. } = &mut self {
+            *row += rows;
+        }
+        self
     }
 
     pub(crate) fn cell(column: &str, index: u32, problem: impl Into<String>) -> Self {

@@ -3,35 +3,37 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use serde::{Deserialize, Serialize};
 
-use crate::grow::Grower;
 use crate::oob::OobBuilder;
 use crate::tune::{LeafTrial, choose_leaf};
 use crate::walk::{Rows, find_leaves, find_leaves_by};
-use crate::{Bag, Dataset, Oob, Options, Result, Runtime, Settings, Stage, Tree};
+use crate::{Bag, Dataset, Foreign, Oob, Options, Plot, Result, Runtime, Settings, Stage, Tree};
 
-#[derive(Debug)]
-struct Grown {
-    tree: Tree,
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Grown {
+    pub tree: Arc<Tree>,
     /// The fall in impurity from each predictor that has one.
-    gains: Vec<(u32, f64)>,
+    pub gains: Vec<(u32, f64)>,
 }
 
 /// Cheap to clone: the trees are shared.
 #[derive(Clone, Debug)]
 pub struct Forest {
     data: Dataset,
-    settings: Settings,
-    barred: Vec<usize>,
-    /// A section of a forest keeps its trees' numbers, which key their random streams.
-    first_number: usize,
+    plot: Plot,
     trees: Vec<Arc<Grown>>,
     oob: Arc<Oob>,
     leaf_trials: Vec<LeafTrial>,
+    /// For an adopted forest, the package that grew it and its bags.
+    origin: Option<Arc<(String, Vec<Bag>)>>,
 }
 
 impl Forest {
+    pub(crate) fn new(data: Dataset, plot: Plot, trees: Vec<Arc<Grown>>, oob: Oob) -> Self {
+        Self { data, plot, trees, oob: Arc::new(oob), leaf_trials: Vec::new(), origin: None }
+    }
+
     /// Grows a forest, after choosing the leaf size if `options` leave that open.
     pub fn fit(data: Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
         let mut settings = options.resolve(&data)?;
@@ -49,50 +51,59 @@ impl Forest {
         barred: &[usize],
         runtime: &Runtime,
     ) -> Result<Self> {
-        settings.check(&data)?;
-        let scratch = || {
-            let mut grower = Grower::new(&data, &settings, runtime.level());
-            grower.bar(barred, true);
-            (grower, Bag::default())
+        Plot { settings, barred: barred.to_vec(), first: 0 }.grow(data, runtime)
+    }
+
+    /// Takes over another package's trees and bags. `options` describe them, for whatever needs a refit.
+    pub fn adopt(
+        data: Dataset,
+        options: &Options,
+        foreign: &Foreign,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let settings =
+            Options { trees: Some(foreign.trees.len()), ..options.clone() }.resolve(&data)?;
+        let codes = foreign.codes(&data)?;
+        let (mut trees, mut bags) = (Vec::new(), Vec::new());
+        for adopted in runtime
+            .map(Stage::Scoring, settings.trees, |index| foreign.adopt(index, &data, &codes))?
+        {
+            let (tree, bag, gains) = adopted?;
+            trees.push(Arc::new(Grown { tree: Arc::new(tree), gains }));
+            bags.push(bag);
+        }
+        let (plot, empty) = (
+            Plot { settings, barred: Vec::new(), first: 0 },
+            OobBuilder::new(data.target()).finish(),
+        );
+        let forest = Self {
+            origin: Some(Arc::new((foreign.package.clone(), bags))),
+            ..Self::new(data, plot, trees, empty)
         };
-        let grow = |(grower, bag): &mut (Grower<'_>, Bag), index: usize| {
-            bag.draw(&data, &settings, index);
-            grower.grow(index, bag);
-            let mut leaves = Vec::new();
-            find_leaves(&grower.tree, (&data).into(), &bag.oob, &mut leaves);
-            let gains = (0..).zip(grower.gains.iter().copied()).filter(|&(_, gain)| gain != 0.0);
-            (Grown { tree: grower.tree.clone(), gains: gains.collect() }, bag.oob.clone(), leaves)
-        };
-        let (mut trees, mut oob) = (Vec::new(), OobBuilder::new(data.target()));
-        runtime.fold(Stage::Growing, settings.trees, scratch, grow, |(grown, rows, leaves)| {
-            oob.add(&grown.tree, &rows, &leaves);
-            trees.push(Arc::new(grown));
-        })?;
-        let (oob, barred) = (Arc::new(oob.finish()), barred.to_vec());
-        Ok(Self { data, settings, barred, first_number: 0, trees, oob, leaf_trials: Vec::new() })
+        Ok(Self { oob: Arc::new(forest.replay(runtime, |_, _| ())?), ..forest })
     }
 
     /// The forest of some of these trees.
     pub fn section(&self, trees: Range<usize>, runtime: &Runtime) -> Result<Self> {
         let mut section = self.clone();
         if trees.len() < self.trees.len() {
-            section.settings.trees = trees.len();
-            section.first_number += trees.start;
+            section.plot.settings.trees = trees.len();
+            section.plot.first += trees.start;
             section.trees = self.trees[trees].to_vec();
             section.oob = Arc::new(section.replay(runtime, |_, _| ())?);
         }
         Ok(section)
     }
 
-    /// A forest of `trees` trees with these settings, for experiments to be paired with: the first
-    /// of these trees, if there are enough.
+    /// A silvics forest of `trees` trees with these settings, for refits to be paired with: the first
+    /// of these trees, if there are enough and silvics grew them.
     pub fn regrowable(&self, trees: usize, runtime: &Runtime) -> Result<Self> {
-        match trees <= self.trees.len() {
+        match trees <= self.trees.len() && self.origin.is_none() {
             true => self.section(0..trees, runtime),
             false => Self::grow(
                 self.data.clone(),
-                Settings { trees, ..self.settings.clone() },
-                &self.barred,
+                Settings { trees, ..self.settings().clone() },
+                &self.plot.barred,
                 runtime,
             ),
         }
@@ -136,7 +147,16 @@ impl Forest {
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.settings
+        &self.plot.settings
+    }
+
+    pub fn plot(&self) -> &Plot {
+        &self.plot
+    }
+
+    /// The package that grew the trees, unless silvics did.
+    pub fn adopted_from(&self) -> Option<&str> {
+        self.origin.as_ref().map(|origin| &*origin.0)
     }
 
     pub fn oob(&self) -> &Oob {
@@ -159,7 +179,10 @@ impl Forest {
 
     /// Makes `bag` the sample of tree `index`.
     pub fn draw_bag(&self, index: usize, bag: &mut Bag) {
-        bag.draw(&self.data, &self.settings, self.tree_number(index));
+        match &self.origin {
+            Some(origin) => bag.clone_from(&origin.1[self.tree_number(index)]),
+            None => bag.draw(&self.data, self.settings(), self.tree_number(index)),
+        }
     }
 
     /// The leaf of tree `index` that each of `rows` reaches.
@@ -184,13 +207,11 @@ impl Forest {
         leaves
     }
 
-    pub(crate) fn tree_number(&self, index: usize) -> usize {
-        self.first_number + index
+    pub(crate) fn shared_trees(&self) -> Vec<Arc<Tree>> {
+        self.trees.iter().map(|grown| Arc::clone(&grown.tree)).collect()
     }
 
-    pub(crate) fn grower(&self, level: Level) -> Grower<'_> {
-        let mut grower = Grower::new(&self.data, &self.settings, level);
-        grower.bar(&self.barred, true);
-        grower
+    pub(crate) fn tree_number(&self, index: usize) -> usize {
+        self.plot.first + index
     }
 }

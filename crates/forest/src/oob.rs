@@ -4,7 +4,7 @@ use crate::{Target, Tree};
 
 /// Trees are summed in blocks of this many, and then the blocks in order, so that whole blocks can
 /// be grown elsewhere without changing a bit of the result.
-const BLOCK_TREES: usize = 32;
+pub(crate) const BLOCK_TREES: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oob {

@@ -179,7 +179,7 @@ impl<'a> Rerouter<'a> {
 
     /// Sends the OOB rows down the trees that would have grown without each unit.
     pub fn regrow(&mut self, units: &Units, mut visit: impl FnMut(Block<'_>)) {
-        let (forest, level) = (self.forest, self.runtime.level());
+        let (forest, runtime) = (self.forest, self.runtime);
         let (tree, data) = (forest.tree(self.tree), Rows::from(forest.data()));
         let mut leaves = Vec::new();
         find_leaves(tree, data, &self.bag.oob, &mut leaves);
@@ -193,7 +193,9 @@ impl<'a> Rerouter<'a> {
             }
         }
 
-        let grower = self.grower.get_or_insert_with(|| Box::new(forest.grower(level)));
+        let grower = self
+            .grower
+            .get_or_insert_with(|| Box::new(forest.plot().grower(forest.data(), runtime)));
         let mut roots = Vec::new();
         let number = forest.tree_number(self.tree);
         grower.regrow((number, tree, &self.bag), units, &reached, &mut roots);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
 
-use crate::{Error, Result};
+use crate::{Dataset, Error, Remote, Result};
 
 const MAX_THREADS: usize = 1024;
 
@@ -21,6 +21,7 @@ pub enum Stage {
     Shuffling,
     Regrowing,
     Checking,
+    Predicting,
 }
 
 /// Lets another thread watch the work, and stop it.
@@ -38,6 +39,10 @@ impl Monitor {
         (stage, self.done.load(Relaxed).min(total), total)
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
     /// Makes the running call return [`Error::Cancelled`] after its current step.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
@@ -49,6 +54,7 @@ pub struct Runtime {
     pool: rayon::ThreadPool,
     level: Level,
     monitor: Arc<Monitor>,
+    remote: Option<(Dataset, Box<dyn Remote>)>,
 }
 
 impl Runtime {
@@ -58,13 +64,24 @@ impl Runtime {
             return Err(Error::option("threads", format!("must be from 1 to {MAX_THREADS}")));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build()?;
-        Ok(Self { pool, level: Level::new(), monitor: Arc::default() })
+        Ok(Self { pool, level: Level::new(), monitor: Arc::default(), remote: None })
     }
 
     /// Restricts the work to a lower level of vector instructions. Results stay the same.
     #[must_use]
     pub fn with_level(self, level: Level) -> Self {
         Self { level, ..self }
+    }
+
+    /// Shares the work on `data` with workers that hold it too. Results stay the same.
+    #[must_use]
+    pub fn with_remote(self, data: &Dataset, remote: Box<dyn Remote>) -> Self {
+        Self { remote: Some((data.clone(), remote)), ..self }
+    }
+
+    /// The workers that hold `data`, and not some variation of it.
+    pub fn remote_for(&self, data: &Dataset) -> Option<&dyn Remote> {
+        self.remote.as_ref().filter(|(held, _)| held.is(data)).map(|(_, remote)| &**remote)
     }
 
     pub fn monitor(&self) -> Arc<Monitor> {
@@ -102,7 +119,7 @@ impl Runtime {
         let queue = Mutex::new((BTreeMap::new(), 0, fold));
         self.pool.broadcast(|_| {
             let mut own = None;
-            while !monitor.cancelled.load(Relaxed) {
+            while !monitor.is_cancelled() {
                 let step = next_step.fetch_add(1, Relaxed);
                 if step >= steps {
                     break;
@@ -117,7 +134,7 @@ impl Runtime {
                 monitor.done.fetch_add(1, Relaxed);
             }
         });
-        if monitor.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// The results of `work` on `0..steps`, computed in parallel.

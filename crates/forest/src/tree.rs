@@ -2,6 +2,8 @@
 
 use std::hint::select_unpredictable;
 
+use serde::{Deserialize, Serialize};
+
 /// How a node reads its `cut`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rule {
@@ -21,7 +23,7 @@ const LIST_FLAG: u32 = 1 << 31;
 
 /// The right child follows the left. A leaf is its own left child, under a cut that no rank
 /// exceeds, so a walk may step on without testing for leaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Node {
     test: u32,
     pub cut: u32,
@@ -50,7 +52,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
     pub(crate) nodes: Vec<Node>,
     /// For each node, the bits of a numeric split's threshold or of a leaf's value. A leaf over
@@ -101,19 +103,60 @@ impl Tree {
         select_unpredictable(node.has_rule(Rule::FewLevels), unlisted, above)
     }
 
+    /// The same test at node `at` for a new row, given its number or its level's rank.
+    #[inline(always)]
+    pub(crate) fn value_goes_right<const PLAIN: bool>(
+        &self,
+        at: u32,
+        node: Node,
+        value: f64,
+    ) -> bool {
+        let above = (value > self.value(at)) & (node.left != at);
+        if PLAIN {
+            return above;
+        }
+        let by_number = above | (value.is_nan() & node.has_rule(Rule::BlankRight));
+        let numeric = node.has_rule(Rule::BlankLeft) | node.has_rule(Rule::BlankRight);
+        select_unpredictable(numeric, by_number, self.goes_right::<false>(node, value as u32))
+    }
+
+    /// The levels that go left at `at`, which splits a factor.
+    pub(crate) fn left_levels(&self, at: usize) -> Vec<u32> {
+        let node = self.nodes[at];
+        let bitmap = match node.has_rule(Rule::ManyLevels).then(|| self.set(node.cut as usize)) {
+            Some((list, true)) => return list.to_vec(),
+            Some((bitmap, false)) => bitmap,
+            None => std::slice::from_ref(&node.cut),
+        };
+        (0..32 * bitmap.len() as u32)
+            .filter(|level| bitmap[*level as usize / 32].wrapping_shr(*level) & 1 == 1)
+            .collect()
+    }
+
+    /// The set at `start`, and whether it is a list.
+    #[inline]
+    fn set(&self, start: usize) -> (&[u32], bool) {
+        let header = self.sets[start];
+        (&self.sets[start + 1..][..(header & !LIST_FLAG) as usize], header & LIST_FLAG != 0)
+    }
+
     #[inline]
     fn set_contains(&self, start: usize, level: u32) -> bool {
-        let header = self.sets[start];
-        let body = &self.sets[start + 1..][..(header & !LIST_FLAG) as usize];
-        if header & LIST_FLAG == 0 {
+        let (body, is_list) = self.set(start);
+        if !is_list {
             body.get(level as usize / 32).is_some_and(|word| word.wrapping_shr(level) & 1 == 1)
         } else {
             body.binary_search(&level).is_ok()
         }
     }
 
-    /// Stores `levels`, which may repeat, and returns their place.
-    pub(crate) fn push_set(&mut self, levels: &mut Vec<u32>) -> u32 {
+    /// The rule and cut that send `levels` left, of a factor with `distinct` levels. They may repeat.
+    #[inline]
+    pub(crate) fn list_levels(&mut self, distinct: usize, levels: &mut Vec<u32>) -> (Rule, u32) {
+        // One bit stays free, to stand for the levels that the whole forest never saw.
+        if distinct + 1 < u32::BITS as usize {
+            return (Rule::FewLevels, levels.iter().fold(0, |bits, level| bits | 1 << level));
+        }
         let start = self.sets.len();
         let words = levels.iter().max().map_or(0, |&level| level as usize / 32 + 1);
         // A bitmap is quicker to read, but with many levels it would outgrow the node's rows.
@@ -129,7 +172,7 @@ impl Tree {
             self.sets.push(levels.len() as u32 | LIST_FLAG);
             self.sets.extend_from_slice(levels);
         }
-        start as u32
+        (Rule::ManyLevels, start as u32)
     }
 
     /// What `leaf` predicts, when the target has one output.
@@ -148,6 +191,19 @@ impl Tree {
         for &(class, share) in &self.shares[(payload >> 32) as usize..][..payload as u32 as usize] {
             visit(class as usize, share);
         }
+    }
+
+    /// Gives `leaf` these shares, in a tree that was not [`Self::reset`] for its classes.
+    pub(crate) fn append_shares(&mut self, leaf: u32, shares: &[(u32, f64)]) {
+        self.payloads[leaf as usize] = (self.shares.len() as u64) << 32 | shares.len() as u64;
+        self.shares.extend_from_slice(shares);
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..])
+            + size_of_val(&self.payloads[..])
+            + size_of_val(&self.shares[..])
+            + size_of_val(&self.sets[..])
     }
 
     /// Empties the tree, keeping its memory.

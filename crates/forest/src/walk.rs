@@ -4,6 +4,7 @@
 //! overlaps their loads instead of waiting for each.
 
 use crate::dataset::{Rank, Ranks, with_ranks};
+use crate::tree::Node;
 use crate::{Dataset, Tree};
 
 /// Rows are walked, and results come, in blocks of at most this many.
@@ -115,6 +116,20 @@ fn finish_batch<R: Rank, const PLAIN: bool>(
     walks: &mut [Walk],
     ended: &mut [Walk],
 ) {
+    finish_by(tree, walks, ended, |walk, node| {
+        let rank = ranks[reader(walk, node.predictor()) + node.predictor() as usize].wide();
+        tree.goes_right::<PLAIN>(node, rank)
+    });
+}
+
+/// As [`finish`], with any test of a walk at a node.
+#[inline(always)]
+pub(crate) fn finish_by(
+    tree: &Tree,
+    walks: &mut [Walk],
+    ended: &mut [Walk],
+    goes_right: impl Fn(Walk, Node) -> bool,
+) {
     const STEPS_PER_PASS: usize = 3;
     let nodes = &tree.nodes[..];
     let (mut live, mut done) = (walks.len(), 0);
@@ -123,9 +138,7 @@ fn finish_batch<R: Rank, const PLAIN: bool>(
         for _ in 0..STEPS_PER_PASS {
             for walk in &mut walks[..live] {
                 let node = nodes[walk.node() as usize];
-                let start = reader(*walk, node.predictor());
-                let rank = ranks[start + node.predictor() as usize].wide();
-                *walk = walk.at(node.left + u32::from(tree.goes_right::<PLAIN>(node, rank)));
+                *walk = walk.at(node.left + u32::from(goes_right(*walk, node)));
             }
         }
         for place in 0..std::mem::take(&mut live) {

@@ -35,6 +35,10 @@ pub enum Error {
         "line {0} has a NUL byte, so the file is damaged, is not text, or needs --encoding utf-16le"
     )]
     Nul(usize),
+    #[error("the file is {0}")]
+    Format(String),
+    #[error("{0}; choose among {1:?} with --sheet")]
+    Sheet(String, Vec<String>),
     #[error("the file holds no {0}")]
     Empty(&'static str),
     #[error("{0}")]
@@ -55,9 +59,13 @@ pub enum Error {
 
 impl Error {
     /// Adds the line of the file to an error about a cell.
-    pub(crate) fn locate(mut self, line_of: impl FnOnce(usize) -> Option<usize>) -> Self {
+    pub(crate) fn locate(
+        mut self,
+        rows_before: usize,
+        line_of: impl FnOnce(usize) -> Option<usize>,
+    ) -> Self {
         if let Self::Cell { place, .. } = &mut self {
-            place.line = line_of(place.row);
+            *place = Place { row: rows_before + place.row, line: line_of(place.row) };
         }
         self
     }
@@ -69,6 +77,8 @@ pub enum Note {
     TitleSkipped(usize),
     #[error("the first column has no name and no repeats, so it was left out as row names")]
     RowNames,
+    #[error("a fit would stop at {0}")]
+    Fault(String),
     #[error("the last row holds totals, so it was left out")]
     Totals,
     #[error(

@@ -5,33 +5,84 @@
 //! what such a column holds. What is ambiguous is an [`Error`] that names the option that settles it,
 //! and what was decided on evidence is a [`Note`].
 
+mod batches;
 mod delimited;
 mod error;
+mod guard;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet_file;
 mod raw;
 mod source;
 mod typing;
+mod workbook;
 
 use std::path::Path;
 
 use silvics_forest::{Runtime, Table};
 
-pub use error::{Error, Note, Place, Result};
-pub use options::{DateOrder, Decimal, ReadOptions};
+pub use self::error::{Error, Note, Place, Result};
+use self::guard::guarded;
+pub use self::guard::is_guarding;
+pub use self::options::{DateOrder, Decimal, ReadOptions};
+use self::source::{Format, Source};
 
 #[derive(Debug)]
 pub struct Reading {
     pub table: Table,
+    /// The columns to keep, with their cells as they were written.
+    pub kept: Vec<silvics_forest::Column>,
     pub notes: Vec<Note>,
 }
 
+/// `-` is standard input.
 pub fn read(path: &Path, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
-    read_bytes(&source::read(path)?, options, runtime)
+    read_source(Source::open(path)?, options, runtime)
 }
 
-pub fn read_bytes(bytes: &[u8], options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
+/// Calls `visit` with the table's rows in order: a text file's in parts, and any other's at once.
+pub fn read_in_parts<E: From<Error>>(
+    path: &Path,
+    options: &ReadOptions,
+    runtime: &Runtime,
+    mut visit: impl FnMut(Reading) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    match Source::open(path)? {
+        source if source.format == Format::Text && options.sheet.is_none() => {
+            batches::read(source, options, runtime, visit)
+        }
+        source => visit(read_source(source, options, runtime)?),
+    }
+}
+
+/// Reads CSV or one of its relatives.
+pub fn read_text(bytes: &[u8], options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     let text = source::decode(bytes, options.encoding.as_deref())?;
-    let file = delimited::Delimited::open(text.as_bytes(), options)?;
-    let raw = file.read(options, runtime)?;
-    typing::interpret(raw, options, runtime).map_err(|error| error.locate(|row| file.line_of(row)))
+    batches::interpret(&delimited::Delimited::open(text.as_bytes(), options)?, 0, options, runtime)
+}
+
+fn read_source(source: Source, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
+    match source.format {
+        Format::Workbook => {
+            let fixed = ReadOptions {
+                separator: Some(b','),
+                encoding: None,
+                decimal: Some(Decimal::Point),
+                ..options.clone()
+            };
+            read_text(&guarded(|| workbook::to_csv(&source.whole()?, &fixed))?, &fixed, runtime)
+        }
+        _ if options.sheet.is_some() => {
+            Err(Error::Format("not a workbook, so --sheet does not apply".into()))
+        }
+        Format::Text => read_text(&source.whole()?, options, runtime),
+        #[cfg(feature = "parquet")]
+        Format::Parquet => {
+            typing::interpret(guarded(|| parquet_file::read(source.whole()?))?, options, runtime)
+        }
+        #[cfg(not(feature = "parquet"))]
+        Format::Parquet => {
+            Err(Error::Format("a Parquet file, which this build of silvics does not read".into()))
+        }
+    }
 }

@@ -42,6 +42,16 @@ pub struct ReadOptions {
     pub categorical: Vec<String>,
     /// Columns that will not be used, so that what they hold is no fault.
     pub unused: Vec<String>,
+    /// A column at fault becomes levels with a note, so that the whole table can be looked at.
+    pub tolerant: bool,
+    /// The sheet of a workbook, by name or number.
+    pub sheet: Option<String>,
+    /// For prediction: the only columns that will be used. No row is then taken for a total.
+    pub only: Option<Vec<String>>,
+    /// Columns whose levels are known, each with those levels.
+    pub known_levels: Vec<(String, Vec<String>)>,
+    /// Columns to return as they were written, besides.
+    pub keep: Vec<String>,
 }
 
 /// For each of a file's column `names`, whether the user `listed` it.

@@ -1,6 +1,6 @@
 //! Tables as CSV, with every digit of each number. A missing number is an empty cell.
 
-use silvics_diagnose::{Results, RowPredictions, Sweep};
+use silvics_diagnose::{Column, Results, RowPredictions, Sweep, Values};
 
 use crate::names::label;
 use crate::safe;
@@ -116,18 +116,41 @@ pub fn importance_by_row(results: &Results, source_rows: &[u32], mut sheet: Shee
 }
 
 /// A row for every row of the table, so that it lines up. One without a prediction has empty cells.
-pub fn oob_predictions(oob: &RowPredictions, mut sheet: Sheet) -> Vec<u8> {
-    sheet
-        .texts(["row", "trees", "prediction"])
-        .texts(oob.classes.iter().map(|label| format!("p_{label}")))
-        .end_row();
-    for row in 0..oob.trees.len() {
-        sheet.whole(row + 1).whole(oob.trees[row] as usize);
-        match oob.classes.is_empty() || oob.predictions[row].is_nan() {
-            true => sheet.number(oob.predictions[row]),
-            false => sheet.text(&oob.classes[oob.predictions[row] as usize]),
+pub fn oob_predictions(oob: &RowPredictions, sheet: Sheet) -> Vec<u8> {
+    let rows = Column::numbers("row", (1..=oob.trees.len()).map(|row| row as f64).collect());
+    predictions(
+        oob,
+        &[rows, Column::numbers("trees", oob.trees.iter().map(|&trees| trees.into()).collect())],
+        true,
+        sheet,
+    )
+}
+
+/// The `leading` columns, then the predictions. A table's later parts have no `heading`.
+pub fn predictions(
+    all: &RowPredictions,
+    leading: &[Column],
+    heading: bool,
+    mut sheet: Sheet,
+) -> Vec<u8> {
+    if heading {
+        sheet.texts(leading.iter().map(|column| &column.name)).text("prediction");
+        sheet.texts(all.classes.iter().map(|label| format!("p_{label}"))).end_row();
+    }
+    for (row, &prediction) in all.predictions.iter().enumerate() {
+        for column in leading {
+            match &column.values {
+                Values::Numbers(values) | Values::Dates(values) => sheet.number(values[row]),
+                Values::Levels { levels, codes } => {
+                    sheet.text(codes[row].checked_sub(1).map_or("", |code| &levels[code as usize]))
+                }
+            };
+        }
+        match all.classes.is_empty() || prediction.is_nan() {
+            true => sheet.number(prediction),
+            false => sheet.text(&all.classes[prediction as usize]),
         };
-        let shares = &oob.probabilities[row * oob.classes.len()..][..oob.classes.len()];
+        let shares = &all.probabilities[row * all.classes.len()..][..all.classes.len()];
         shares.iter().fold(&mut sheet, |sheet, &share| sheet.number(share)).end_row();
     }
     sheet.finish()

@@ -58,6 +58,10 @@ pub fn comparison(comparison: &Comparison) -> String {
     pretty(&Summarised { comparison, message })
 }
 
+pub fn sweep(sweep: &silvics_diagnose::Sweep) -> String {
+    pretty(sweep)
+}
+
 /// Reads what [`results`] wrote. The error says what is wrong with the text.
 pub fn read_results(bytes: &[u8]) -> Result<Results, String> {
     #[derive(serde::Deserialize)]

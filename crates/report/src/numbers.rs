@@ -57,6 +57,12 @@ pub fn points_with_error(share: f64, se: Option<f64>) -> String {
     se.map_or(points(share), |se| format!("{} +-{}", points(share), points(se)))
 }
 
+/// Days since 1970 as a date.
+pub fn day(days: f64) -> String {
+    jiff::Timestamp::from_second((days * 86_400.0) as i64)
+        .map_or(String::new(), |moment| moment.strftime("%F").to_string())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

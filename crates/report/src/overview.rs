@@ -40,7 +40,9 @@ pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
             }
             false => value.predictors.iter().all(|own| finding.predictors.contains(own)),
         };
-        Line { value, index,
+        Line {
+            value,
+            index,
             impurity: lead(results, Measure::Impurity).and_then(|entry| entry.values.get(index)),
             relied_on: in_points(relied_on, index),
             lost: lead(results, Measure::DropColumn).and_then(|entry| in_points(entry, index)),

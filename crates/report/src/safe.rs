@@ -33,11 +33,30 @@ pub fn shortened(text: &str, width: usize) -> String {
     chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
 }
 
-/// A CSV cell that a spreadsheet will not run as a formula. A number is left as it is.
+/// A CSV cell that a spreadsheet will not run as a formula. A number is left as it is, and so are tabs
+/// and line breaks, which a cell may hold.
 pub fn cell(text: &str) -> Cow<'_, str> {
-    let text = printable(text);
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    let number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let piece = |piece: &str| {
+        let line = piece.trim_end_matches(['\t', '\n', '\r']);
+        let lone_return = piece.ends_with('\r');
+        format!(
+            "{}{}",
+            printable(if lone_return { piece } else { line }),
+            if lone_return { "" } else { &piece[line.len()..] }
+        )
+    };
+    let text = match printable(text) {
+        Cow::Owned(_) => text.split_inclusive(['\t', '\n']).map(piece).collect(),
+        plain => plain,
+    };
+    let formula = text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']);
+    // Digits and their marks alone cannot call anything, however the number is formatted.
+    let amount = |rest: &str| {
+        rest.contains(|c: char| c.is_ascii_digit())
+            && rest.chars().all(|c| c.is_ascii_digit() || ".,% $€£".contains(c))
+    };
+    let number = text.parse::<f64>().is_ok_and(f64::is_finite)
+        || text.strip_prefix(['+', '-']).is_some_and(amount);
     if formula && !number { format!("'{text}").into() } else { text }
 }
 

@@ -5,5 +5,6 @@ mod diagnosing;
 mod errors;
 mod files;
 mod outputs;
+mod predicting;
 mod results;
 mod support;

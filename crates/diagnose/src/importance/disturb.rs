@@ -8,7 +8,7 @@ use super::conditional::Conditioner;
 use super::stripes::{Grid, Stripes, Sums};
 use crate::{Link, Scorer};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Method {
     /// A fresh order of the OOB rows for each tree, shared by all units.
     Shuffle {
@@ -44,8 +44,31 @@ pub struct Pass<'a> {
 /// For each per-tree loss and each unit, the sum over trees of the change in loss, and of its square.
 pub type Moments = Vec<[f64; 2]>;
 
+/// One tree's changes in loss, each after its place in the moments.
+pub type TreeChanges = Vec<(usize, f64)>;
+
 impl Pass<'_> {
     pub fn run(&self, forest: &Forest, moments: &mut Moments, runtime: &Runtime) -> Result<Sums> {
+        match runtime.remote_for(forest.data()).filter(|_| forest.adopted_from().is_none()) {
+            Some(remote) => super::remote::run(self, forest, moments, remote),
+            None => self.run_here(forest, runtime, |changes| self.add_moments(moments, changes)),
+        }
+    }
+
+    pub fn add_moments(&self, moments: &mut Moments, changes: TreeChanges) {
+        for (slot, total) in changes {
+            let change = total / self.method.repeats() as f64;
+            moments[slot] = [moments[slot][0] + change, moments[slot][1] + change * change];
+        }
+    }
+
+    /// Hands each tree's changes to `take`, in order.
+    pub fn run_here(
+        &self,
+        forest: &Forest,
+        runtime: &Runtime,
+        take: impl FnMut(TreeChanges) + Send,
+    ) -> Result<Sums> {
         let (data, units) = (forest.data(), self.units);
         let outputs = data.target().outputs();
         let channels = self.pooled.map_or(0, |_| outputs) + self.per_tree.len();
@@ -91,12 +114,7 @@ impl Pass<'_> {
         };
         let stage =
             if matches!(self.method, Method::Regrow) { Stage::Regrowing } else { Stage::Shuffling };
-        runtime.fold(stage, forest.settings().trees, scratch, disturb, |changes| {
-            for (slot, total) in changes {
-                let change = total / self.method.repeats() as f64;
-                moments[slot] = [moments[slot][0] + change, moments[slot][1] + change * change];
-            }
-        })?;
+        runtime.fold(stage, forest.settings().trees, scratch, disturb, take)?;
         Ok(stripes.finish())
     }
 }

@@ -154,7 +154,7 @@ impl Trial<'_> {
                 }
             }
             match &mut total {
-                Some(total) => runtime.install(|| total.add(&sums)),
+                Some(total) => total.add(&sums),
                 None => total = Some(sums),
             }
         }

@@ -8,6 +8,7 @@ mod effects;
 mod linear;
 mod measure;
 mod options;
+mod remote;
 mod stripes;
 
 use silvics_forest::{Forest, Result, Runtime};
@@ -18,6 +19,7 @@ use self::effects::{Effect, Trial};
 pub use self::measure::{Importance, Measure, Scale, Value};
 pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
+pub use self::remote::serve;
 use crate::Loss;
 use crate::estimate::finite;
 
@@ -133,7 +135,7 @@ pub(crate) fn measure(
 }
 
 /// The mean over trees of each predictor's fall in impurity, on randomForest's scale.
-pub(crate) fn impurity(forest: &Forest) -> Vec<f64> {
+pub fn impurity(forest: &Forest) -> Vec<f64> {
     let (mut totals, trees) =
         (vec![0.0; forest.data().predictors().len()], forest.settings().trees);
     (0..trees)

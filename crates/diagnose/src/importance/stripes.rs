@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard};
 
+use serde::{Deserialize, Serialize};
 use silvics_forest::{BLOCK_ROWS, Walk};
 
 /// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The sums
 /// then do not depend on the order of the trees, or on where each was grown.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Grid(f64);
 
 impl Grid {
@@ -69,6 +70,7 @@ impl Stripe<'_> {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Sums {
     stripes: Vec<Vec<f64>>,
     units: usize,
@@ -87,10 +89,12 @@ impl Sums {
     }
 
     pub fn add(&mut self, other: &Self) {
-        use rayon::prelude::*;
-        self.stripes.par_iter_mut().zip(&other.stripes).for_each(|(own, other)| {
-            own.iter_mut().zip(other).for_each(|(own, other)| *own += other);
-        });
+        let pairs = self
+            .stripes
+            .iter_mut()
+            .zip(&other.stripes)
+            .flat_map(|(own, other)| own.iter_mut().zip(other));
+        pairs.for_each(|(own, other)| *own += other);
     }
 }
 

@@ -10,7 +10,8 @@ use std::sync::Arc;
 pub use predictor::{Predictor, Scale};
 pub(crate) use ranks::{Rank, Ranks, with_ranks};
 pub use roles::Roles;
-pub use target::{Target, Task};
+pub(crate) use roles::refuse_infinite;
+pub use target::{Target, Task, amounts};
 
 use crate::{Error, NameIndex, Result, Runtime, Stage, Table};
 
@@ -76,7 +77,7 @@ impl Dataset {
         let (target, rows) = Target::new(table, roles)?;
         let predictors = runtime.map(Stage::Ranking, columns.len(), |index| {
             let (column, categorical) = columns[index];
-            roles::refuse_infinite(column, &rows)?;
+            refuse_infinite(column, rows.iter().copied())?;
             let predictor = Predictor::new(column, &rows);
             Ok(Arc::new(if categorical { predictor.into_levels() } else { predictor }))
         })?;
@@ -172,6 +173,14 @@ impl Dataset {
     /// Rows of the table that were left out for having no weight or no exposure.
     pub fn zero_weight_rows(&self) -> usize {
         self.source.zero_weight
+    }
+
+    /// Whether both are clones of one data set.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        let clusters = |data: &Self| data.clusters.as_ref().map(Arc::as_ptr);
+        Arc::ptr_eq(&self.by_row, &other.by_row)
+            && Arc::ptr_eq(&self.target, &other.target)
+            && clusters(self) == clusters(other)
     }
 
     #[inline(always)]

@@ -89,9 +89,9 @@ impl Roles {
     }
 }
 
-pub(super) fn refuse_infinite(column: &Column, rows: &[u32]) -> Result<()> {
+pub(crate) fn refuse_infinite(column: &Column, mut rows: impl Iterator<Item = u32>) -> Result<()> {
     if let Values::Numbers(values) | Values::Dates(values) = &column.values
-        && let Some(&row) = rows.iter().find(|&&row| values[row as usize].is_infinite())
+        && let Some(row) = rows.find(|&row| values[row as usize].is_infinite())
     {
         let advice = "the value is infinite; leave it blank, correct it or drop the column";
         return Err(Error::cell(&column.name, row, advice));

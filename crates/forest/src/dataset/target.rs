@@ -6,7 +6,6 @@ use super::roles::refuse_infinite;
 use crate::names::nearest;
 use crate::{Column, Error, Predictor, Result, Roles, Scale, Table, Values};
 
-const MAX_CLASSES: usize = 1000;
 /// Squared losses are squared again for their standard errors, which must not overflow.
 const MAX_MAGNITUDE: f64 = 1e60;
 
@@ -52,16 +51,21 @@ pub struct Target {
 }
 
 impl Target {
+    pub const MAX_CLASSES: usize = 1000;
+
     /// The target, and the rows of `table` that have one and have weight.
     pub(super) fn new(table: &Table, roles: &Roles) -> Result<(Self, Vec<u32>)> {
         let column = table.column(&roles.target)?;
         let mut rows: Vec<u32> = (0..table.rows() as u32).collect();
         rows.retain(|&row| !column.is_blank(row as usize));
         let weights = roles.weight.as_ref().map(|name| amounts(table, name, &rows)).transpose()?;
-        if let Some(weights) = weights {
+        if let (Some(weights), Some(name)) = (weights, &roles.weight) {
+            if !rows.is_empty() && rows.iter().all(|&row| weights[row as usize] == 0.0) {
+                return Err(Error::column(name, "is zero in every row"));
+            }
             rows.retain(|&row| weights[row as usize] > 0.0);
         }
-        refuse_infinite(column, &rows)?;
+        refuse_infinite(column, rows.iter().copied())?;
         let exposure =
             roles.exposure.as_ref().map(|name| amounts(table, name, &rows)).transpose()?;
         let task = choose_task(column, roles, &rows)?;
@@ -116,8 +120,9 @@ impl Target {
             let problem = format!("has one class only, {only:?}, so there is nothing to predict");
             return Err(Error::column(&self.name, problem));
         }
-        if self.classes.len() > MAX_CLASSES {
-            let problem = format!("has {} classes; the limit is {MAX_CLASSES}", self.classes.len());
+        if self.classes.len() > Self::MAX_CLASSES {
+            let problem =
+                format!("has {} classes; the limit is {}", self.classes.len(), Self::MAX_CLASSES);
             return Err(Error::column(&self.name, problem));
         }
         // Of equally rare classes the last wins, which makes "yes", "true" and 1 the event.
@@ -247,7 +252,7 @@ fn choose_task(column: &Column, roles: &Roles, rows: &[u32]) -> Result<Task> {
 }
 
 /// A column of weights or exposures, checked in `rows`.
-fn amounts<'a>(table: &'a Table, name: &str, rows: &[u32]) -> Result<&'a [f64]> {
+pub fn amounts<'a>(table: &'a Table, name: &str, rows: &[u32]) -> Result<&'a [f64]> {
     let Values::Numbers(values) = &table.column(name)?.values else {
         return Err(Error::column(name, "must hold numbers to serve as a weight or an exposure"));
     };
@@ -260,9 +265,6 @@ fn amounts<'a>(table: &'a Table, name: &str, rows: &[u32]) -> Result<&'a [f64]> 
             let problem = format!("a weight or an exposure cannot be {value:?}");
             return Err(Error::cell(name, row, problem));
         }
-    }
-    if !rows.is_empty() && rows.iter().all(|&row| values[row as usize] == 0.0) {
-        return Err(Error::column(name, "is zero in every row"));
     }
     Ok(values)
 }

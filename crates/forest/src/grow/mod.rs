@@ -30,7 +30,7 @@ use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
 use self::tally::{Summary, Tally};
 use self::thresholds::{Gap, close_gaps};
 use crate::tree::{Node, Rule};
-use crate::{Bag, Dataset, Key, Purpose, Settings, Task, Tree};
+use crate::{Bag, Dataset, Key, Purpose, Settings, Target, Task, Tree};
 
 /// A node that waits to be split or made a leaf.
 #[derive(Clone, Copy)]
@@ -200,13 +200,9 @@ impl<'a> Grower<'a> {
     fn list_levels(&mut self, predictor: u32, smaller: Span) -> (Rule, u32) {
         let predictor = &self.data.predictors()[predictor as usize];
         let levels = self.sample.rows_of(smaller).iter().map(|&row| predictor.rank(row as usize));
-        // One bit stays free, to stand for the levels that the whole forest never saw.
-        if predictor.distinct() + 1 < u32::BITS as usize {
-            return (Rule::FewLevels, levels.fold(0, |bits, level| bits | 1 << level));
-        }
         self.levels.clear();
         self.levels.extend(levels);
-        (Rule::ManyLevels, self.tree.push_set(&mut self.levels))
+        self.tree.list_levels(predictor.distinct(), &mut self.levels)
     }
 
     #[inline(always)]
@@ -221,18 +217,18 @@ impl<'a> Grower<'a> {
             self.tree.set_value(node, summary.mean);
         }
     }
+}
 
-    /// A child's part in the gain of the split that made it.
-    #[inline(always)]
-    fn gain(&self, child: Summary, parent_mean: f64) -> f64 {
-        let change = child.mean - parent_mean;
-        child.weight
-            * match self.data.target().task {
-                Task::Regression => change * change,
-                Task::Poisson => 2.0 * (child.mean * (child.mean / parent_mean).ln() - change),
-                Task::Classification if self.sample.shape == Shape::ManyClasses => change,
-                Task::Classification => 2.0 * change * change,
-            }
+/// A child's part in the gain of the split that made it, for each unit of its weight. With many classes
+/// a mean is the sum of the squared class shares.
+#[inline(always)]
+pub(crate) fn child_gain(target: &Target, mean: f64, parent_mean: f64) -> f64 {
+    let change = mean - parent_mean;
+    match target.task {
+        Task::Regression => change * change,
+        Task::Poisson => 2.0 * (mean * (mean / parent_mean).ln() - change),
+        Task::Classification if target.outputs() > 1 => change,
+        Task::Classification => 2.0 * change * change,
     }
 }
 
@@ -242,7 +238,8 @@ fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
     while let Some(at) = grower.pending.pop() {
         let summary = grower.tally.measure(simd, &grower.sample, at.span, target);
         if let Some((predictor, mean)) = at.parent {
-            grower.gains[predictor as usize] += grower.gain(summary, mean);
+            grower.gains[predictor as usize] +=
+                summary.weight * child_gain(target, summary.mean, mean);
         }
         if grower.may_split(&at, summary)
             && grower.tally.prepare(simd, &grower.sample, at.span, summary, (target.task, at.key))

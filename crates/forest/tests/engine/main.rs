@@ -2,6 +2,7 @@
 
 mod determinism;
 mod levels_and_numbers;
+mod models;
 mod rerouting;
 mod sampling;
 mod splits;

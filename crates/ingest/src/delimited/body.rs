@@ -59,20 +59,29 @@ pub fn read(file: &Delimited<'_>, options: &ReadOptions, runtime: &Runtime) -> R
 }
 
 fn choose_modes(file: &Delimited<'_>, options: &ReadOptions) -> Vec<Mode> {
-    let body = records(&file.text[file.body_start..], file.separator);
+    let body = records(&file.text[file.body_start..], file.layout.separator);
     let trial: Vec<ByteRecord> = body.take(TRIAL_ROWS).map(|(_, record)| record).collect();
     let points = match options.decimal {
         Some(mark) => mark == Decimal::Point,
-        None => file.separator != b';' && !trial.iter().flatten().any(suggests_decimal_comma),
+        None => {
+            file.layout.separator != b';' && !trial.iter().flatten().any(suggests_decimal_comma)
+        }
     };
     let numbers = if points { Mode::Decimals } else { Mode::Integers };
-    let declared = mark_listed(&file.names, &options.categorical);
+    let declared = mark_listed(
+        &file.layout.names,
+        options
+            .categorical
+            .iter()
+            .chain(&options.keep)
+            .chain(options.known_levels.iter().map(|(name, _)| name)),
+    );
     let mode = |index: usize| {
         let mut cells = trial.iter().filter_map(|record| record.get(index));
         let plain = cells.all(|cell| read_number(cell, numbers, options).is_some());
         if plain && !declared[index] { numbers } else { Mode::Text }
     };
-    (0..file.names.len()).map(mode).collect()
+    (0..file.layout.names.len()).map(mode).collect()
 }
 
 #[inline]
@@ -90,7 +99,7 @@ fn read_number(cell: &[u8], mode: Mode, options: &ReadOptions) -> Option<f64> {
 /// Cuts the body at line ends that have an even number of quotes before them.
 fn divide(file: &Delimited<'_>) -> Vec<Range<usize>> {
     let text = file.text;
-    let size = PIECE_BYTES.max(PIECE_BYTES_PER_COLUMN * file.names.len());
+    let size = PIECE_BYTES.max(PIECE_BYTES_PER_COLUMN * file.layout.names.len());
     let (mut pieces, mut start) = (Vec::new(), file.body_start);
     while start < text.len() {
         let (mut end, mut quotes) = (start, 0);
@@ -177,11 +186,12 @@ fn read_piece(
     let mut dictionaries: Vec<Dictionary> =
         (0..text_columns).map(|_| Dictionary::default()).collect();
     let mut is_broken = vec![false; width];
-    let mut reader = reader(&file.text[range.clone()], file.separator);
+    let mut reader = reader(&file.text[range.clone()], file.layout.separator);
     let (mut record, mut last_start) = (ByteRecord::new(), range.start);
     by_row.clear();
     while reader.read_byte_record(&mut record).unwrap_or(false) {
-        if is_empty_row(&record) {
+        // In a file of one column, a quoted empty cell is the only way to write a blank.
+        if is_empty_row(&record) && (width > 1 || !record.as_slice().is_empty()) {
             continue;
         }
         last_start = range.start + record.position().map_or(0, |at| at.byte() as usize);
@@ -220,14 +230,14 @@ fn read_piece(
 /// A separator at the end of the header or of a row adds no column.
 #[inline]
 fn check_row(file: &Delimited<'_>, record: &ByteRecord, offset: usize) -> Result<()> {
-    let (found, expected) = (record.len(), file.names.len());
+    let (found, expected) = (record.len(), file.layout.names.len());
     let fits = found == expected
         || (found > expected
             && record.iter().skip(expected).all(|cell| cell.trim_ascii().is_empty()))
-        || (found < expected && file.names[found..].iter().all(String::is_empty));
+        || (found < expected && file.layout.names[found..].iter().all(String::is_empty));
     if !fits {
-        let (line, header_line) = (file.line(offset), file.line(file.header_start));
-        let separator = char::from(file.separator);
+        let (line, header_line) = (file.line(offset), file.layout.header_line);
+        let separator = char::from(file.layout.separator);
         return Err(Error::Ragged { line, found, expected, header_line, separator });
     }
     if record.as_slice().len() > MAX_CELL_BYTES

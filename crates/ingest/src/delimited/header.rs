@@ -3,7 +3,8 @@
 use csv_nose::{Quote, Sniffer};
 use silvics_forest::Table;
 
-use super::{Delimited, records};
+use super::{Delimited, Layout, records};
+use crate::options::mark_listed;
 use crate::source::line_at;
 use crate::{Error, ReadOptions, Result};
 
@@ -26,7 +27,8 @@ impl<'a> Delimited<'a> {
             }
             _ => None,
         };
-        let separator = options.separator.or(declared).unwrap_or_else(|| sniff(&text[start..]));
+        let separator =
+            options.separator.or(declared).unwrap_or_else(|| sniff(&text[start..], options));
 
         let mut rows = Vec::new();
         for (offset, record) in records(&text[start..], separator).take(SAMPLE_ROWS) {
@@ -34,8 +36,7 @@ impl<'a> Delimited<'a> {
                 let limit = Table::MAX_COLUMNS;
                 return Err(Error::Limit(format!("the file has more than {limit} columns")));
             }
-            let cells = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
-            rows.push((start + offset, cells.collect::<Vec<_>>()));
+            rows.push((start + offset, cells(&record)));
             if offset > SAMPLE_BYTES && rows.len() > 4 {
                 break;
             }
@@ -53,14 +54,19 @@ impl<'a> Delimited<'a> {
         if lacks_name_for_row_names(names.len(), &rows[header + 1..]) {
             names.insert(0, String::new());
         }
-        Ok(Self {
-            text,
-            separator,
-            names,
-            header_start: offsets[header],
+        let layout = Layout { separator, names, header_line: 0 };
+        let mut file = Self {
             body_start: offsets[header + 1],
-        })
+            titled: header > 0,
+            ..Self::continuing(text, layout, 0)
+        };
+        file.layout.header_line = file.line(offsets[header]);
+        Ok(file)
     }
+}
+
+fn cells(record: &csv::ByteRecord) -> Vec<String> {
+    record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect()
 }
 
 fn start_of_line(text: &[u8], line: usize) -> usize {
@@ -70,12 +76,21 @@ fn start_of_line(text: &[u8], line: usize) -> usize {
     starts.get(index).copied().unwrap_or(text.len())
 }
 
-fn sniff(text: &[u8]) -> u8 {
+fn sniff(text: &[u8], options: &ReadOptions) -> u8 {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text).take(2 * SAMPLE_ROWS).enumerate();
     let within = ends.take_while(|&(line, end)| line < 8 || end < SAMPLE_BYTES).last();
     let sample =
         if text.len() < SAMPLE_BYTES { text } else { &text[..within.map_or(0, |end| end.1)] };
-    let present: Vec<u8> = SEPARATORS.into_iter().filter(|byte| sample.contains(byte)).collect();
+    let mut present: Vec<u8> =
+        SEPARATORS.into_iter().filter(|byte| sample.contains(byte)).collect();
+    // A separator that frees the name of an expected column is the right one.
+    let frees_name = |&separator: &u8| {
+        records(sample, separator)
+            .any(|(_, row)| mark_listed(&cells(&row), &options.expected).contains(&true))
+    };
+    if present.len() > 1 && present.iter().any(frees_name) {
+        present.retain(frees_name);
+    }
     // Starting the sniffer takes longer than reading a small file, so it is asked only to choose.
     let choose = || Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(sample).ok();
     let chosen = (present.len() > 1).then(choose).flatten().map(|found| found.dialect.delimiter);
@@ -83,7 +98,7 @@ fn sniff(text: &[u8]) -> u8 {
 }
 
 /// The index of the header among a table's first rows. A title fills few of the table's columns.
-pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> usize {
+fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> usize {
     let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.is_empty()).count();
     let mut widths: Vec<usize> = rows.iter().map(filled).collect();
     widths.sort_unstable();
@@ -93,8 +108,7 @@ pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> usize {
         let unnamed_first = row.len() > 1 && row[0].is_empty();
         2 * (filled(row) + usize::from(unnamed_first)) > width && !is_comment(row)
     };
-    let names_expected =
-        |row: &Vec<String>| crate::options::mark_listed(row, &options.expected).contains(&true);
+    let names_expected = |row: &Vec<String>| mark_listed(row, &options.expected).contains(&true);
     let position = |test: &dyn Fn(&Vec<String>) -> bool| rows.iter().position(test);
     position(&|row| is_wide(row) && names_expected(row)).or_else(|| position(&is_wide)).unwrap_or(0)
 }

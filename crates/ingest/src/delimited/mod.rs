@@ -9,29 +9,44 @@ use crate::raw::RawTable;
 use crate::source::line_at;
 use crate::{Decimal, Note, ReadOptions, Result};
 
-/// A file whose separator and header are known.
-pub struct Delimited<'a> {
-    text: &'a [u8],
-    separator: u8,
+/// What the top of a file tells about its rows.
+pub struct Layout {
+    pub separator: u8,
     names: Vec<String>,
-    header_start: usize,
+    header_line: usize,
+}
+
+/// A file, or a later part of one, whose layout is known.
+pub struct Delimited<'a> {
+    pub layout: Layout,
+    text: &'a [u8],
     body_start: usize,
+    lines_before: usize,
+    /// Whether something stands above the header.
+    titled: bool,
 }
 
 impl<'a> Delimited<'a> {
+    pub fn continuing(text: &'a [u8], layout: Layout, lines_before: usize) -> Self {
+        Self { layout, text, body_start: 0, lines_before, titled: false }
+    }
+
+    pub fn has_expected(&self, options: &ReadOptions) -> bool {
+        crate::options::mark_listed(&self.layout.names, &options.expected).contains(&true)
+    }
+
     pub fn read(
         &self,
         options: &ReadOptions,
         runtime: &silvics_forest::Runtime,
     ) -> Result<RawTable> {
-        let titled = !self.text[..self.header_start].trim_ascii().is_empty();
-        let skipped = titled && options.header_line.is_none();
+        let skipped = self.titled && options.header_line.is_none();
         Ok(RawTable {
-            names: self.names.clone(),
+            names: self.layout.names.clone(),
             columns: body::read(self, options, runtime)?,
-            usual_decimal: (self.separator == b',').then_some(Decimal::Point),
+            usual_decimal: (self.layout.separator == b',').then_some(Decimal::Point),
             notes: skipped
-                .then(|| Note::TitleSkipped(self.line(self.header_start)))
+                .then(|| Note::TitleSkipped(self.layout.header_line))
                 .into_iter()
                 .collect(),
         })
@@ -39,19 +54,29 @@ impl<'a> Delimited<'a> {
 
     /// The line of a data row. It reads the file again, so it is for errors only.
     pub fn line_of(&self, row: usize) -> Option<usize> {
-        let (offset, _) = records(&self.text[self.body_start..], self.separator).nth(row - 1)?;
+        let (offset, _) =
+            records(&self.text[self.body_start..], self.layout.separator).nth(row - 1)?;
         Some(self.line(self.body_start + offset))
     }
 
     /// The line of the record at `offset`, which may point at line ends before it.
     fn line(&self, offset: usize) -> usize {
         let gap = self.text[offset..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        line_at(self.text, offset + gap)
+        self.lines_before + line_at(self.text, offset + gap)
     }
 }
 
 fn reader(text: &[u8], separator: u8) -> Reader<&[u8]> {
     ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+}
+
+/// Where the last row starts, which may not be whole yet.
+pub fn start_of_last_row(text: &[u8], separator: u8) -> usize {
+    let (mut reader, mut record, mut start) = (reader(text, separator), ByteRecord::new(), 0);
+    while reader.read_byte_record(&mut record).unwrap_or(false) {
+        start = record.position().map_or(0, |at| at.byte() as usize);
+    }
+    start
 }
 
 fn is_empty_row(record: &ByteRecord) -> bool {

@@ -82,6 +82,12 @@ impl<'a> TextColumn<'a> {
             }
     }
 
+    /// The column as levels of a model that has `levels`.
+    pub fn among(&self, levels: &[String]) -> Values {
+        let numeric = levels.iter().all(|level| level.parse::<f64>().is_ok());
+        super::known::levels(self.texts, self.codes, levels, |text| self.is_blank(text, numeric))
+    }
+
     pub fn guess(&self) -> Guess {
         let marks = [Decimal::Point, Decimal::Comma];
         let number = |text: &str, way: usize| Some(numbers::parse(text, marks[way])?.value);
@@ -136,6 +142,10 @@ impl<'a> TextColumn<'a> {
         };
         match typed {
             Ok(Some(values)) => Ok(values),
+            Err(error) if !lenient && context.tolerant => {
+                notes.push(Note::Fault(error.to_string()));
+                Ok(self.levels(notes))
+            }
             Err(error) if !lenient => Err(error),
             _ => Ok(self.levels(notes)),
         }

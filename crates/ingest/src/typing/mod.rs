@@ -2,11 +2,12 @@
 
 mod column;
 mod dates;
+mod known;
 mod numbers;
 mod totals;
 
-use foldhash::HashSet;
-use silvics_forest::{Column, Runtime, Stage, Table, Values};
+use foldhash::{HashMap, HashSet};
+use silvics_forest::{Column, NameIndex, Runtime, Stage, Table, Values};
 
 use self::column::{Guess, TextColumn};
 pub use self::numbers::{parse_plain, suggests_decimal_comma};
@@ -24,11 +25,34 @@ pub struct Context<'a> {
     seen_date_order: Option<usize>,
     /// Columns that become levels where others would be at fault.
     lenient: HashSet<&'a str>,
+    tolerant: bool,
 }
 
 pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     let RawTable { mut names, mut columns, usual_decimal, mut notes } = raw;
-    let labelled_totals = totals::remove_labelled(&mut columns);
+    let labelled_totals = options.only.is_none() && totals::remove_labelled(&mut columns);
+    let index = NameIndex::new(names.iter().map(String::as_str));
+    let written = |name: &String| {
+        index.find(name).map(|place| Column {
+            name: names[place].clone(),
+            values: known::as_written(&columns[place]),
+        })
+    };
+    let passed_on = options.keep.iter().map(written).collect::<silvics_forest::Result<_>>()?;
+    let known = options
+        .known_levels
+        .iter()
+        .filter_map(|(name, levels)| Some((names[index.get(name)?].clone(), levels)));
+    let known: HashMap<String, &Vec<String>> = known.collect();
+    let wanted = options
+        .only
+        .as_ref()
+        .map(|only| {
+            only.iter()
+                .map(|name| index.find(name))
+                .collect::<silvics_forest::Result<HashSet<usize>>>()
+        })
+        .transpose()?;
     let listed = |list: &[String]| -> HashSet<String> {
         names
             .iter()
@@ -40,7 +64,9 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     let (declared, unused) = (listed(&options.categorical), listed(&options.unused));
     let mut kept = Vec::new();
     for (index, cells) in columns.into_iter().enumerate() {
-        if names[index].is_empty() {
+        if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&index)) {
+            continue;
+        } else if names[index].is_empty() {
             if is_all_blank(&cells) {
                 continue;
             } else if index == 0 && has_no_repeats(&cells) {
@@ -56,7 +82,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     let guesses = runtime.map(Stage::Reading, kept.len(), |index| {
         let (name, Cells::Texts { texts, codes }) = &kept[index] else { return None };
         let column = TextColumn::new(name, (texts, codes), options.blanks.as_deref());
-        let guess = column.guess();
+        let guess = if known.contains_key(name) { Guess::Levels } else { column.guess() };
         Some((column, guess))
     })?;
     let seen = |dates: bool| {
@@ -74,6 +100,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
         given_decimal: options.decimal.map(|mark| mark as usize),
         seen_decimal: seen(false).or(plain_points),
         usual_decimal,
+        tolerant: options.tolerant,
         given_date_order: options.date_order.map(|order| order as usize),
         seen_date_order: seen(true),
         lenient: declared.iter().chain(&unused).map(String::as_str).collect(),
@@ -81,7 +108,12 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     let typed = runtime.map(Stage::Reading, kept.len(), |index| {
         let (column, guess) = guesses[index].as_ref()?;
         let mut notes = Vec::new();
-        Some(column.finish(guess, &context, &mut notes).map(|values| (values, notes)))
+        let values = known.get(column.name).map(|levels| Ok(column.among(levels)));
+        Some(
+            values
+                .unwrap_or_else(|| column.finish(guess, &context, &mut notes))
+                .map(|values| (values, notes)),
+        )
     })?;
 
     let mut columns = Vec::new();
@@ -96,10 +128,10 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
         };
         columns.push(Column { name, values });
     }
-    if labelled_totals || totals::remove_unlabelled(&mut columns) {
+    if labelled_totals || (options.only.is_none() && totals::remove_unlabelled(&mut columns)) {
         notes.push(Note::Totals);
     }
-    Ok(Reading { table: Table::new(columns)?, notes })
+    Ok(Reading { table: Table::new(columns)?, kept: passed_on, notes })
 }
 
 fn is_all_blank(cells: &Cells) -> bool {

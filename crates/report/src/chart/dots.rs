@@ -41,20 +41,31 @@ pub struct Dots {
 
 impl Dots {
     pub fn new(unit: impl Into<String>, rows: impl IntoIterator<Item = Dot>) -> Self {
-        Self { unit: unit.into(), rows: rows.into_iter().take(MAX_ROWS).collect(), ..Self::default() }
+        Self {
+            unit: unit.into(),
+            rows: rows.into_iter().take(MAX_ROWS).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn draw(&self) -> Option<Drawing> {
         let figures = || self.rows.iter().flat_map(|row| row.figures.iter().flatten());
         figures().next()?;
-        let ends = figures().flat_map(|figure| [figure.value - figure.se, figure.value + figure.se]);
+        let ends =
+            figures().flat_map(|figure| [figure.value - figure.se, figure.value + figure.se]);
         let mut axis = Axis::new(ends.chain((!self.floating).then_some(0.0)), Scale::Linear, 4.0)?;
-        let labels: Vec<String> = self.rows.iter().map(|row| fitted(&row.label, MAX_LABEL)).collect();
+        let labels: Vec<String> =
+            self.rows.iter().map(|row| fitted(&row.label, MAX_LABEL)).collect();
         let left = MARGIN + labels.iter().map(|label| width_of(label)).fold(30.0, f64::max);
         axis.pixels = (left + MARGIN, WIDTH - 2.0 * MARGIN);
         let step = 12.0 + 7.0 * self.series.len().max(1) as f64;
         let bottom = MARGIN + step * self.rows.len() as f64;
-        let names: Vec<_> = self.series.iter().enumerate().map(|(series, name)| (Some(series), &name[..])).collect();
+        let names: Vec<_> = self
+            .series
+            .iter()
+            .enumerate()
+            .map(|(series, name)| (Some(series), &name[..]))
+            .collect();
         let (legend, legend_height) = legend(&names, bottom + 2.5 * LINE);
         let unit = fitted(&self.unit, WIDTH - 2.0 * MARGIN);
 

@@ -33,7 +33,13 @@ fn width_of(text: &str) -> f64 {
     let glyph = |c: char| match c {
         'i' | 'l' | 'j' | '.' | ',' | ' ' | '\'' | 't' | 'f' | 'r' => 4.6,
         'm' | 'w' | 'M' | 'W' | '…' | '%' | '@' | '+' | '<' | '>' | '=' | '&' => 11.0,
-        _ if c.is_ascii() => if c.is_uppercase() { 8.4 } else { 7.0 },
+        _ if c.is_ascii() => {
+            if c.is_uppercase() {
+                8.4
+            } else {
+                7.0
+            }
+        }
         _ => 4.0 + 4.5 * c.width().unwrap_or(0) as f64,
     };
     text.chars().map(glyph).sum()
@@ -41,7 +47,11 @@ fn width_of(text: &str) -> f64 {
 
 /// `text`, shortened until it fits in `pixels`.
 fn fitted(text: &str, pixels: f64) -> String {
-    (3..=80).rev().map(|width| shortened(text, width)).find(|short| width_of(short) <= pixels).unwrap_or_default()
+    (3..=80)
+        .rev()
+        .map(|width| shortened(text, width))
+        .find(|short| width_of(short) <= pixels)
+        .unwrap_or_default()
 }
 
 /// A coordinate, to a tenth of a pixel.
@@ -76,7 +86,10 @@ fn legend(entries: &[(Option<usize>, &str)], top: f64) -> (Markup, f64) {
         if x + 24.0 + width_of(&name) > WIDTH {
             (x, y) = (MARGIN, y + LINE);
         }
-        parts.push(series.map_or_else(|| line("reference", (x, y), (x + 16.0, y)), |series| marker(series, (x + 10.0, y), false)));
+        parts.push(series.map_or_else(
+            || line("reference", (x, y), (x + 16.0, y)),
+            |series| marker(series, (x + 10.0, y), false),
+        ));
         parts.push(text("", (x + 20.0, y), &name));
         x += 30.0 + width_of(&name);
     }
@@ -85,7 +98,8 @@ fn legend(entries: &[(Option<usize>, &str)], top: f64) -> (Markup, f64) {
 
 /// The chart with its caption, and a link that saves it as a file of its own.
 pub fn figure(title: &str, note: &str, drawing: Option<Drawing>) -> Markup {
-    const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'&').add(b'"').add(b'<').add(b'>');
+    const ESCAPED: &AsciiSet =
+        &CONTROLS.add(b'%').add(b'#').add(b'&').add(b'"').add(b'<').add(b'>');
     let Some(Drawing { body, height }) = drawing else { return html! {} };
     let svg = |style: Option<&str>| {
         html! {
@@ -96,7 +110,11 @@ pub fn figure(title: &str, note: &str, drawing: Option<Drawing>) -> Markup {
         }
     };
     let file = svg(Some(STYLE)).into_string();
-    let stem: Vec<String> = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect();
+    let stem: Vec<String> = title
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect();
     html! {
         figure {
             figcaption { (title) }

@@ -42,8 +42,15 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn new(name: impl Into<String>, style: Style, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
-        let points = points.into_iter().map(Into::into).filter(|point: &Point| point.x.is_finite() && point.y.is_finite());
+    pub fn new(
+        name: impl Into<String>,
+        style: Style,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Self {
+        let points = points
+            .into_iter()
+            .map(Into::into)
+            .filter(|point: &Point| point.x.is_finite() && point.y.is_finite());
         Self { name: name.into(), style, points: points.collect() }
     }
 }
@@ -56,7 +63,11 @@ pub struct Plot {
 }
 
 impl Plot {
-    pub fn new(x_unit: impl Into<String>, y_unit: impl Into<String>, series: impl IntoIterator<Item = Series>) -> Self {
+    pub fn new(
+        x_unit: impl Into<String>,
+        y_unit: impl Into<String>,
+        series: impl IntoIterator<Item = Series>,
+    ) -> Self {
         let series = series.into_iter().filter(|series| !series.points.is_empty()).collect();
         Self { x_unit: x_unit.into(), y_unit: y_unit.into(), x_scale: Scale::Linear, series }
     }
@@ -74,10 +85,19 @@ impl Plot {
     pub fn draw(&self) -> Option<Drawing> {
         let is_data = |series: &&Series| matches!(series.style, Style::Line | Style::Scatter);
         self.series.iter().find(is_data)?;
-        let points = || self.series.iter().filter(|series| series.style != Style::Rug).flat_map(|series| &series.points);
+        let points = || {
+            self.series
+                .iter()
+                .filter(|series| series.style != Style::Rug)
+                .flat_map(|series| &series.points)
+        };
         let decade = (self.x_scale == Scale::Log).then_some([1.0, 10.0]).into_iter().flatten();
         let mut x = Axis::new(points().map(|point| point.x).chain(decade), self.x_scale, 5.0)?;
-        let mut y = Axis::new(points().flat_map(|point| [point.y - point.error, point.y + point.error]), Scale::Linear, 5.0)?;
+        let mut y = Axis::new(
+            points().flat_map(|point| [point.y - point.error, point.y + point.error]),
+            Scale::Linear,
+            5.0,
+        )?;
         let left = MARGIN + y.ticks.iter().map(|(_, label)| width_of(label)).fold(16.0, f64::max);
         let (top, bottom) = (1.7 * LINE, 1.7 * LINE + PLOT_HEIGHT);
         (x.pixels, y.pixels) = ((left + 5.0, WIDTH - 2.0 * MARGIN), (bottom, top));
@@ -85,7 +105,9 @@ impl Plot {
 
         let number = |index: usize| self.series[..index].iter().filter(is_data).count();
         let named = self.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty());
-        let names: Vec<_> = named.map(|(index, series)| (is_data(&series).then(|| number(index)), &series.name[..])).collect();
+        let names: Vec<_> = named
+            .map(|(index, series)| (is_data(&series).then(|| number(index)), &series.name[..]))
+            .collect();
         let (legend, legend_height) = legend(&names, bottom + 2.5 * LINE);
         let body = html! {
             (text("quiet", (MARGIN, 0.6 * LINE), &fitted(&self.y_unit, WIDTH - 2.0 * MARGIN)))

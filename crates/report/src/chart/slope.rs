@@ -11,7 +11,9 @@ const LABEL: f64 = 132.0;
 pub fn slope(headings: [&str; 2], rows: &[(String, [usize; 2])]) -> Option<Drawing> {
     rows.first()?;
     let height = |row: usize, side: usize| {
-        let above = (0..rows.len()).filter(|&other| (rows[other].1[side], other) < (rows[row].1[side], row)).count();
+        let above = (0..rows.len())
+            .filter(|&other| (rows[other].1[side], other) < (rows[row].1[side], row))
+            .count();
         2.2 * LINE + ROW * above as f64
     };
     let (left, right) = (LABEL + MARGIN, WIDTH - LABEL - MARGIN);

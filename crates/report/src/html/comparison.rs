@@ -12,11 +12,19 @@ use crate::tables::{self, Table, row};
 
 pub fn comparison(comparison: &Comparison) -> String {
     let differences = comparison.differences.iter().map(|own| {
-        row![own.what, printable(&own.a), printable(&own.b), if own.breaks_comparability { "yes" } else { "no" }]
+        row![
+            own.what,
+            printable(&own.a),
+            printable(&own.b),
+            if own.breaks_comparability { "yes" } else { "no" }
+        ]
     });
-    let sides = |name: &str, a: Figure, b: Figure| Dots { floating: true, ..Dots::new(name, [Dot::new("A", a), Dot::new("B", b)]) }.draw();
+    let sides = |name: &str, a: Figure, b: Figure| {
+        Dots { floating: true, ..Dots::new(name, [Dot::new("A", a), Dot::new("B", b)]) }.draw()
+    };
     let swap = comparison.swap.iter().flat_map(|swap| [&swap.favours_a, &swap.favours_b]);
-    let drawn: Vec<_> = swap.chain(comparison.performance.first().filter(|_| comparison.swap.is_none())).collect();
+    let drawn: Vec<_> =
+        swap.chain(comparison.performance.first().filter(|_| comparison.swap.is_none())).collect();
     let body = html! {
         (verdict(title(comparison), &summary(comparison), !comparison.comparable))
         @if !comparison.differences.is_empty() { h2 { "What differs" } }

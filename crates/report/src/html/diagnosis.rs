@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use silvics_diagnose::Results;
 
-use super::{cards, importance, method, page, performance, table, typeset, verdict};
+use super::{cards, classed_table, importance, method, page, performance, typeset, verdict};
 use crate::names::name;
 use crate::overview;
 use crate::prose::findings::wording;
@@ -41,7 +41,7 @@ fn opening(results: &Results, lines: &[overview::Line<'_>]) -> Markup {
                 li { (cards::tag(finding)) " " (typeset(wording(finding, results).claim.trim_end_matches(':'))) " " a.save href={ "#finding-" (number) } { "Evidence" } }
             }
         }
-        (table(&tables::overview(results, lines, usize::MAX)))
+        (classed_table(&tables::overview(results, lines, usize::MAX), "overview"))
         p.note { (typeset(&tables::overview_unit(results))) " " (LIMIT) }
         h3 { "Conclusion" }
         blockquote { (conclusion(results)) }

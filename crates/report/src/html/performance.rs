@@ -16,23 +16,44 @@ pub fn skill_unit(results: &Results) -> String {
 
 pub fn trust(results: &Results) -> Markup {
     let metric = results.performance.get(&Loss::default_for(results.data.task));
-    let Some((skill, se)) = metric.and_then(|metric| metric.skill.zip(metric.skill_se)) else { return html! {} };
+    let Some((skill, se)) = metric.and_then(|metric| metric.skill.zip(metric.skill_se)) else {
+        return html! {};
+    };
     let mut steps: Vec<(u8, Dot)> = Vec::new();
     for finding in findings(results).iter().filter(|finding| finding.severity != Severity::Note) {
         steps.extend(match &finding.cause {
-            Cause::Identifier { skill_without, .. } => Some((0, Dot::new("without identifiers", *skill_without))),
-            Cause::Leakage { skill_without, .. } => Some((1, Dot::new(format!("without {}", finding.predictors.join(", ")), *skill_without))),
-            Cause::DependentRows { skill_new, without, .. } => Some((2, Dot::new(if without.is_empty() { "on new units" } else { "and on new units" }, *skill_new))),
-            Cause::LeafSize { better_leaf, better_skill, .. } => Some((3, Dot::new(format!("with leaves of {better_leaf}"), *better_skill))),
+            Cause::Identifier { skill_without, .. } => {
+                Some((0, Dot::new("without identifiers", *skill_without)))
+            }
+            Cause::Leakage { skill_without, .. } => Some((
+                1,
+                Dot::new(format!("without {}", finding.predictors.join(", ")), *skill_without),
+            )),
+            Cause::DependentRows { skill_new, without, .. } => Some((
+                2,
+                Dot::new(
+                    if without.is_empty() { "on new units" } else { "and on new units" },
+                    *skill_new,
+                ),
+            )),
+            Cause::LeafSize { better_leaf, better_skill, .. } => {
+                Some((3, Dot::new(format!("with leaves of {better_leaf}"), *better_skill)))
+            }
             _ => None,
         });
     }
     steps.sort_by_key(|&(order, _)| order);
     let story = match steps.len() {
-        0 => "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show.",
-        _ => "Each step is a refit with one suspected fault taken away. Which one applies depends on how the forest will be used.",
+        0 => {
+            "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show."
+        }
+        _ => {
+            "Each step is a refit with one suspected fault taken away. Which one applies depends on how the forest will be used."
+        }
     };
-    let rungs = [Dot::new("as fitted", Figure { value: 100.0 * skill, se: 100.0 * se })].into_iter().chain(steps.into_iter().map(|(_, dot)| dot));
+    let rungs = [Dot::new("as fitted", Figure { value: 100.0 * skill, se: 100.0 * se })]
+        .into_iter()
+        .chain(steps.into_iter().map(|(_, dot)| dot));
     html! {
         h2 { "Can the OOB estimate be trusted?" }
         p { (story) }
@@ -41,10 +62,13 @@ pub fn trust(results: &Results) -> Markup {
 }
 
 pub fn section(results: &Results) -> Markup {
-    let calibration = results.diagnosis.as_ref().and_then(|diagnosis| diagnosis.calibration.as_ref());
+    let calibration =
+        results.diagnosis.as_ref().and_then(|diagnosis| diagnosis.calibration.as_ref());
     let loss = loss_name(Loss::default_for(results.data.task));
-    let curve = results.oob.by_trees.iter().filter_map(|point| Some((point.trees as f64, point.value?)));
-    let by_trees = Plot::new("trees", format!("OOB {loss}"), [Series::new("", Style::Line, curve)]).logarithmic();
+    let curve =
+        results.oob.by_trees.iter().filter_map(|point| Some((point.trees as f64, point.value?)));
+    let by_trees = Plot::new("trees", format!("OOB {loss}"), [Series::new("", Style::Line, curve)])
+        .logarithmic();
     html! {
         h2 { "Performance" }
         (table(&tables::metrics(results)))
@@ -60,25 +84,67 @@ pub fn section(results: &Results) -> Markup {
 fn charts(results: &Results, calibration: &Calibration) -> Markup {
     let (bands, target) = (&calibration.bands, name(&results.data.target));
     let event = name(results.data.positive.as_deref().unwrap_or_default());
-    let (title, predicted, observed) = match (results.oob.classes.len(), &results.settings.exposure) {
-        (0, None) => ("Actual against expected", format!("mean predicted {target}"), format!("mean actual {target}")),
-        (0, Some(_)) => ("Actual against expected", "predicted rate per unit of exposure".into(), "actual rate".into()),
-        (2, _) => ("Calibration", format!("predicted probability of {event}"), format!("observed share of {event}")),
-        _ => ("Calibration", "probability of the predicted class".into(), "share predicted rightly".into()),
+    let (title, predicted, observed) = match (results.oob.classes.len(), &results.settings.exposure)
+    {
+        (0, None) => (
+            "Actual against expected",
+            format!("mean predicted {target}"),
+            format!("mean actual {target}"),
+        ),
+        (0, Some(_)) => (
+            "Actual against expected",
+            "predicted rate per unit of exposure".into(),
+            "actual rate".into(),
+        ),
+        (2, _) => (
+            "Calibration",
+            format!("predicted probability of {event}"),
+            format!("observed share of {event}"),
+        ),
+        _ => (
+            "Calibration",
+            "probability of the predicted class".into(),
+            "share predicted rightly".into(),
+        ),
     };
-    let points = bands.iter().map(|band| Point { x: band.predicted, y: band.observed, error: band.observed_se, hollow: false });
-    let diagonal = bands.first().into_iter().chain(bands.last()).map(|band| (band.predicted, band.predicted));
-    let fit = Plot::new(predicted, observed, [Series::new("perfect", Style::Reference, diagonal), Series::new("forest", Style::Scatter, points)]);
-    let worst = calibration.worst_rows_share.map(|share| format!(" The worst 1% of rows hold {} of the loss.", percent(share)));
+    let points = bands.iter().map(|band| Point {
+        x: band.predicted,
+        y: band.observed,
+        error: band.observed_se,
+        hollow: false,
+    });
+    let diagonal =
+        bands.first().into_iter().chain(bands.last()).map(|band| (band.predicted, band.predicted));
+    let fit = Plot::new(
+        predicted,
+        observed,
+        [
+            Series::new("perfect", Style::Reference, diagonal),
+            Series::new("forest", Style::Scatter, points),
+        ],
+    );
+    let worst = calibration
+        .worst_rows_share
+        .map(|share| format!(" The worst 1% of rows hold {} of the loss.", percent(share)));
 
     let events: f64 = bands.iter().map(|band| band.share * band.observed).sum();
     let found = bands.iter().rev().scan((0.0, 0.0), |sum, band| {
         *sum = (sum.0 + 100.0 * band.share, sum.1 + 100.0 * band.share * band.observed / events);
         Some(*sum)
     });
-    let gains = [Series::new("by chance", Style::Reference, [(0.0, 0.0), (100.0, 100.0)]), Series::new("forest", Style::Line, [(0.0, 0.0)].into_iter().chain(found))];
-    let cut = |name: &str, pick: fn(&silvics_diagnose::Cutoff) -> f64| Series::new(name, Style::Line, calibration.cutoffs.iter().map(|own| (own.cut, 100.0 * pick(own))));
-    let cuts = [cut("events found", |own| own.sensitivity), cut("others cleared", |own| own.specificity)];
+    let gains = [
+        Series::new("by chance", Style::Reference, [(0.0, 0.0), (100.0, 100.0)]),
+        Series::new("forest", Style::Line, [(0.0, 0.0)].into_iter().chain(found)),
+    ];
+    let cut = |name: &str, pick: fn(&silvics_diagnose::Cutoff) -> f64| {
+        Series::new(
+            name,
+            Style::Line,
+            calibration.cutoffs.iter().map(|own| (own.cut, 100.0 * pick(own))),
+        )
+    };
+    let cuts =
+        [cut("events found", |own| own.sensitivity), cut("others cleared", |own| own.specificity)];
     html! {
         (figure(title, &format!("Each point is about a tenth of the rows, ±1 standard error.{}", worst.unwrap_or_default()), fit.draw()))
         @if !calibration.cutoffs.is_empty() && bands.len() > 1 {

@@ -34,12 +34,24 @@ pub fn sweep(sweep: &Sweep) -> String {
 fn chart(sweep: &Sweep, measure: Measure) -> Markup {
     let names = ["x1", "x2", "x3", "x1+x2"];
     let rows = |name: &str| {
-        let mut rows: Vec<&SweepRow> = sweep.rows.iter().filter(|row| row.measure == measure && row.predictor == name).collect();
+        let mut rows: Vec<&SweepRow> = sweep
+            .rows
+            .iter()
+            .filter(|row| row.measure == measure && row.predictor == name)
+            .collect();
         rows.sort_by(|a, b| a.correlation.total_cmp(&b.correlation));
         rows
     };
-    let point = |row: &SweepRow| Some(Point { x: row.correlation, y: row.mean?, error: row.sd.unwrap_or(0.0) / (row.datasets as f64).sqrt(), hollow: false });
-    let measured = names.map(|name| Series::new(name, Style::Line, rows(name).into_iter().filter_map(point)));
+    let point = |row: &SweepRow| {
+        Some(Point {
+            x: row.correlation,
+            y: row.mean?,
+            error: row.sd.unwrap_or(0.0) / (row.datasets as f64).sqrt(),
+            hollow: false,
+        })
+    };
+    let measured =
+        names.map(|name| Series::new(name, Style::Line, rows(name).into_iter().filter_map(point)));
     let limits = names.map(|name| {
         let curve = rows(name).into_iter().filter_map(|row| Some((row.correlation, row.limit?)));
         Series::new(if name == "x1" { "closed form" } else { "" }, Style::Reference, curve)
@@ -50,5 +62,9 @@ fn chart(sweep: &Sweep, measure: Measure) -> Markup {
         Measure::MinDepth => "mean depth of the first split",
         _ => "rise in MSE",
     };
-    figure(&measure.to_string(), question(measure), Plot::new("correlation of x1 and x2", unit, measured.into_iter().chain(limits)).draw())
+    figure(
+        &measure.to_string(),
+        question(measure),
+        Plot::new("correlation of x1 and x2", unit, measured.into_iter().chain(limits)).draw(),
+    )
 }

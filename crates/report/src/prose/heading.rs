@@ -74,7 +74,13 @@ pub fn settings_line(results: &Results) -> String {
 
 /// What a reader must know before the figures.
 pub fn cautions(results: &Results) -> Vec<String> {
-    let mut cautions = Vec::new();
+    let refits = |package: &String| {
+        format!(
+            "This is your {} forest. Drop-column and the experiments refit a silvics forest with matching settings.",
+            name(package)
+        )
+    };
+    let mut cautions: Vec<String> = results.settings.adopted_from.iter().map(refits).collect();
     cautions.extend(results.data.target_hint.map(|hint| match hint {
         TargetHint::Counts => "The target looks like counts: consider --task poisson, with --exposure.".into(),
         TargetHint::Ratings => "The target has a few whole values: if they are classes, give --task classification.".into(),
@@ -111,4 +117,3 @@ pub fn sweep_model(sweep: &Sweep) -> String {
         forest.min_split,
     )
 }
-

@@ -7,7 +7,9 @@ use super::{headed, importance, performance};
 use crate::numbers::counted;
 use crate::prose::command;
 use crate::prose::findings::{topic, wording};
-use crate::prose::verdict::{LIMIT, Standing, checked, conclusion, economies, findings, lead, summary};
+use crate::prose::verdict::{
+    LIMIT, Standing, checked, conclusion, economies, findings, lead, summary,
+};
 use crate::{overview, tables};
 
 const MAX_LINES: usize = 50;
@@ -69,10 +71,18 @@ fn screen(results: &Results, title: &str, (shown, rows): (usize, usize)) -> Page
     }
     page.gap();
     let lines = overview::lines(results, rows);
-page.table(&tables::overview(results, &lines, shown));
-let hidden = results.data.predictors.len().saturating_sub(lines.iter().filter(|line| !line.value.is_group()).count());
-let more = if hidden > 0 { format!("{} with --all. ", counted(hidden, "more predictor")) } else { String::new() };
-page.paragraph(&(more + &tables::overview_unit(results)));
+    page.table(&tables::overview(results, &lines, shown));
+    let hidden = results
+        .data
+        .predictors
+        .len()
+        .saturating_sub(lines.iter().filter(|line| !line.value.is_group()).count());
+    let more = if hidden > 0 {
+        format!("{} with --all. ", counted(hidden, "more predictor"))
+    } else {
+        String::new()
+    };
+    page.paragraph(&(more + &tables::overview_unit(results)));
     page.gap();
     page.paragraph(
         &checked(results).into_iter().chain(economies(results)).collect::<Vec<_>>().join(" "),

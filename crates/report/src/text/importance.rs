@@ -3,11 +3,11 @@
 use silvics_diagnose::{Importance, Results, Value};
 
 use super::page::Page;
-use crate::tables::{LABEL_WIDTH, Table, row};
 use crate::names::{question, rank_range, short_label, unit};
 use crate::numbers::{MISSING, counted, figure, percent, points, significant};
 use crate::overview::strongest_first;
 use crate::safe::shortened;
+use crate::tables::{LABEL_WIDTH, Table, row};
 
 const TOP_ROWS: usize = 25;
 const MAX_CLASS_COLUMNS: usize = 4;
@@ -40,7 +40,7 @@ pub fn table(page: &mut Page, results: &Results, entry: &Importance, all: bool) 
             .map(|(_, value)| line(entry, value)),
     );
     let table = Table::new(rows.remove(0), rows);
-page.table(&table);
+    page.table(&table);
 
     let hidden = entry.values.len() - table.rows.len();
     if hidden > 0 {

@@ -1,5 +1,6 @@
 //! Results as a terminal shows them. `title` names the data.
 
+mod columns;
 mod comparison;
 mod diagnosis;
 mod importance;
@@ -8,6 +9,7 @@ mod sweep;
 
 use silvics_diagnose::Results;
 
+pub use self::columns::{columns, unseen_levels};
 pub use self::comparison::comparison;
 pub use self::diagnosis::diagnosis;
 use self::page::Page;

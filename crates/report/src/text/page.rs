@@ -38,8 +38,11 @@ impl Page {
     /// The first column is aligned left, and the others right.
     pub fn table(&mut self, table: &Table) {
         let rows = || table.headings.iter().chain(&table.rows).filter(|_| !table.rows.is_empty());
-        let width = |column: usize| rows().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
-        let shown: Vec<(usize, usize)> = table.filled_columns().into_iter().map(|column| (column, width(column))).collect();
+        let width = |column: usize| {
+            rows().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
+        };
+        let shown: Vec<(usize, usize)> =
+            table.filled_columns().into_iter().map(|column| (column, width(column))).collect();
         for row in rows() {
             let cell = |&(column, width): &(usize, usize)| {
                 let text = row.get(column).map_or("", String::as_str);

@@ -1,0 +1,89 @@
+//! A pass over blocks of trees on other machines.
+//!
+//! A worker grows its block again from the settings, which is cheaper than sending it. Its sums lie
+//! on the pass's grid, so they merge into exactly what one machine would have had.
+
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Dataset, Forest, Plot, Remote, Result, Runtime, Units, pack, unpack};
+
+use super::disturb::{Method, Moments, Pass, TreeChanges};
+use super::stripes::{Grid, Sums};
+use crate::{Link, Loss, Predictions, Scorer};
+
+const PASS: u8 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    plot: Plot,
+    method: Method,
+    units: Vec<Vec<usize>>,
+    pooled: Option<Grid>,
+    per_tree: Vec<(Loss, Grid)>,
+    /// The rows that the whole forest scores.
+    scored: Vec<bool>,
+}
+
+pub fn run(
+    pass: &Pass<'_>,
+    forest: &Forest,
+    moments: &mut Moments,
+    remote: &dyn Remote,
+) -> Result<Sums> {
+    let scored = |(scorer, _): &(&Scorer<'_>, Grid)| {
+        (0..forest.data().rows()).map(|row| scorer.weight(row) > 0.0).collect()
+    };
+    let job = |plot: Plot| Job {
+        plot,
+        method: pass.method,
+        units: (0..pass.units.len()).map(|unit| pass.units.members(unit).to_vec()).collect(),
+        pooled: pass.pooled,
+        per_tree: pass.per_tree.iter().map(|(scorer, grid)| (scorer.loss, *grid)).collect(),
+        scored: pass.per_tree.first().map(scored).unwrap_or_default(),
+    };
+    let mut total: Option<Sums> = None;
+    remote.run(
+        forest.plot().blocks().map(|plot| pack(&(PASS, job(plot)))).collect(),
+        &mut |answer| {
+            let (sums, trees): (Sums, Vec<TreeChanges>) = unpack(answer)?;
+            trees.into_iter().for_each(|changes| pass.add_moments(moments, changes));
+            match &mut total {
+                Some(total) => total.add(&sums),
+                None => total = Some(sums),
+            }
+            Ok(())
+        },
+    )?;
+    total.ok_or(silvics_forest::Error::Cancelled)
+}
+
+/// Answers any job that a [`Remote`] was given, on a worker's copy of the data.
+pub fn serve(job: &[u8], data: &Dataset, runtime: &Runtime) -> Result<Vec<u8>> {
+    if job.first() != Some(&PASS) {
+        return Plot::serve(job, data, runtime);
+    }
+    let (_, job): (u8, Job) = unpack(job)?;
+    let (forest, target) = (job.plot.grow(data.clone(), runtime)?, data.target());
+    let (link, units) = (Link::of(&forest), Units::new(job.units, data.predictors().len()));
+    let values = job
+        .scored
+        .iter()
+        .flat_map(|&scored| vec![if scored { 0.0 } else { f64::NAN }; target.outputs()])
+        .collect();
+    let scored = Predictions { outputs: target.outputs(), values };
+    let scorers: Vec<Scorer<'_>> = job
+        .per_tree
+        .iter()
+        .flat_map(|&(loss, _)| Scorer::new(loss, target, &link, &scored))
+        .collect();
+    let per_tree: Vec<_> = scorers.iter().zip(job.per_tree.iter().map(|&(_, grid)| grid)).collect();
+    let mut trees = Vec::new();
+    let pass = Pass {
+        method: job.method,
+        units: &units,
+        link: &link,
+        pooled: job.pooled,
+        per_tree: &per_tree,
+    };
+    let sums = pass.run_here(&forest, runtime, |changes| trees.push(changes))?;
+    Ok(pack(&(sums, trees)))
+}

@@ -1,0 +1,31 @@
+//! Refusing work that cannot fit in memory, before it starts.
+
+use crate::{Error, Result};
+
+/// Any machine has this much, so smaller needs are not looked into.
+pub(crate) const SMALL: f64 = 256e6;
+
+/// The bytes that this process may still take.
+fn available() -> f64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let mut limits = vec![system.available_memory() + system.free_swap()];
+    limits.extend(system.cgroup_limits().map(|group| group.total_memory));
+    #[cfg(unix)]
+    limits.extend(rustix::process::getrlimit(rustix::process::Resource::As).current);
+    // A system that does not tell gives zero.
+    limits.into_iter().filter(|&bytes| bytes > 0).min().map_or(f64::INFINITY, |bytes| bytes as f64)
+}
+
+/// `what` names the work, and `advice` says how to make it smaller.
+pub fn require_memory(bytes: f64, what: &str, advice: &str) -> Result<()> {
+    let free = if bytes > SMALL { available() } else { f64::INFINITY };
+    if bytes <= free {
+        return Ok(());
+    }
+    Err(Error::Table(format!(
+        "{what} would need about {:.1} GB of memory, and {:.1} GB is free; {advice}",
+        bytes / 1e9,
+        free / 1e9
+    )))
+}

@@ -1,0 +1,153 @@
+//! A forest without its training data: what is saved, and what predicts new rows.
+
+mod file;
+mod inputs;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::inputs::Source;
+use crate::walk::{BLOCK_ROWS, Walk, finish_by};
+use crate::{Forest, Result, Runtime, Scale, Stage, Table, Task, Tree};
+
+/// Rows are predicted in batches of about this many cells, which stay in cache while each tree visits them.
+const BATCH_CELLS: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum InputKind {
+    Numbers,
+    Dates,
+    Levels(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    pub kind: InputKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub inputs: Vec<Input>,
+    pub target: String,
+    pub task: Task,
+    pub classes: Vec<String>,
+    /// The training rows of each class.
+    pub class_sizes: Vec<usize>,
+    /// Whether the classes were drawn equally.
+    pub balanced: bool,
+    pub exposure: Option<String>,
+    trees: Vec<Arc<Tree>>,
+}
+
+/// The mean of each row's leaves.
+pub struct Means {
+    /// Row after row, [`Model::outputs`] each.
+    pub values: Vec<f64>,
+    /// For each input, the rows with a level that the forest never saw.
+    pub unseen: Vec<usize>,
+}
+
+impl From<&Forest> for Model {
+    fn from(forest: &Forest) -> Self {
+        let (data, target) = (forest.data(), forest.data().target());
+        let input = |predictor: &Arc<crate::Predictor>| Input {
+            name: predictor.name.clone(),
+            kind: match &predictor.scale {
+                Scale::Numbers(_) => InputKind::Numbers,
+                Scale::Dates(_) => InputKind::Dates,
+                Scale::Levels(levels) => InputKind::Levels(levels.clone()),
+            },
+        };
+        Self {
+            inputs: data.predictors().iter().map(input).collect(),
+            target: target.name.clone(),
+            task: target.task,
+            classes: target.classes.clone(),
+            class_sizes: target.class_sizes(),
+            balanced: forest.settings().balance,
+            exposure: data.roles().exposure.clone(),
+            trees: forest.shared_trees(),
+        }
+    }
+}
+
+impl Model {
+    /// As [`crate::Target::outputs`].
+    pub fn outputs(&self) -> usize {
+        if self.classes.len() > 2 { self.classes.len() } else { 1 }
+    }
+
+    pub fn tree_count(&self) -> usize {
+        self.trees.len()
+    }
+
+    /// Columns and levels are matched by name. An unseen level follows the larger child of each split.
+    pub fn means(&self, table: &Table, runtime: &Runtime) -> Result<Means> {
+        let (names, mut unseen) = (table.names(), Vec::new());
+        let mut sources = Vec::new();
+        for input in &self.inputs {
+            let (source, strangers) =
+                Source::new(input, &table.columns()[names.find(&input.name)?])?;
+            sources.push(source);
+            unseen.push(strangers);
+        }
+        let (rows, width, outputs) = (table.rows(), sources.len(), self.outputs());
+        let plain = sources.iter().all(Source::is_plain);
+        // A large tree is read once for each batch, so it asks for more rows in each.
+        let nodes = self.trees.first().map_or(0, |tree| tree.node_count());
+        let batch = (BATCH_CELLS / width)
+            .max(nodes.min(16 * BATCH_CELLS / width))
+            .min(rows.div_ceil(runtime.threads()))
+            .max(1);
+
+        let predict = |cells: &mut Vec<f64>, index: usize| {
+            let range = index * batch..rows.min((index + 1) * batch);
+            cells.resize(range.len() * width, 0.0);
+            for (place, source) in sources.iter().enumerate() {
+                cells
+                    .chunks_exact_mut(width)
+                    .zip(range.clone())
+                    .for_each(|(cells, row)| cells[place] = source.get(row));
+            }
+            let mut sums = vec![0.0; range.len() * outputs];
+            for tree in &self.trees {
+                for (cells, sums) in
+                    cells.chunks(BLOCK_ROWS * width).zip(sums.chunks_mut(BLOCK_ROWS * outputs))
+                {
+                    match plain {
+                        true => add_leaves::<true>(tree, (cells, width), (sums, outputs)),
+                        false => add_leaves::<false>(tree, (cells, width), (sums, outputs)),
+                    }
+                }
+            }
+            sums
+        };
+        let (mut values, trees) = (Vec::with_capacity(rows * outputs), self.trees.len() as f64);
+        let gather = |sums: Vec<f64>| values.extend(sums.iter().map(|sum| sum / trees));
+        runtime.fold(Stage::Predicting, rows.div_ceil(batch), Vec::new, predict, gather)?;
+        Ok(Means { values, unseen })
+    }
+}
+
+fn add_leaves<const PLAIN: bool>(
+    tree: &Tree,
+    (cells, width): (&[f64], usize),
+    (sums, outputs): (&mut [f64], usize),
+) {
+    let mut walks: [Walk; BLOCK_ROWS] = std::array::from_fn(|slot| Walk::new(0, slot, 0));
+    let (mut ended, rows) = ([Walk::default(); BLOCK_ROWS], cells.len() / width);
+    finish_by(tree, &mut walks[..rows], &mut ended, |walk, node| {
+        tree.value_goes_right::<PLAIN>(
+            walk.node(),
+            node,
+            cells[walk.slot() * width + node.predictor() as usize],
+        )
+    });
+    for walk in &ended[..rows] {
+        tree.for_each_output(walk.node(), |output, value| {
+            sums[walk.slot() * outputs + output] += value
+        });
+    }
+}

@@ -1,0 +1,77 @@
+"""The package's functions. Their options have the command line's names, as `min_leaf` for `--min-leaf`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from . import _native
+from ._forest import IMPORTANCE_OPTIONS, Forest, Model
+from ._frames import Part, names_of, part_of, parts_of, to_json
+from ._results import Comparison, Results, Sweep
+
+
+def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
+    """The table, with each role that was given as values added as a column and named in `options`."""
+    if y is not None and options.get("target") is not None:
+        raise ValueError("give y or target, not both")
+    if y is not None:
+        options["target"] = y
+    if options.get("target") is None:
+        raise ValueError("name the column to predict with target=, or give its values as y")
+    parts, taken = parts_of(data), set(names_of(data))
+    for role in ("target", "weight", "exposure", "cluster"):
+        values = options.get(role)
+        if values is not None and not isinstance(values, str):
+            own = getattr(values, "name", None)
+            name = own if isinstance(own, str) and own else "y" if role == "target" else role
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            parts.append(part_of(name, values))
+            options[role] = name
+    return parts
+
+
+def fit(data: Any, y: Any = None, **options: Any) -> Forest:
+    """Fits a forest to a frame with `target=` naming a column, or to predictors and `y`."""
+    if misplaced := [name for name in IMPORTANCE_OPTIONS if name in options]:
+        raise ValueError(f"{misplaced[0]} is an option of importance and diagnose, not of fit")
+    return Forest(assemble(data, y, options), options)
+
+
+def diagnose(data: Any, *xy: Any, **options: Any) -> Results:
+    """Tells whether OOB performance can be trusted, where the measures disagree, and why.
+
+    Call it as `diagnose(frame, target="y")`, `diagnose(x, y)`, or `diagnose(forest, x, y)` with a
+    fitted scikit-learn forest and its training data.
+    """
+    measures = {name: options.pop(name) for name in IMPORTANCE_OPTIONS if name in options}
+    if isinstance(data, Forest) or hasattr(data, "get_params"):
+        from ._scikit import adopt
+
+        return adopt(data, xy, options).diagnose(**measures)
+    if len(xy) > 1:
+        raise TypeError("give diagnose a frame and target=, or x and y, or a fitted forest, x and y")
+    parts = assemble(data, xy[0] if xy else options.pop("y", None), options)
+    return Forest(parts, options, for_diagnosis=True).diagnose(**measures)
+
+
+def compare(a: Results | str | os.PathLike[str], b: Results | str | os.PathLike[str]) -> Comparison:
+    """Compares two results, or the files that they were saved in as JSON."""
+    texts = [own.to_json() if isinstance(own, Results) else Path(own).read_text("utf-8") for own in (a, b)]
+    return Comparison(*_native.compare(*texts))
+
+
+def sweep(*, threads: int | None = None, **options: Any) -> Sweep:
+    """Simulates how each measure responds to correlation between two predictors."""
+    return Sweep(*_native.sweep(to_json(options), threads))
+
+
+def load(path: str | os.PathLike[str]) -> Model | Results:
+    """Opens a model, or results, that any interface of silvics saved."""
+    content = Path(path).read_bytes()
+    if not content.lstrip().startswith(b"{"):
+        return Model(_native.Saved(content))
+    results = Results(content.decode())
+    results.to_text()  # Refuses here what is no result.
+    return results

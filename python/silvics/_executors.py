@@ -1,0 +1,61 @@
+"""Sharing blocks of trees with a `concurrent.futures.Executor` or a Dask client."""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from . import _native
+
+# What a worker needs to rebuild the data set: its parts, its options and the threads to use.
+Recipe = tuple[list[Any], str, int | None]
+HELD_TABLES = 2
+_held: dict[str, _native.Data] = {}
+_holding = threading.Lock()
+
+
+def serve(key: str, job: bytes, threads: int | None, recipe: Recipe | None) -> bytes | None:
+    """Runs on a worker. `None` means that it does not hold the table yet."""
+    with _holding:
+        if key not in _held and recipe is not None:
+            _held[key] = _native.Data(*recipe)
+            for old in list(_held)[:-HELD_TABLES]:
+                del _held[old]
+        data = _held.get(key)
+    return None if data is None else data.serve(job, threads)
+
+
+def _unchanged(recipe: Recipe) -> Recipe:
+    return recipe
+
+
+class Dispatcher:
+    """Turns a list of jobs into their answers, in order."""
+
+    def __init__(self, executor: Any, recipe: Recipe) -> None:
+        if not hasattr(executor, "submit"):
+            raise TypeError("executor must be a concurrent.futures.Executor or a Dask client")
+        self.executor, self.recipe, self.key = executor, recipe, uuid.uuid4().hex
+        # As a task's result, Dask sends the table to each worker once, and restores it if one dies.
+        is_dask = hasattr(executor, "scatter")
+        self.shared = executor.submit(_unchanged, recipe, key=self.key) if is_dask else None
+
+    def submit(self, job: bytes, recipe: Any) -> Any:
+        return self.executor.submit(serve, self.key, job, self.recipe[2], recipe)
+
+    def __call__(self, jobs: list[bytes]) -> Iterator[bytes]:
+        futures = [self.submit(job, self.shared) for job in jobs]
+        try:
+            for place, job in enumerate(jobs):
+                answer = futures[place].result()
+                if answer is None:
+                    # A plain executor has no way to reach one worker, so the table follows a miss.
+                    answer = self.submit(job, self.recipe).result()
+                    for later in range(place + 1, len(jobs)):
+                        if futures[later].done() and futures[later].result() is None:
+                            futures[later] = self.submit(jobs[later], None)
+                futures[place] = None
+                yield answer
+        finally:
+            for future in filter(None, futures):
+                future.cancel()
