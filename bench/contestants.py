@@ -9,6 +9,7 @@ from typing import Any
 import daal4py
 import numpy as np
 import pandas as pd
+import silvics as package
 from harness import THREADS, in_r, silvics, timed
 
 
@@ -49,6 +50,10 @@ class Problem:
         return 1 if self.classes else 5
 
     @property
+    def loss(self) -> str:
+        return "error" if self.classes else "mse"
+
+    @property
     def arguments(self) -> list[object]:
         sizes = ["--trees", self.trees, "--mtry", self.mtry, "--min-leaf", self.leaf]
         return [self.path, "--target", "y", *sizes]
@@ -63,34 +68,36 @@ class Timing:
     loss: float
 
 
-def ranger(problem: Problem) -> Timing:
-    return Timing(**in_r("time_ranger", problem.path, problem.trees, problem.mtry, problem.leaf))
+def r_packages(problem: Problem) -> tuple[Timing, Timing]:
+    """ranger and silvics, in one R process."""
+    measured = in_r("time_forests", problem.path, problem.trees, problem.mtry, problem.leaf)
+    return Timing(**measured["ranger"]), Timing(**measured["silvics"])
+
+
+def grow_onedal(problem: Problem, importance: str = "none") -> Any:
+    daal4py.daalinit(THREADS)
+    settings = {
+        "nTrees": problem.trees,
+        "featuresPerNode": problem.mtry,
+        "minObservationsInLeafNode": problem.leaf,
+        "varImportance": importance,
+        "resultsToCompute": "computeOutOfBagError",
+        "method": "hist",
+        "minBinSize": 1,
+        "fptype": "float",
+    }
+    if problem.classes:
+        trainer = daal4py.decision_forest_classification_training(problem.classes, **settings)
+    else:
+        trainer = daal4py.decision_forest_regression_training(**settings)
+    return trainer.compute(problem.x, problem.y.astype("float32")[:, None])
 
 
 def onedal(problem: Problem) -> Timing:
-    daal4py.daalinit(THREADS)
-    y = problem.y.astype("float32")[:, None]
-
-    def grow(importance: str) -> Any:
-        settings = {
-            "nTrees": problem.trees,
-            "featuresPerNode": problem.mtry,
-            "minObservationsInLeafNode": problem.leaf,
-            "varImportance": importance,
-            "resultsToCompute": "computeOutOfBagError",
-            "method": "hist",
-            "minBinSize": 1,
-            "fptype": "float",
-        }
-        if problem.classes:
-            trainer = daal4py.decision_forest_classification_training(problem.classes, **settings)
-        else:
-            trainer = daal4py.decision_forest_regression_training(**settings)
-        return trainer.compute(problem.x, y)
-
-    fit, result = timed(lambda: grow("none"))
+    fit, result = timed(lambda: grow_onedal(problem))
     # On wide tables its permutation takes minutes, and ranger is the faster peer.
-    permutation = timed(lambda: grow("MDA_Raw"))[0] if problem.x.shape[1] < 1000 else math.inf
+    is_wide = problem.x.shape[1] >= 1000
+    permutation = math.inf if is_wide else timed(lambda: grow_onedal(problem, "MDA_Raw"))[0]
     return Timing(fit, permutation, float(result.outOfBagError[0, 0]))
 
 
@@ -98,5 +105,16 @@ def command_line(problem: Problem) -> Timing:
     """The whole process, with reading the file."""
     fit, results = timed(lambda: silvics("fit", *problem.arguments))
     permutation, _ = timed(lambda: silvics("importance", *problem.arguments))
-    loss = results["performance"]["error" if problem.classes else "mse"]["value"]
-    return Timing(fit, permutation, loss)
+    return Timing(fit, permutation, results["performance"][problem.loss]["value"])
+
+
+def grow_silvics(problem: Problem, threads: int = THREADS) -> package.Forest:
+    task = "classification" if problem.classes else "regression"
+    sizes = {"trees": problem.trees, "mtry": problem.mtry, "min_leaf": problem.leaf}
+    return package.fit(problem.x, problem.y, task=task, threads=threads, **sizes)
+
+
+def python_package(problem: Problem) -> Timing:
+    fit, results = timed(lambda: grow_silvics(problem).results())
+    permutation, _ = timed(lambda: grow_silvics(problem).importance())
+    return Timing(fit, permutation, results["performance"][problem.loss]["value"])

@@ -15,7 +15,7 @@ BENCH = Path(__file__).resolve().parent
 BINARY = BENCH.parent / "target/release/silvics"
 THREADS = 2
 # Short work is repeated, since the least of several timings is the least disturbed.
-REPEAT_SECONDS = 3.0
+REPEAT_SECONDS = 1.0
 MAX_REPEATS = 5
 
 

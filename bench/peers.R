@@ -2,8 +2,10 @@
 
 seconds <- function(work) {
   timings <- numeric()
-  while (length(timings) < 5 && sum(timings) < 3) {
-    timings <- c(timings, system.time(work())[["elapsed"]])
+  while (length(timings) < 5 && sum(timings) < 1) {
+    start <- Sys.time()
+    work()
+    timings <- c(timings, as.double(Sys.time() - start, units = "secs"))
   }
   min(timings)
 }
@@ -12,22 +14,62 @@ read_table <- function(path) {
   read.csv(path, stringsAsFactors = TRUE, na.strings = "")
 }
 
-time_ranger <- function(path, trees, mtry, leaf) {
+read_problem <- function(path, trees, mtry, leaf) {
   table <- read_table(path)
-  x <- as.matrix(table[names(table) != "y"])
-  forest <- NULL
-  grow <- function(importance) {
-    forest <<- ranger::ranger(
-      x = x, y = table$y, num.trees = as.integer(trees), mtry = as.integer(mtry),
-      min.node.size = 1, min.bucket = as.integer(leaf), importance = importance,
-      num.threads = 2, seed = 104729, verbose = FALSE
-    )
+  sizes <- list(trees = as.integer(trees), mtry = as.integer(mtry), min_leaf = as.integer(leaf))
+  c(list(x = as.matrix(table[names(table) != "y"]), y = table$y), sizes)
+}
+
+grow_ranger <- function(job, ...) {
+  ranger::ranger(
+    x = job$x, y = job$y, num.trees = job$trees, mtry = job$mtry, min.node.size = 1,
+    min.bucket = job$min_leaf, num.threads = 2, seed = 104729, verbose = FALSE, ...
+  )
+}
+
+time_forests <- function(...) {
+  job <- read_problem(...)
+  theirs <- ours <- NULL
+  ranger <- function(importance) theirs <<- grow_ranger(job, importance = importance)
+  silvics <- function() {
+    ours <<- do.call(silvics::silvics_forest, c(job, threads = 2))
   }
   list(
-    fit = seconds(function() grow("none")),
-    permutation = seconds(function() grow("permutation")),
-    loss = forest$prediction.error
+    ranger = list(
+      fit = seconds(function() ranger("none")),
+      permutation = seconds(function() ranger("permutation")),
+      loss = theirs$prediction.error
+    ),
+    silvics = list(
+      fit = seconds(silvics),
+      permutation = seconds(function() silvics::silvics_importance(silvics())),
+      loss = ours$performance[[if (is.factor(job$y)) "error" else "mse"]]$value
+    )
   )
+}
+
+fit_once <- function(...) {
+  grow_ranger(read_problem(...))$prediction.error
+}
+
+time_prediction <- function(...) {
+  job <- read_problem(...)
+  forest <- grow_ranger(job)
+  list(
+    seconds = seconds(function() predict(forest, job$x, num.threads = 2, verbose = FALSE)),
+    bytes = as.double(object.size(forest$forest))
+  )
+}
+
+# ranger's defaults. The rows that `held_out` marks are predicted from the others.
+predict_held_out <- function(path) {
+  table <- read_table(path)
+  columns <- names(table) != "held_out"
+  forest <- ranger::ranger(
+    y ~ ., table[table$held_out == 0, columns],
+    probability = is.factor(table$y), num.threads = 2, seed = 1, verbose = FALSE
+  )
+  predict(forest, table[table$held_out == 1, ], num.threads = 2)$predictions
 }
 
 # Seconds per tree for conditional importance.

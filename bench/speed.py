@@ -3,28 +3,49 @@
 import sys
 from statistics import geometric_mean
 
-from contestants import Problem, command_line, numeric, onedal, ranger
-from harness import print_heading, print_row, saved
-from tables import CORE
+from contestants import Problem, command_line, numeric, onedal, python_package, r_packages
+from harness import print_heading, print_row, saved, silvics, timed
+from tables import CORE, FURTHER, Workload
+
+COLUMNS = [
+    *(f"{job}, {way}" for job in ["fit", "permutation"] for way in ["Python", "R", "command"]),
+    "R against ranger",
+    "diagnosis",
+    "OOB loss",
+]
+
+
+def ratios(workload: Workload) -> list[float]:
+    table = numeric(workload.load())
+    with saved(table) as path:
+        problem = Problem(table, path, workload.trees)
+        ranger, from_r = r_packages(problem)
+        peers = [ranger, onedal(problem)]
+        ours = [python_package(problem), from_r, command_line(problem)]
+        diagnosis, _ = timed(lambda: silvics("diagnose", path, "--target", "y"))
+    fit = min(peer.fit for peer in peers)
+    permutation = min(peer.permutation for peer in peers)
+    return [
+        *(fit / own.fit for own in ours),
+        *(permutation / own.permutation for own in ours),
+        ranger.permutation / from_r.permutation,
+        # The peers' time is proportional to their trees.
+        permutation * 500 / workload.trees / diagnosis,
+        ours[0].loss / min(peer.loss for peer in peers),
+    ]
 
 
 def main() -> None:
-    print_heading(
-        "workload", "peer, s", "fit", "with permutation", "OOB loss against the best peer"
-    )
-    ratios = []
-    for name in sys.argv[1:] or CORE:
-        table = numeric(CORE[name].load())
-        with saved(table) as path:
-            problem = Problem(table, path, CORE[name].trees)
-            peers = [ranger(problem), onedal(problem)]
-            ours = command_line(problem)
-        fit = min(peer.fit for peer in peers)
-        permutation = min(peer.permutation for peer in peers)
-        loss = min(peer.loss for peer in peers)
-        ratios.append([fit / ours.fit, permutation / ours.permutation, ours.loss / loss])
-        print_row([name, fit, *ratios[-1]])
-    print_row(["geometric mean", "", *map(geometric_mean, zip(*ratios, strict=True))])
+    for workloads in CORE, FURTHER:
+        names = [name for name in workloads if name in (sys.argv[1:] or workloads)]
+        if not names:
+            continue
+        print_heading("workload", *COLUMNS)
+        rows = []
+        for name in names:
+            rows.append(ratios(workloads[name]))
+            print_row([name, *rows[-1]])
+        print_row(["**geometric mean**", *map(geometric_mean, zip(*rows, strict=True))])
 
 
 if __name__ == "__main__":

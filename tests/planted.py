@@ -36,7 +36,7 @@ class Case:
         )
 
     def false_alarms(self, binary, seed):
-        """A real table has findings of its own, so there only those on the planted columns count."""
+        """A real table has findings of its own, so only those on planted columns count."""
         findings = self.findings(binary, seed, faulty=False)
         if "credit" in self.make.__code__.co_names and self.names:
             findings = [found for found in findings if set(self.names) & set(found["predictors"])]
@@ -199,7 +199,9 @@ def rare_third_class(random, faulty):
 
 @plants("split_bias", "flag postcode", "--min-leaf 1")
 def postcode_outranks_a_flag(random, faulty):
-    table = pd.DataFrame({"flag": random.choice(["on", "off"], 900), "kind": random.integers(3, size=900)})
+    table = pd.DataFrame(
+        {"flag": random.choice(["on", "off"], 900), "kind": random.integers(3, size=900)}
+    )
     table["postcode"] = [f"P{code}" for code in random.integers(40 if faulty else 2, size=900)]
     return table.assign(y=as_event(random, np.where(table.flag == "on", 0.7, -0.7)))
 

@@ -10,16 +10,15 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import silvics
 from distributed import Client, LocalCluster
 from planted import CREDIT
-
-import silvics
 
 FEW = {"trees": 70, "min_leaf": 5}
 
@@ -35,19 +34,34 @@ def command(*arguments):
 
 
 def test_every_kind_of_frame_gives_the_command_lines_bytes(credit):
-    expected = command("diagnose", CREDIT, "--target", "Status", "--trees", 70, "--min-leaf", 5, "--json", "-")
+    expected = command(
+        "diagnose", CREDIT, "--target", "Status", "--trees", 70, "--min-leaf", 5, "--json", "-"
+    )
     categories = credit.astype({"Home": pd.CategoricalDtype(credit.Home.dropna().unique())})
     polars = pl.read_csv(CREDIT, null_values="NA").with_columns(pl.col("Job").cast(pl.Categorical))
     for frame in [credit, categories, credit.convert_dtypes(), credit.astype(object), polars]:
         assert silvics.diagnose(frame, target="Status", **FEW).to_json() == expected
-    assert silvics.diagnose(credit.drop(columns="Status"), credit.Status, **FEW).to_json() == expected
+    assert (
+        silvics.diagnose(credit.drop(columns="Status"), credit.Status, **FEW).to_json() == expected
+    )
 
 
 def test_dates_booleans_and_roles_match_the_command_line(credit, tmp_path):
     day = pd.Timestamp("2020-01-01") + pd.to_timedelta(credit.Price, unit="D")
-    table = credit.assign(day=day.where(credit.Age > 22), owner=(credit.Assets > 0).astype("boolean"))
+    table = credit.assign(
+        day=day.where(credit.Age > 22), owner=(credit.Assets > 0).astype("boolean")
+    )
     table.to_csv(path := tmp_path / "data.csv", index=False)
-    job = ["--target", "Seniority", "--exposure", "Age", "--cluster", "Amount", "--group", "g=Job,day"]
+    job = [
+        "--target",
+        "Seniority",
+        "--exposure",
+        "Age",
+        "--cluster",
+        "Amount",
+        "--group",
+        "g=Job,day",
+    ]
     expected = command("importance", path, *job, "--trees", 70, "--min-leaf", 5, "--json", "-")
     for frame in [table, pl.from_pandas(table), table.assign(day=table.day.dt.tz_localize("UTC"))]:
         forest = silvics.fit(frame, target="Seniority", exposure="Age", cluster="Amount", **FEW)
@@ -57,9 +71,22 @@ def test_dates_booleans_and_roles_match_the_command_line(credit, tmp_path):
 def test_a_model_saved_by_either_opens_in_the_other(credit, tmp_path):
     forest = silvics.fit(credit, target="Status", **FEW)
     forest.save(tmp_path / "python")
-    command("fit", CREDIT, "--target", "Status", "--trees", 70, "--min-leaf", 5, "--out", tmp_path / "command")
+    command(
+        "fit",
+        CREDIT,
+        "--target",
+        "Status",
+        "--trees",
+        70,
+        "--min-leaf",
+        5,
+        "--out",
+        tmp_path / "command",
+    )
     assert (tmp_path / "python").read_bytes() == (tmp_path / "command").read_bytes()
-    printed = [line.split(",") for line in command("predict", tmp_path / "python", CREDIT).split()[1:]]
+    printed = [
+        line.split(",") for line in command("predict", tmp_path / "python", CREDIT).split()[1:]
+    ]
     model, shuffled = silvics.load(tmp_path / "command"), credit[credit.columns[::-1]]
     assert model.predict(shuffled).tolist() == [row[0] for row in printed]
     assert model.predict_proba(shuffled)[:, 0].tolist() == [float(row[1]) for row in printed]
@@ -109,6 +136,23 @@ def test_ctrl_c_stops_work_that_leaves_other_threads_running():
         silvics.fit(x, x[:, 0], trees=1_000_000, min_leaf=2000)
 
 
+def test_ctrl_c_stops_the_wait_for_workers_that_never_answer(credit):
+    class Silent:
+        def submit(self, *_):
+            return Future()
+
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        silvics.fit(credit, target="Status", executor=Silent())
+
+
+def test_an_unaligned_array_is_read():
+    x = np.random.default_rng(1).normal(size=(50, 2))
+    unaligned = np.frombuffer(b"." + x.tobytes(), offset=1).reshape(x.shape)
+    forest = silvics.fit(x, x[:, 0], **FEW)
+    assert (forest.predict(unaligned) == forest.predict(x)).all()
+
+
 def oob_sum(seed):
     x = np.random.default_rng(seed).normal(size=(300, 3))
     return silvics.fit(x, x[:, 0], **FEW).oob_predictions().sum()
@@ -141,7 +185,12 @@ def test_a_process_pool_gives_the_local_result_and_gets_the_table_seldom(credit)
 
 
 def test_dask_gives_the_local_result_even_if_a_worker_dies(credit):
-    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
+        ) as cluster,
+        Client(cluster) as client,
+    ):
         victim, submit, jobs = next(iter(client.run(os.getpid).values())), client.submit, []
 
         def submit_and_kill(*arguments, **options):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -13,24 +14,7 @@ from planted import CREDIT
 from playwright.sync_api import sync_playwright
 
 MARKUP = "<img src=//x.invalid/a onerror=alert(1)>"
-# Labels that leave their chart or overlap another, charts without data, and a page wider than the screen.
-LAYOUT_FAULTS = """() => {
-  const faults = [];
-  if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
-  for (const chart of document.querySelectorAll("svg")) {
-    const frame = chart.getBoundingClientRect(), title = chart.getAttribute("aria-label");
-    if (!chart.querySelector(".mark, .trace") || /NaN|"inf/.test(chart.innerHTML)) faults.push(`${title} is empty`);
-    const labels = [...chart.querySelectorAll("text")].map(own => [own.textContent, own.getBoundingClientRect()]);
-    labels.forEach(([text, a], place) => {
-      if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1)
-        faults.push(`${title}: ${text} is clipped`);
-      for (const [other, b] of labels.slice(0, place))
-        if (a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 3 && b.top < a.bottom - 3)
-          faults.push(`${title}: ${text} overlaps ${other}`);
-    });
-  }
-  return faults;
-}"""
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +71,12 @@ def test_markup_in_names_levels_and_labels_is_text(binary, browser, tmp_path):
 def test_any_number_of_long_and_foreign_names_fits(binary, browser, tmp_path, columns):
     x = np.random.default_rng(1).normal(size=(150, columns))
     x[:, 3:4] = x[:, :1] + 0.1 * x[:, 3:4]
-    stems = ["WIDE_MEMBERSHIP_" * 6, "保険料の合計金額" * 4, "قسط التأمين " * 4, "Страховая премия " * 3]
+    stems = [
+        "WIDE_MEMBERSHIP_" * 6,
+        "保険料の合計金額" * 4,
+        "قسط التأمين " * 4,
+        "Страховая премия " * 3,
+    ]
     table = pd.DataFrame(x * 1e7, columns=[f"{stems[j % 4]}{j}" for j in range(columns)])
     table.assign(y=x[:, :3].sum(axis=1) * 1e-6).to_csv(tmp_path / "data.csv", index=False)
     assert len(report(binary, tmp_path, "diagnose", "data.csv", "--target", "y")) < 1_000_000

@@ -5,14 +5,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import silvics
 from planted import CREDIT
+from silvics._scikit import adopt
 from sklearn import ensemble
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
-import silvics
-from silvics._scikit import adopt
 
 REPEATS = "a weight is not a repeated row once rows are drawn; scikit-learn's forests fail this too"
 EXPECTED_FAILURES = {
@@ -33,10 +32,16 @@ def test_a_frame_with_levels_goes_through_a_search_and_a_pickle():
     x = pd.read_csv(CREDIT).head(800)
     y = x.pop("Status")
     pipeline = make_pipeline(silvics.RandomForestClassifier(40))
-    search = GridSearchCV(pipeline, {"randomforestclassifier__max_depth": [1, None]}, cv=2).fit(x, y)
+    search = GridSearchCV(pipeline, {"randomforestclassifier__max_depth": [1, None]}, cv=2).fit(
+        x, y
+    )
     forest = pickle.loads(pickle.dumps(search.best_estimator_[0]))
-    assert forest.oob_score_ == np.mean(forest.classes_[forest.oob_decision_function_.argmax(axis=1)] == y)
-    assert forest.importance("permutation").equals(search.best_estimator_[0].importance("permutation"))
+    assert forest.oob_score_ == np.mean(
+        forest.classes_[forest.oob_decision_function_.argmax(axis=1)] == y
+    )
+    assert forest.importance("permutation").equals(
+        search.best_estimator_[0].importance("permutation")
+    )
     assert forest.feature_importances_.sum() == pytest.approx(1)
 
 
@@ -58,7 +63,9 @@ def example(classes):
 @pytest.mark.parametrize("setting", ["plain", "weights", "max_samples", "reweighted"])
 def test_an_adopted_forest_predicts_as_scikit_learn_does(classes, setting):
     x, y = example(classes)
-    reweighted = {"class_weight": "balanced_subsample"} if classes else {"criterion": "absolute_error"}
+    reweighted = (
+        {"class_weight": "balanced_subsample"} if classes else {"criterion": "absolute_error"}
+    )
     options = {"max_samples": {"max_samples": 0.4}, "reweighted": reweighted}.get(setting, {})
     kind = ensemble.RandomForestClassifier if classes else ensemble.RandomForestRegressor
     model = kind(50, min_samples_leaf=2, oob_score=True, random_state=0, **options)
@@ -66,7 +73,9 @@ def test_an_adopted_forest_predicts_as_scikit_learn_does(classes, setting):
 
     forest, new = adopt(model, (x, y), {}), x[::-1] * 1.01
     new[::7, 1] = np.nan
-    ours, theirs = (forest.predict_proba, model.predict_proba) if classes else (forest.predict, model.predict)
+    ours, theirs = (
+        (forest.predict_proba, model.predict_proba) if classes else (forest.predict, model.predict)
+    )
     np.testing.assert_allclose(ours(new), theirs(new), atol=1e-9, rtol=0)
     oob = model.oob_decision_function_ if classes else model.oob_prediction_
     np.testing.assert_allclose(forest.oob_predictions(), oob, atol=1e-9, rtol=0)

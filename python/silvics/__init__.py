@@ -11,7 +11,19 @@ if TYPE_CHECKING:
     from ._estimators import RandomForestClassifier as RandomForestClassifier
     from ._estimators import RandomForestRegressor as RandomForestRegressor
 
-__all__ = ["Comparison", "Forest", "Model", "Results", "Sweep", "__version__", "compare", "diagnose", "fit", "load", "sweep"]
+__all__ = [
+    "Comparison",
+    "Forest",
+    "Model",
+    "Results",
+    "Sweep",
+    "__version__",
+    "compare",
+    "diagnose",
+    "fit",
+    "load",
+    "sweep",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The package's functions. Their options have the command line's names, as `min_leaf` for `--min-leaf`."""
+"""The package's functions. Options have the command line's names: `min_leaf` for `--min-leaf`."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from ._results import Comparison, Results, Sweep
 
 
 def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
-    """The table, with each role that was given as values added as a column and named in `options`."""
+    """The table, plus a column for each role given as values, which `options` then names."""
     if y is not None and options.get("target") is not None:
         raise ValueError("give y or target, not both")
     if y is not None:
@@ -51,14 +51,19 @@ def diagnose(data: Any, *xy: Any, **options: Any) -> Results:
 
         return adopt(data, xy, options).diagnose(**measures)
     if len(xy) > 1:
-        raise TypeError("give diagnose a frame and target=, or x and y, or a fitted forest, x and y")
+        raise TypeError(
+            "give diagnose a frame and target=, or x and y, or a fitted forest, x and y"
+        )
     parts = assemble(data, xy[0] if xy else options.pop("y", None), options)
     return Forest(parts, options, for_diagnosis=True).diagnose(**measures)
 
 
 def compare(a: Results | str | os.PathLike[str], b: Results | str | os.PathLike[str]) -> Comparison:
     """Compares two results, or the files that they were saved in as JSON."""
-    texts = [own.to_json() if isinstance(own, Results) else Path(own).read_text("utf-8") for own in (a, b)]
+    texts = [
+        own.to_json() if isinstance(own, Results) else Path(own).read_text("utf-8")
+        for own in (a, b)
+    ]
     return Comparison(*_native.compare(*texts))
 
 

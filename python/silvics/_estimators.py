@@ -46,12 +46,25 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
             named = all(isinstance(name, str) for name in x.columns)
             validate_data(self, x, reset=reset, skip_check_array=True)
             return x if named and hasattr(self, "feature_names_in_") else np.asarray(x)
-        x = validate_data(self, x, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", ensure_min_samples=2 if reset else 1)
+        x = validate_data(
+            self,
+            x,
+            reset=reset,
+            accept_sparse="csr",
+            dtype=[np.float64, np.float32],
+            ensure_all_finite="allow-nan",
+            ensure_min_samples=2 if reset else 1,
+        )
         return x.toarray() if hasattr(x, "toarray") else x
 
     def _mtry(self) -> int | None:
         share, count = self.max_features, self.n_features_in_
-        named = {"default": None, None: count, "sqrt": math.isqrt(count), "log2": max(1, int(math.log2(count)))}
+        named = {
+            "default": None,
+            None: count,
+            "sqrt": math.isqrt(count),
+            "log2": max(1, int(math.log2(count))),
+        }
         if isinstance(share, Integral):
             return min(int(share), int(count))
         if isinstance(share, Real) and 0 < float(share) <= 1:
@@ -63,7 +76,13 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
     def _threads(self) -> int | None:
         """As in joblib, -1 is every core and -2 all but one."""
         jobs: int | None = self.n_jobs
-        return jobs if jobs is None or jobs >= 0 else None if jobs == -1 else max(1, (os.cpu_count() or 1) + 1 + jobs)
+        return (
+            jobs
+            if jobs is None or jobs >= 0
+            else None
+            if jobs == -1
+            else max(1, (os.cpu_count() or 1) + 1 + jobs)
+        )
 
     def _fit(self, x: Any, y: np.ndarray, weight: Any, **options: Any) -> None:
         for name, neutral in UNSUPPORTED.items():
@@ -76,7 +95,9 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
             raise ValueError("oob_score needs bootstrap=True, or max_samples")
         check_consistent_length(x, y, weight)
         count, draws, seed = len(y), self.max_samples, self.random_state
-        fraction = 1.0 if draws is None else int(draws) / count if isinstance(draws, Integral) else draws
+        fraction = (
+            1.0 if draws is None else int(draws) / count if isinstance(draws, Integral) else draws
+        )
         leaf, split = self.min_samples_leaf, self.min_samples_split
         self.forest_ = fit(
             x,
@@ -101,8 +122,12 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
 
     def _target(self, y: Any, **checks: Any) -> np.ndarray:
         if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        column: np.ndarray = column_or_1d(check_array(y, ensure_2d=False, input_name="y", **checks), warn=True)
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        column: np.ndarray = column_or_1d(
+            check_array(y, ensure_2d=False, input_name="y", **checks), warn=True
+        )
         return column
 
     def _predict(self, x: Any, exposure: Any = None) -> tuple[np.ndarray, np.ndarray]:
@@ -128,28 +153,60 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
 def weights(given: Any) -> np.ndarray | None:
     if given is None:
         return None
-    values: np.ndarray = check_array(given, ensure_2d=False, dtype=float, input_name="sample_weight")
+    values: np.ndarray = check_array(
+        given, ensure_2d=False, dtype=float, input_name="sample_weight"
+    )
     if values.ndim != 1 or not values.any():
         raise ValueError("sample_weight must be one column, in which not all weights are zero")
     return values
 
 
 class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
-    """scikit-learn's parameters with silvics' defaults: 500 trees, and leaves chosen by OOB loss."""
+    """scikit-learn's parameters with silvics' defaults: 500 trees, leaves chosen by OOB loss."""
 
     def __init__(
-        self, n_estimators: int = 500, *, criterion: str = "gini", max_depth: int | None = None,
-        min_samples_split: float | None = None, min_samples_leaf: float | None = None, min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = "default", max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0,
-        bootstrap: bool = True, oob_score: bool = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0,
-        warm_start: bool = False, class_weight: Any = None, ccp_alpha: float = 0.0, max_samples: float | None = None, monotonic_cst: Any = None,
+        self,
+        n_estimators: int = 500,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = "default",
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = True,
+        oob_score: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        class_weight: Any = None,
+        ccp_alpha: float = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
     ) -> None:
         super().__init__(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, cluster: Any = None, executor: Any = None) -> "RandomForestClassifier":
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        cluster: Any = None,
+        executor: Any = None,
+    ) -> "RandomForestClassifier":
         if self.criterion != "gini" or self.class_weight == "balanced_subsample":
-            raise ValueError("silvics supports only criterion='gini', and no class_weight='balanced_subsample'")
-        x, y, weight = self._predictors(X, reset=True), self._target(y, dtype=None), weights(sample_weight)
+            raise ValueError(
+                "silvics supports only criterion='gini', and no class_weight='balanced_subsample'"
+            )
+        x, y, weight = (
+            self._predictors(X, reset=True),
+            self._target(y, dtype=None),
+            weights(sample_weight),
+        )
         check_classification_targets(y)
         if self.class_weight is not None:
             weight = compute_sample_weight(self.class_weight, y) * (1 if weight is None else weight)
@@ -186,20 +243,52 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
     """scikit-learn's parameters with silvics' defaults. `criterion="poisson"` takes an exposure."""
 
     def __init__(
-        self, n_estimators: int = 500, *, criterion: str = "squared_error", max_depth: int | None = None,
-        min_samples_split: float | None = None, min_samples_leaf: float | None = None, min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = "default", max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0,
-        bootstrap: bool = True, oob_score: bool = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0,
-        warm_start: bool = False, ccp_alpha: float = 0.0, max_samples: float | None = None, monotonic_cst: Any = None,
+        self,
+        n_estimators: int = 500,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: float | str | None = "default",
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        bootstrap: bool = True,
+        oob_score: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        warm_start: bool = False,
+        ccp_alpha: float = 0.0,
+        max_samples: float | None = None,
+        monotonic_cst: Any = None,
     ) -> None:
         super().__init__(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None, cluster: Any = None, executor: Any = None) -> "RandomForestRegressor":
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        exposure: Any = None,
+        cluster: Any = None,
+        executor: Any = None,
+    ) -> "RandomForestRegressor":
         tasks = {"squared_error": "regression", "poisson": "poisson"}
         if self.criterion not in tasks:
             raise ValueError("silvics supports only criterion='squared_error' or 'poisson'")
         x, y = self._predictors(X, reset=True), self._target(y, dtype=float)
-        self._fit(x, y, weights(sample_weight), task=tasks[self.criterion], exposure=exposure, cluster=cluster, executor=executor)
+        self._fit(
+            x,
+            y,
+            weights(sample_weight),
+            task=tasks[self.criterion],
+            exposure=exposure,
+            cluster=cluster,
+            executor=executor,
+        )
         self._exposed = exposure is not None
         self.oob_prediction_ = self.forest_.oob_predictions()
         return self

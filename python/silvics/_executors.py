@@ -1,11 +1,13 @@
 """Sharing blocks of trees with a `concurrent.futures.Executor` or a Dask client."""
 
 import threading
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from . import _native
+from ._frames import aligned
 
 # What a worker needs to rebuild the data set: its parts, its options and the threads to use.
 Recipe = tuple[list[Any], str, int | None]
@@ -14,11 +16,15 @@ _held: dict[str, _native.Data] = {}
 _holding = threading.Lock()
 
 
+def data_of(recipe: Recipe) -> _native.Data:
+    return _native.Data(aligned(recipe[0]), *recipe[1:])
+
+
 def serve(key: str, job: bytes, threads: int | None, recipe: Recipe | None) -> bytes | None:
     """Runs on a worker. `None` means that it does not hold the table yet."""
     with _holding:
         if key not in _held and recipe is not None:
-            _held[key] = _native.Data(*recipe)
+            _held[key] = data_of(recipe)
             for old in list(_held)[:-HELD_TABLES]:
                 del _held[old]
         data = _held.get(key)
@@ -29,8 +35,16 @@ def _unchanged(recipe: Recipe) -> Recipe:
     return recipe
 
 
+def _awaited(future: Any) -> Generator[None, None, Any]:
+    """Yields while it waits, so that Ctrl-C is heard even if no worker answers."""
+    while not future.done():
+        time.sleep(0.001)
+        yield None
+    return future.result()
+
+
 class Dispatcher:
-    """Turns a list of jobs into their answers, in order."""
+    """Turns a list of jobs into their answers, in order, with `None` for "not yet"."""
 
     def __init__(self, executor: Any, recipe: Recipe) -> None:
         if not hasattr(executor, "submit"):
@@ -43,14 +57,14 @@ class Dispatcher:
     def submit(self, job: bytes, recipe: Any) -> Any:
         return self.executor.submit(serve, self.key, job, self.recipe[2], recipe)
 
-    def __call__(self, jobs: list[bytes]) -> Iterator[bytes]:
+    def __call__(self, jobs: list[bytes]) -> Iterator[bytes | None]:
         futures = [self.submit(job, self.shared) for job in jobs]
         try:
             for place, job in enumerate(jobs):
-                answer = futures[place].result()
+                answer = yield from _awaited(futures[place])
                 if answer is None:
                     # A plain executor has no way to reach one worker, so the table follows a miss.
-                    answer = self.submit(job, self.recipe).result()
+                    answer = yield from _awaited(self.submit(job, self.recipe))
                     for later in range(place + 1, len(jobs)):
                         if futures[later].done() and futures[later].result() is None:
                             futures[later] = self.submit(jobs[later], None)

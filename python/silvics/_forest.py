@@ -9,11 +9,19 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._executors import Dispatcher
-from ._frames import Part, is_frame, part_of, parts_of, to_json
+from ._executors import Dispatcher, data_of
+from ._frames import Part, aligned, is_frame, part_of, parts_of, snapshot, to_json
 from ._results import Results
 
-IMPORTANCE_OPTIONS = ("measure", "loss", "group", "repeats", "threshold", "per_class", "monte_carlo")
+IMPORTANCE_OPTIONS = (
+    "measure",
+    "loss",
+    "group",
+    "repeats",
+    "threshold",
+    "per_class",
+    "monte_carlo",
+)
 
 
 class Model:
@@ -31,23 +39,38 @@ class Model:
         inputs, exposure_name = self._saved.inputs(), self._saved.exposure()
         wanted = [*inputs, exposure_name] if exposure_name and exposure is None else inputs
         if not is_frame(data) and np.ndim(data) == 2 and np.shape(data)[1] != len(inputs):
-            raise ValueError(f"the array has {np.shape(data)[1]} columns, but the forest has {len(inputs)} predictors")
+            raise ValueError(
+                f"the array has {np.shape(data)[1]} columns, "
+                f"but the forest has {len(inputs)} predictors"
+            )
         parts = parts_of(data, {name.casefold() for name in wanted})
         if not is_frame(data):
             # An array has no names, so its columns go by position.
-            parts = [(inputs, parts[0][1])] if len(parts) == 1 and isinstance(parts[0][0], list) else [
-                ([name] if isinstance(part[0], list) else name, *part[1:]) for name, part in zip(inputs, parts, strict=True)
-            ]
+            parts = (
+                [(inputs, parts[0][1])]
+                if len(parts) == 1 and isinstance(parts[0][0], list)
+                else [
+                    ([name] if isinstance(part[0], list) else name, *part[1:])
+                    for name, part in zip(inputs, parts, strict=True)
+                ]
+            )
         if exposure is not None:
             if exposure_name is None:
                 raise ValueError("the forest was fitted without an exposure")
-            parts.append(part_of(exposure_name, np.broadcast_to(np.asarray(exposure, float), len(parts[0][1]))))
+            parts.append(
+                part_of(
+                    exposure_name, np.broadcast_to(np.asarray(exposure, float), len(parts[0][1]))
+                )
+            )
         if getattr(self, "_foreign", None):
             # scikit-learn's trees compare single-precision values.
             parts = [(names, values.astype(np.float32)) for names, values in parts]
-        (predictions, probabilities), unseen = self._saved.predict(parts, self.threads)
+        (predictions, probabilities), unseen = self._saved.predict(aligned(parts), self.threads)
         if strangers := {name: rows for name, rows in zip(inputs, unseen, strict=True) if rows}:
-            warnings.warn(f"rows with unseen levels follow the larger side of each split: {strangers}", stacklevel=3)
+            warnings.warn(
+                f"rows with unseen levels follow the larger side of each split: {strangers}",
+                stacklevel=3,
+            )
         return predictions, probabilities.reshape(len(predictions), len(self.classes))
 
     def predict(self, data: Any, exposure: Any = None) -> np.ndarray:
@@ -61,7 +84,7 @@ class Model:
         return self._predict(data)[1]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model file, which holds no row. An old file stays whole until the new one is."""
+        """Writes the model file, which holds no row. A failed write leaves an old file whole."""
         target = Path(path).resolve()
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
@@ -82,13 +105,18 @@ class Forest(Model):
     A pickle holds that data too; `save` does not.
     """
 
-    def __init__(self, parts: list[Part], options: dict[str, Any], *, foreign: Any = None, for_diagnosis: bool = False) -> None:
+    def __init__(
+        self,
+        parts: list[Part],
+        options: dict[str, Any],
+        *,
+        foreign: Any = None,
+        for_diagnosis: bool = False,
+    ) -> None:
         executor, threads = options.pop("executor", None), options.pop("threads", None)
         if threads is not None and threads < 1:
             raise ValueError("threads must be at least 1")
-        # A pickle or a worker must see what the fit saw, whatever becomes of the caller's arrays.
-        parts = [(names, np.array(values, order="K"), *rest) for names, values, *rest in parts]
-        self._recipe = (parts, to_json(options), threads)
+        self._recipe = (snapshot(parts), to_json(options), threads)
         self._dispatch = None if executor is None else Dispatcher(executor, self._recipe)
         self._foreign, self._for_diagnosis, self.threads = foreign, for_diagnosis, threads
         self._cached: _native.Fitted | None = None
@@ -98,10 +126,13 @@ class Forest(Model):
     def _fitted(self) -> _native.Fitted:
         """After unpickling it is grown again, from the same data and seed."""
         if self._cached is None:
-            data = _native.Data(*self._recipe)
+            data = data_of(self._recipe)
             fitted = data.fit(self._foreign, self._for_diagnosis, self.threads, self._dispatch)
             if hasattr(self, "_saved") and fitted.saved().to_bytes() != self._saved.to_bytes():
-                raise ValueError("the forest cannot be grown again as it was, since silvics or the data has changed; fit it anew")
+                raise ValueError(
+                    "this version of silvics grows another forest from the data; "
+                    "it still predicts, but fit it anew"
+                )
             self._cached = fitted
         return self._cached
 
@@ -112,7 +143,9 @@ class Forest(Model):
         return repr(self.results())
 
     def _examine(self, command: str, options: dict[str, Any]) -> Results:
-        return Results(self._fitted.examine(command, to_json(options), self.threads, self._dispatch))
+        return Results(
+            self._fitted.examine(command, to_json(options), self.threads, self._dispatch)
+        )
 
     def results(self) -> Results:
         """OOB performance."""

@@ -63,9 +63,16 @@ def parts_of(table: Any, only: Collection[str] | None = None) -> list[Part]:
     if not is_frame(table):
         matrix = np.asarray(table)
         if matrix.ndim != 2:
-            raise ValueError(f"the predictors must be a data frame or a 2-D array, not {matrix.ndim}-D")
+            raise ValueError(
+                f"the predictors must be a data frame or a 2-D array, not {matrix.ndim}-D"
+            )
         if matrix.dtype.kind in "fiu":
-            return [(names_of(matrix), matrix if matrix.dtype == np.float32 else matrix.astype(float, copy=False))]
+            return [
+                (
+                    names_of(matrix),
+                    matrix if matrix.dtype == np.float32 else matrix.astype(float, copy=False),
+                )
+            ]
         return parts_of(dict(zip(names_of(matrix), np.asarray(table, dtype=object).T, strict=True)))
     names = names_of(table)
     places = [place for place, name in enumerate(names) if only is None or name.casefold() in only]
@@ -85,6 +92,16 @@ def parts_of(table: Any, only: Collection[str] | None = None) -> list[Part]:
         else:
             parts += [part_of(names[place], table.iloc[:, place]) for place in run]
     return parts
+
+
+def snapshot(parts: list[Part]) -> list[Part]:
+    """A pickle or a worker must see what the fit saw, whatever becomes of the caller's arrays."""
+    return [(names, np.array(values, order="K"), *rest) for names, values, *rest in parts]
+
+
+def aligned(parts: list[Part]) -> list[Part]:
+    """Rust reads aligned memory only, which a packed record or a received buffer need not be."""
+    return [(names, np.require(values, None, "A"), *rest) for names, values, *rest in parts]
 
 
 def part_of(name: str, column: Any) -> Part:
@@ -136,20 +153,32 @@ def from_numpy(name: str, values: np.ndarray) -> Part:
 
 
 def is_blank(value: Any) -> bool:
-    return value is None or type(value).__name__ in ("NAType", "NaTType") or value != value or value == ""
+    return (
+        value is None
+        or type(value).__name__ in ("NAType", "NaTType")
+        or value != value
+        or value == ""
+    )
 
 
-def from_distinct(name: str, codes: np.ndarray, distinct: list[Any], *, as_levels: bool = False) -> Part:
+def from_distinct(
+    name: str, codes: np.ndarray, distinct: list[Any], *, as_levels: bool = False
+) -> Part:
     """Objects may still be all numbers or all dates. Code -1 is a blank."""
     filled = np.array([not is_blank(value) for value in distinct] + [False])
     values = [value for value, is_filled in zip(distinct, filled, strict=False) if is_filled]
     codes = (np.cumsum(filled) * filled)[codes].astype(np.uint32)
-    is_number = [isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool) for value in values]
+    is_number = [
+        isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool)
+        for value in values
+    ]
     if not as_levels and all(is_number) and len(set(map(float, values))) == len(values):
         return ([name], np.array([np.nan, *values], dtype=float)[codes][:, None])
     if not as_levels and all(isinstance(value, datetime.date) for value in values):
         return from_numpy(name, np.array([None, *values], dtype="datetime64[us]")[codes])
     if not as_levels and any(is_number) and not all(is_number):
         stray = values[is_number.index(False)]
-        raise ValueError(f"column {name!r} mixes numbers with {stray!r}; make it all numbers or a category")
+        raise ValueError(
+            f"column {name!r} mixes numbers with {stray!r}; make it all numbers or a category"
+        )
     return (name, codes, [label(value) for value in values])

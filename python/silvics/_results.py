@@ -66,16 +66,26 @@ class Results(Document):
     def importance(self) -> Any:
         """A row for each measure, loss and predictor or group."""
         rows = [
-            {**value, "measure": entry["measure"], "loss": entry["loss"], "predictor": value.get("group") or " + ".join(value["predictors"])}
+            {
+                **value,
+                "measure": entry["measure"],
+                "loss": entry["loss"],
+                "predictor": value.get("group") or " + ".join(value["predictors"]),
+            }
             for entry in self._parsed.get("importance", [])
             for value in entry["values"]
         ]
-        extras = [name for name in ("mc_se", "z", "share", "by_class") if any(name in row for row in rows)]
+        extras = [
+            name for name in ("mc_se", "z", "share", "by_class") if any(name in row for row in rows)
+        ]
         return table(rows, ["measure", "loss", "predictor", "value", "se", "rank", *extras])
 
     @property
     def findings(self) -> Any:
-        return table(self._parsed.get("findings", []), ["kind", "severity", "predictors", "message", "command"])
+        return table(
+            self._parsed.get("findings", []),
+            ["kind", "severity", "predictors", "message", "command"],
+        )
 
     @property
     def conclusion(self) -> str:
@@ -114,4 +124,6 @@ class Sweep(Rendered):
 
     @property
     def table(self) -> Any:
-        return table(self["rows"], ["correlation", "measure", "predictor", "mean", "sd", "datasets", "limit"])
+        return table(
+            self["rows"], ["correlation", "measure", "predictor", "mean", "sd", "datasets", "limit"]
+        )

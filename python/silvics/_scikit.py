@@ -25,9 +25,13 @@ def adopt(model: Any, xy: Sequence[Any], options: dict[str, Any]) -> Forest:
             raise ValueError(f"{next(iter(options))} cannot be changed once the forest is fitted")
         return own
     if not all(hasattr(model, name) for name in ("estimators_", "bootstrap", "max_depth")):
-        raise ValueError("give a fitted RandomForest or ExtraTrees model itself, not a pipeline or search")
+        raise ValueError(
+            "give a fitted RandomForest or ExtraTrees model itself, not a pipeline or search"
+        )
     if not model.bootstrap or model.n_outputs_ != 1:
-        raise ValueError("only a forest with bootstrap=True and one target has OOB rows to diagnose")
+        raise ValueError(
+            "only a forest with bootstrap=True and one target has OOB rows to diagnose"
+        )
     if len(xy) != 2:
         raise ValueError("give the forest's training data too: diagnose(forest, x, y)")
     if fixed := set(options) - {"threads", "seed", "positive", "weight", "executor"}:
@@ -47,8 +51,13 @@ def adopt(model: Any, xy: Sequence[Any], options: dict[str, Any]) -> Forest:
     classes = [label(value) for value in getattr(model, "classes_", [])]
     bags = model.estimators_samples_
     size = max(len(matrix), *(int(bag.max()) + 1 for bag in bags))
-    trees = [arrays(tree.tree_, np.bincount(bag, minlength=size)) for tree, bag in zip(model.estimators_, bags, strict=True)]
-    task = "classification" if classes else "poisson" if model.criterion == "poisson" else "regression"
+    trees = [
+        arrays(tree.tree_, np.bincount(bag, minlength=size))
+        for tree, bag in zip(model.estimators_, bags, strict=True)
+    ]
+    task = (
+        "classification" if classes else "poisson" if model.criterion == "poisson" else "regression"
+    )
     settings = {
         "task": task,
         "mtry": model.estimators_[0].max_features_,
@@ -58,11 +67,25 @@ def adopt(model: Any, xy: Sequence[Any], options: dict[str, Any]) -> Forest:
         "sample_fraction": min(1.0, len(bags[0]) / size),
         **options,
     }
-    parts = assemble(dict(zip(names or names_of(x if is_frame(x) else matrix), matrix.T, strict=True)), y, settings)
+    parts = assemble(
+        dict(zip(names or names_of(x if is_frame(x) else matrix), matrix.T, strict=True)),
+        y,
+        settings,
+    )
     # Medians, clipped values and weights within a tree make leaves that the rows alone do not fix.
     plain = model.criterion != "absolute_error" and getattr(model, "monotonic_cst", None) is None
-    counted = all(tree.tree_.weighted_n_node_samples[0] == len(bag) for tree, bag in zip(model.estimators_, bags, strict=True))
-    leaves = "means" if plain and counted and "weight" not in options and getattr(model, "class_weight", None) != "balanced_subsample" else "other"
+    counted = all(
+        tree.tree_.weighted_n_node_samples[0] == len(bag)
+        for tree, bag in zip(model.estimators_, bags, strict=True)
+    )
+    leaves = (
+        "means"
+        if plain
+        and counted
+        and "weight" not in options
+        and getattr(model, "class_weight", None) != "balanced_subsample"
+        else "other"
+    )
     return Forest(parts, settings, foreign=(classes, matrix.shape[1], leaves, trees))
 
 

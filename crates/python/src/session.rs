@@ -67,13 +67,14 @@ impl Remote for Executor {
                 .call1(py, (jobs.iter().map(|job| PyBytes::new(py, job)).collect::<Vec<_>>(),))
         })
         .map_err(failed)?;
-        for _ in &jobs {
+        let mut awaited = jobs.len();
+        while awaited > 0 {
             if self.monitor.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            let answer: Vec<u8> =
-                Python::attach(|py| answers.call_method0(py, "__next__")?.extract(py))
-                    .map_err(failed)?;
+            let next = |py: Python<'_>| answers.call_method0(py, "__next__")?.extract(py);
+            let Some::<Vec<u8>>(answer) = Python::attach(next).map_err(failed)? else { continue };
+            awaited -= 1;
             take(&answer)?;
         }
         Ok(())

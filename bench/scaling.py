@@ -1,0 +1,46 @@
+"""How time and peak memory grow with rows, columns and threads. Each run is a whole process."""
+
+import subprocess
+import time
+
+from contestants import Problem, numeric
+from harness import BENCH, BINARY, THREADS, print_heading, print_row, saved
+from tables import CORE, correlated
+
+
+def cost(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes. GNU time is a small parent, whose memory the child inherits."""
+    start = time.perf_counter()
+    words = ["time", "--format=%M", *map(str, command)]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+
+
+def costs(rows: int, columns: int) -> list[float]:
+    with saved(correlated(rows, columns, classes=True)) as path:
+        job = [path, "--target", "y", "--threads", THREADS]
+        fit = cost(BINARY, "importance", *job, "--trees", 100, "--min-leaf", 1)
+        return [*fit, *cost(BINARY, "diagnose", *job)]
+
+
+def growth() -> None:
+    print_heading("rows, columns", "permutation, s", "MB", "diagnosis, s", "MB")
+    for rows, columns in (10_000, 20), (100_000, 20), (1000, 500), (1000, 5000), (100, 100_000):
+        print_row([f"{rows}, {columns}", *costs(rows, columns)])
+
+
+def threads_and_memory() -> None:
+    print_heading("workload", "two threads against one", "peak memory / ranger's")
+    for name in "diamonds", "tall_classes", "flights":
+        table = numeric(CORE[name].load())
+        with saved(table) as path:
+            problem = Problem(table, path, CORE[name].trees)
+            one, two = (cost(BINARY, "fit", *problem.arguments, "--threads", n) for n in (1, 2))
+            sizes = [problem.trees, problem.mtry, problem.leaf]
+            ranger = cost("Rscript", BENCH / "peers.R", "fit_once", path, *sizes)
+        print_row([name, one[0] / two[0], two[1] / ranger[1]])
+
+
+if __name__ == "__main__":
+    growth()
+    threads_and_memory()

@@ -1,0 +1,4 @@
+library(testthat)
+library(silvics)
+
+test_check("silvics")
