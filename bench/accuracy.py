@@ -44,7 +44,11 @@ def losses(table: pd.DataFrame) -> list[float]:
     with saved(table.assign(held_out=held_out.astype(int))) as path:
         ranger = np.array(in_r("predict_held_out", path))
     method = "predict_proba" if has_classes else "predict"
-    predictions = [getattr(ours, method)(table[held_out]), ranger, getattr(theirs, method)(x[held_out])]
+    predictions = [
+        getattr(ours, method)(table[held_out]),
+        ranger,
+        getattr(theirs, method)(x[held_out]),
+    ]
     return [float(np.mean((prediction - truth) ** 2)) for prediction in predictions]
 
 

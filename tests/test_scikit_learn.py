@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 REPEATS = "a weight is not a repeated row once rows are drawn; scikit-learn's forests fail this too"
 EXPECTED_FAILURES = {
+    "check_class_weight_classifiers": "it sets min_weight_fraction_leaf, which is refused",
     "check_sample_weight_equivalence_on_dense_data": REPEATS,
     "check_sample_weight_equivalence_on_sparse_data": REPEATS,
 }
@@ -26,6 +27,13 @@ EXPECTED_FAILURES = {
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_a_heavy_class_weight_wins_the_predictions():
+    x = np.random.default_rng(1).normal(size=(300, 2))
+    y = np.arange(300) % 2
+    forest = silvics.RandomForestClassifier(30, min_samples_leaf=10, class_weight={0: 1000, 1: 1})
+    assert (forest.fit(x, y).predict(x) == 0).mean() > 0.87
 
 
 def test_a_frame_with_levels_goes_through_a_search_and_a_pickle():

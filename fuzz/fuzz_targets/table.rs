@@ -9,6 +9,6 @@ use silvics_ingest::{ReadOptions, read_text};
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Some(1)).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let options = ReadOptions { tolerant: text.len() % 2 == 0, ..ReadOptions::default() };
+    let options = ReadOptions { tolerant: text.len().is_multiple_of(2), ..ReadOptions::default() };
     let _ = read_text(text, &options, &RUNTIME).map_err(|error| error.to_string());
 });

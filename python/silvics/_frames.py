@@ -134,7 +134,8 @@ def from_polars(name: str, column: Any) -> Part:
         return from_numpy(name, column.to_numpy())
     if column.dtype.is_nested():
         raise ValueError(f"column {name!r} holds lists or structures")
-    column = column if column.dtype.is_integer() or column.dtype == bool else column.cast(str)
+    is_plain = column.dtype.is_integer() or column.dtype.to_python() is bool
+    column = column if is_plain else column.cast(str)
     codes = column.rank("dense").cast(int).fill_null(0).to_numpy() - 1
     return from_distinct(name, codes, column.drop_nulls().unique().sort().to_list())
 

@@ -147,7 +147,7 @@ impl<'a> Rerouter<'a> {
         let (starts, mut lenders, mut own) =
             (&mut [0; BLOCK_ROWS], [0; BLOCK_ROWS], [0; BLOCK_ROWS]);
         let unit_of = |predictor: u32| units.unit_of[predictor as usize];
-        for (index, first, rows) in blocks(oob, self.tree) {
+        for (index, first, rows) in blocks(oob, self.forest.tree_number(self.tree)) {
             for (place, &row) in (first..).zip(rows) {
                 starts[row as usize % BLOCK_ROWS] = row as usize * data.width;
                 lenders[row as usize % BLOCK_ROWS] = match donors {
@@ -207,7 +207,7 @@ impl<'a> Rerouter<'a> {
 
         let Paths { detours, ended, .. } = &mut self.paths;
         let (mut own, mut starts) = ([0; BLOCK_ROWS], [0; BLOCK_ROWS]);
-        for (index, first, rows) in blocks(&self.bag.oob, self.tree) {
+        for (index, first, rows) in blocks(&self.bag.oob, number) {
             detours.clear();
             for (&row, &leaf) in rows.iter().zip(&leaves[first..]) {
                 let slot = row as usize % BLOCK_ROWS;

@@ -46,7 +46,7 @@ impl<'a> Delimited<'a> {
             columns: body::read(self, options, runtime)?,
             usual_decimal: (self.layout.separator == b',').then_some(Decimal::Point),
             notes: skipped
-                .then(|| Note::TitleSkipped(self.layout.header_line))
+                .then_some(Note::TitleSkipped(self.layout.header_line))
                 .into_iter()
                 .collect(),
         })
