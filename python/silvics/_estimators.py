@@ -229,7 +229,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class; of equals the first, as in scikit-learn."""
         chosen = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, chosen)
+        return np.asarray(self.classes_[chosen])
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._by_class(self._predict(X)[1])

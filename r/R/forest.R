@@ -176,7 +176,8 @@ silvics_save <- function(forest, file) {
   }
   if (length(attr(forest, "recipe")$orders) + length(attr(forest, "recipe")$terms) > 0) {
     refuse(
-      "a model file cannot hold ordered factors or computed terms; make them plain columns, or use saveRDS()"
+      "a model file cannot hold ordered factors or computed terms; ",
+      "make them plain columns, or use saveRDS()"
     )
   }
   draft <- tempfile(tmpdir = dirname(file))

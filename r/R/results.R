@@ -54,15 +54,14 @@ print.silvics_html <- function(x, ...) {
 }
 
 # In a frame of its own, the report's styles cannot touch the document's.
-knit_print.silvics_html <- function(x, ...) {
-  # nolint: object_name_linter.
+knit_print.silvics_html <- function(x, ...) { # nolint: object_name_linter.
   signs <- c("&" = "&amp;", "\"" = "&quot;", "<" = "&lt;", "\n" = " ")
   page <- Reduce(
     function(text, sign) gsub(sign, signs[[sign]], text, fixed = TRUE),
     names(signs),
     unclass(x)
   )
-  frame <- "<iframe title=\"silvics report\" style=\"width: 100%; height: 720px; border: 0\" srcdoc=\""
+  frame <- '<iframe title="silvics report" style="width: 100%; height: 720px; border: 0" srcdoc="'
   knitr::asis_output(paste0("\n```{=html}\n", frame, page, "\"></iframe>\n```\n"))
 }
 

@@ -45,7 +45,8 @@ test_that("a randomForest fit keeps its predictions and its OOB loss", {
   set.seed(1)
   fit <- randomForest::randomForest(Price ~ ., complete, ntree = 41, keep.inbag = TRUE)
   forest <- adopted(adopt_random_forest, fit)
-  expect_equal(predict(forest, complete), unname(predict(fit, complete)), tolerance = 1e-9)
+  coded <- replace(complete, "Job", as.integer(complete$Job))
+  expect_equal(predict(forest, coded), unname(predict(fit, complete)), tolerance = 1e-9)
   expect_equal(forest$performance$mse$value, fit$mse[41], tolerance = 1e-9)
   for (formula in c(Status ~ ., Home ~ .)) {
     fit <- randomForest::randomForest(formula, complete, ntree = 41, keep.inbag = TRUE)
