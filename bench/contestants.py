@@ -19,7 +19,7 @@ def numeric(table: pd.DataFrame) -> pd.DataFrame:
     text = x.select_dtypes(exclude="number")
     x = x.assign(**{name: text[name].astype("category").cat.codes for name in text.columns})
     y = table["y"] if pd.api.types.is_numeric_dtype(table["y"]) else "class " + table["y"]
-    return x.fillna(x.median()).astype("float32").assign(y=y)
+    return x.fillna(x.median()).astype("float32").copy().assign(y=y)
 
 
 @dataclass
@@ -82,6 +82,7 @@ def grow_onedal(problem: Problem, importance: str = "none") -> Any:
         "minObservationsInLeafNode": problem.leaf,
         "varImportance": importance,
         "resultsToCompute": "computeOutOfBagError",
+        "bootstrap": True,
         "method": "hist",
         "minBinSize": 1,
         "fptype": "float",

@@ -1,6 +1,8 @@
 """Reading a CSV file, handing over a data frame, predicting, and the size of a saved model."""
 
+import subprocess
 from functools import partial
+from pathlib import Path
 
 import daal4py
 import pandas as pd
@@ -12,8 +14,14 @@ from sklearn import ensemble
 from tables import CORE, correlated
 
 
+def read_only(path: Path) -> None:
+    """The command finds that it lacks the target once it has read and typed every column."""
+    done = subprocess.run([BINARY, "fit", path, "--target", "none"], capture_output=True)
+    assert b"no column is named" in done.stderr
+
+
 def reading() -> None:
-    print_heading("file", "MB", "times as fast as pandas")
+    print_heading("file", "MB", "reading, against pandas", "inspect, which also ranks")
     flights = CORE["flights"].load()
     tables = {
         "decimals": correlated(120_000, 50, classes=True),
@@ -22,8 +30,8 @@ def reading() -> None:
     for name, table in tables.items():
         with saved(table) as path:
             theirs, _ = timed(partial(pd.read_csv, path))
-            ours, _ = timed(partial(run, BINARY, "inspect", path))
-            print_row([name, path.stat().st_size / 1e6, theirs / ours])
+            jobs = [partial(read_only, path), partial(run, BINARY, "inspect", path)]
+            print_row([name, path.stat().st_size / 1e6, *(theirs / timed(job)[0] for job in jobs)])
 
 
 def hand_over(table: pd.DataFrame) -> None:

@@ -105,16 +105,8 @@ impl Tree {
 
     /// The same test at node `at` for a new row, given its number or its level's rank.
     #[inline(always)]
-    pub(crate) fn value_goes_right<const PLAIN: bool>(
-        &self,
-        at: u32,
-        node: Node,
-        value: f64,
-    ) -> bool {
+    pub(crate) fn value_goes_right(&self, at: u32, node: Node, value: f64) -> bool {
         let above = (value > self.value(at)) & (node.left != at);
-        if PLAIN {
-            return above;
-        }
         let by_number = above | (value.is_nan() & node.has_rule(Rule::BlankRight));
         let numeric = node.has_rule(Rule::BlankLeft) | node.has_rule(Rule::BlankRight);
         select_unpredictable(numeric, by_number, self.goes_right::<false>(node, value as u32))

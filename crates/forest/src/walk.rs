@@ -4,7 +4,6 @@
 //! overlaps their loads instead of waiting for each.
 
 use crate::dataset::{Rank, Ranks, with_ranks};
-use crate::tree::Node;
 use crate::{Dataset, Tree};
 
 /// Rows are walked, and results come, in blocks of at most this many.
@@ -116,34 +115,35 @@ fn finish_batch<R: Rank, const PLAIN: bool>(
     walks: &mut [Walk],
     ended: &mut [Walk],
 ) {
-    finish_by(tree, walks, ended, |walk, node| {
+    let nodes = &tree.nodes[..];
+    let next = |walk: Walk| {
+        let node = nodes[walk.node() as usize];
         let rank = ranks[reader(walk, node.predictor()) + node.predictor() as usize].wide();
-        tree.goes_right::<PLAIN>(node, rank)
-    });
+        node.left + u32::from(tree.goes_right::<PLAIN>(node, rank))
+    };
+    finish_by(walks, ended, next, |at| nodes[at as usize].left == at);
 }
 
-/// As [`finish`], with any test of a walk at a node.
+/// As [`finish`], for any layout of a tree. `next` must leave a walk at a leaf where it is.
 #[inline(always)]
 pub(crate) fn finish_by(
-    tree: &Tree,
     walks: &mut [Walk],
     ended: &mut [Walk],
-    goes_right: impl Fn(Walk, Node) -> bool,
+    next: impl Fn(Walk) -> u32,
+    is_leaf: impl Fn(u32) -> bool,
 ) {
     const STEPS_PER_PASS: usize = 3;
-    let nodes = &tree.nodes[..];
     let (mut live, mut done) = (walks.len(), 0);
     while live > 0 {
         // Neighbouring instructions then belong to different walks, and none waits for another.
         for _ in 0..STEPS_PER_PASS {
             for walk in &mut walks[..live] {
-                let node = nodes[walk.node() as usize];
-                *walk = walk.at(node.left + u32::from(goes_right(*walk, node)));
+                *walk = walk.at(next(*walk));
             }
         }
         for place in 0..std::mem::take(&mut live) {
             let walk = walks[place];
-            let at_leaf = nodes[walk.node() as usize].left == walk.node();
+            let at_leaf = is_leaf(walk.node());
             (walks[live], ended[done]) = (walk, walk);
             live += usize::from(!at_leaf);
             done += usize::from(at_leaf);

@@ -62,10 +62,6 @@ impl<'a> Source<'a> {
         Ok((Self::Ranks(ranks), strangers))
     }
 
-    pub fn is_plain(&self) -> bool {
-        matches!(self, Self::Numbers(values) if !values.iter().any(|value| value.is_nan()))
-    }
-
     #[inline(always)]
     pub fn get(&self, row: usize) -> f64 {
         match self {

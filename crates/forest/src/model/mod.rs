@@ -1,5 +1,6 @@
 //! A forest without its training data: what is saved, and what predicts new rows.
 
+mod batch;
 mod file;
 mod inputs;
 
@@ -7,8 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::batch::Batch;
 use self::inputs::Source;
-use crate::walk::{BLOCK_ROWS, Walk, finish_by};
 use crate::{Forest, Result, Runtime, Scale, Stage, Table, Task, Tree};
 
 /// Rows are predicted in batches of about this many cells, which stay in cache while each tree visits them.
@@ -94,7 +95,6 @@ impl Model {
             unseen.push(strangers);
         }
         let (rows, width, outputs) = (table.rows(), sources.len(), self.outputs());
-        let plain = sources.iter().all(Source::is_plain);
         // A large tree is read once for each batch, so it asks for more rows in each.
         let nodes = self.trees.first().map_or(0, |tree| tree.node_count());
         let batch = (BATCH_CELLS / width)
@@ -102,52 +102,13 @@ impl Model {
             .min(rows.div_ceil(runtime.threads()))
             .max(1);
 
-        let predict = |cells: &mut Vec<f64>, index: usize| {
-            let range = index * batch..rows.min((index + 1) * batch);
-            cells.resize(range.len() * width, 0.0);
-            for (place, source) in sources.iter().enumerate() {
-                cells
-                    .chunks_exact_mut(width)
-                    .zip(range.clone())
-                    .for_each(|(cells, row)| cells[place] = source.get(row));
-            }
-            let mut sums = vec![0.0; range.len() * outputs];
-            for tree in &self.trees {
-                for (cells, sums) in
-                    cells.chunks(BLOCK_ROWS * width).zip(sums.chunks_mut(BLOCK_ROWS * outputs))
-                {
-                    match plain {
-                        true => add_leaves::<true>(tree, (cells, width), (sums, outputs)),
-                        false => add_leaves::<false>(tree, (cells, width), (sums, outputs)),
-                    }
-                }
-            }
-            sums
+        let predict = |batch_of: &mut Batch, index: usize| {
+            batch_of.fill(&sources, index * batch..rows.min((index + 1) * batch));
+            batch_of.sums(&self.trees, outputs)
         };
         let (mut values, trees) = (Vec::with_capacity(rows * outputs), self.trees.len() as f64);
         let gather = |sums: Vec<f64>| values.extend(sums.iter().map(|sum| sum / trees));
-        runtime.fold(Stage::Predicting, rows.div_ceil(batch), Vec::new, predict, gather)?;
+        runtime.fold(Stage::Predicting, rows.div_ceil(batch), Batch::default, predict, gather)?;
         Ok(Means { values, unseen })
-    }
-}
-
-fn add_leaves<const PLAIN: bool>(
-    tree: &Tree,
-    (cells, width): (&[f64], usize),
-    (sums, outputs): (&mut [f64], usize),
-) {
-    let mut walks: [Walk; BLOCK_ROWS] = std::array::from_fn(|slot| Walk::new(0, slot, 0));
-    let (mut ended, rows) = ([Walk::default(); BLOCK_ROWS], cells.len() / width);
-    finish_by(tree, &mut walks[..rows], &mut ended, |walk, node| {
-        tree.value_goes_right::<PLAIN>(
-            walk.node(),
-            node,
-            cells[walk.slot() * width + node.predictor() as usize],
-        )
-    });
-    for walk in &ended[..rows] {
-        tree.for_each_output(walk.node(), |output, value| {
-            sums[walk.slot() * outputs + output] += value
-        });
     }
 }
