@@ -146,6 +146,22 @@ def test_ctrl_c_stops_the_wait_for_workers_that_never_answer(credit):
         silvics.fit(credit, target="Status", executor=Silent())
 
 
+@pytest.mark.parametrize("labels", [[0, 1], [False, True], [0.5, 2.0], ["01", "1"], ["a", "b"]])
+def test_predicted_labels_equal_the_given_ones(labels):
+    x, y = np.arange(60.0)[:, None], np.repeat(labels, 30)
+    assert (silvics.fit(x, y, **FEW).predict(x[[0, -1]]) == labels).all()
+
+
+def test_masked_cells_are_blanks_and_periods_are_dates():
+    x = np.arange(60.0)[:, None]
+    months = pd.DataFrame({"month": pd.period_range("2020", periods=60, freq="M")})
+    masked, periods = (
+        silvics.fit(table, x, **FEW).results()["data"]["predictors"][0]
+        for table in (np.ma.masked_less(x, 7), months)
+    )
+    assert (masked["kind"], masked["missing"], periods["kind"]) == ("numeric", 7, "date")
+
+
 def test_an_unaligned_array_is_read():
     x = np.random.default_rng(1).normal(size=(50, 2))
     unaligned = np.frombuffer(b"." + x.tobytes(), offset=1).reshape(x.shape)

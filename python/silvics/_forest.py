@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._executors import Dispatcher, data_of
-from ._frames import Part, aligned, is_frame, part_of, parts_of, snapshot, to_json
+from ._frames import Part, aligned, as_values, is_frame, part_of, parts_of, snapshot, to_json
 from ._results import Results
 
 IMPORTANCE_OPTIONS = (
@@ -76,7 +76,7 @@ class Model:
     def predict(self, data: Any, exposure: Any = None) -> np.ndarray:
         """A number, an expected count or a label for each row. `exposure=1` gives rates."""
         predictions, _ = self._predict(data, exposure)
-        return np.array(self.classes)[predictions.astype(int)] if self.classes else predictions
+        return as_values(self.classes)[predictions.astype(int)] if self.classes else predictions
 
     def predict_proba(self, data: Any) -> np.ndarray:
         if not self.classes:

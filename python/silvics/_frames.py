@@ -8,6 +8,7 @@ import datetime
 import json
 import numbers
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from itertools import groupby
 from typing import Any
@@ -24,6 +25,8 @@ def library(thing: Any) -> str:
 
 
 def is_frame(thing: Any) -> bool:
+    if type(thing).__name__ == "LazyFrame":
+        raise TypeError("collect() the lazy frame first")
     return isinstance(thing, Mapping) or bool(library(thing) and hasattr(thing, "columns"))
 
 
@@ -34,6 +37,18 @@ def label(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return np.format_float_positional(float(value) + 0.0, trim="-")
     return str(value)
+
+
+def as_values(labels: list[str]) -> np.ndarray:
+    """The reverse of `label`, where all are booleans or all numbers; else the texts."""
+    texts = np.array(labels)
+    if set(labels) == {"FALSE", "TRUE"}:
+        return np.asarray(texts == "TRUE")
+    for kind in int, float:
+        with suppress(ValueError, OverflowError):
+            if [label(value) for value in texts.astype(kind)] == labels:
+                return texts.astype(kind)
+    return texts
 
 
 def to_json(options: Mapping[str, Any]) -> str:
@@ -52,6 +67,11 @@ def to_json(options: Mapping[str, Any]) -> str:
     return json.dumps(labelled, default=plain, allow_nan=False)
 
 
+def unmasked(array: Any) -> Any:
+    """A masked cell is a blank."""
+    return array.astype(object).filled(np.nan) if isinstance(array, np.ma.MaskedArray) else array
+
+
 def names_of(table: Any) -> list[str]:
     if is_frame(table):
         return [str(name) for name in (table if isinstance(table, Mapping) else table.columns)]
@@ -61,10 +81,11 @@ def names_of(table: Any) -> list[str]:
 def parts_of(table: Any, only: Collection[str] | None = None) -> list[Part]:
     """Of a frame, `only` those columns are converted. An array's columns are x0, x1 and so on."""
     if not is_frame(table):
-        matrix = np.asarray(table)
+        matrix = np.asarray(table := unmasked(table))
         if matrix.ndim != 2:
             raise ValueError(
-                f"the predictors must be a data frame or a 2-D array, not {matrix.ndim}-D"
+                f"the predictors must be a data frame or a 2-D array, "
+                f"not a {matrix.ndim}-D {type(table).__name__}"
             )
         if matrix.dtype.kind in "fiu":
             return [
@@ -109,13 +130,17 @@ def part_of(name: str, column: Any) -> Part:
         return from_pandas(name, column)
     if library(column) == "polars":
         return from_polars(name, column)
-    values = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
+    values = np.asarray(
+        unmasked(column), dtype=object if isinstance(column, list | tuple) else None
+    )
     if values.ndim != 1 and values.shape[1:] != (1,):
         raise ValueError(f"{name} must be one column, but has the shape {values.shape}")
     return from_numpy(name, values.reshape(-1))
 
 
 def from_pandas(name: str, column: Any) -> Part:
+    if column.dtype.name.startswith("period["):
+        column = column.array.to_timestamp()
     kind = column.dtype.kind
     if kind == "M" and getattr(column.dtype, "tz", None):
         column = column.array.tz_convert(None)

@@ -32,6 +32,9 @@ def adopt(model: Any, xy: Sequence[Any], options: dict[str, Any]) -> Forest:
         raise ValueError(
             "only a forest with bootstrap=True and one target has OOB rows to diagnose"
         )
+    if len(xy) == 1 and is_frame(xy[0]) and isinstance(options.get("target"), str):
+        target = options.pop("target")
+        xy = (xy[0][[name for name in xy[0].columns if name != target]], xy[0][target])
     if len(xy) != 2:
         raise ValueError("give the forest's training data too: diagnose(forest, x, y)")
     if fixed := set(options) - {"threads", "seed", "positive", "weight", "executor"}:

@@ -2,15 +2,26 @@
 
 lacks_bags <- "the fit lacks its trees or its bags; fit it again with keep.inbag = TRUE and "
 
+# The formula may be written out, quoted, or held by a global variable. A wrong guess does no harm,
+# since the target is checked against the leaves.
+formula_of <- function(call) {
+  given <- if (is.null(call[["formula"]])) call[[2]] else call[["formula"]]
+  if (is.name(given)) {
+    given <- get0(as.character(given), globalenv())
+  }
+  if (is.character(given) && length(given) == 1 && grepl("~", given, fixed = TRUE)) {
+    given <- str2lang(given)
+  }
+  is_formula <- function(part) is.call(part) && identical(part[[1]], quote(`~`))
+  Find(is_formula, c(list(given), as.list(call)))
+}
+
 # The name or expression of the target, from the call that made the fit.
 target_of <- function(fit, data, y) {
   if (!is.null(y)) {
     return(list(name = "y", values = y))
   }
-  formula <- Find(
-    function(part) is.call(part) && identical(part[[1]], quote(`~`)),
-    as.list(fit$call)
-  )
+  formula <- formula_of(fit$call)
   named <- c(fit[["dependent.variable.name"]], fit$call[["dependent.variable.name"]])
   term <- if (!is.null(fit[["terms"]])) {
     fit$terms[[2]]
@@ -229,9 +240,13 @@ adopt_random_forest <- function(fit, data, y, options) {
     } else if (votes) {
       "votes"
     } else {
-      "means"
+      "mostly_means"
     },
     trees = lapply(seq_len(fit$ntree), random_forest_tree, fit)
   )
-  adopt(data, target_of(fit, data, y), factors, foreign, c(settings, options))
+  target <- target_of(fit, data, y)
+  if (!votes && !isTRUE(all.equal(as.double(target$values), as.double(fit$y)))) {
+    refuse("this is not the data that the forest was fitted to: its target differs")
+  }
+  adopt(data, target, factors, foreign, c(settings, options))
 }

@@ -24,6 +24,8 @@ pub enum Coding {
 pub enum Leaves {
     /// Their mean, or their class shares.
     Means,
+    /// The same in most leaves. randomForest now and then sends tied rows to both sides of a split.
+    MostlyMeans,
     /// The index of a commonest class.
     Votes,
     /// Values that the rows alone do not fix, such as those of reweighted classes.
@@ -221,7 +223,7 @@ impl Foreign {
         let tolerance =
             1e-6 * target.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
 
-        let mut gains = Vec::new();
+        let (mut gains, mut misfits) = (Vec::new(), 0);
         for node in (0..tree.node_count()).rev() {
             if let Some((predictor, left)) = tree.split(node) {
                 weights[node] = weights[left] + weights[left + 1];
@@ -247,7 +249,7 @@ impl Foreign {
             tree.for_each_output(node as u32, |output, value| {
                 let mean = sums[output] / weight;
                 fits &= match self.leaves {
-                    Leaves::Means => (mean - value).abs() <= tolerance,
+                    Leaves::Means | Leaves::MostlyMeans => (mean - value).abs() <= tolerance,
                     Leaves::Votes if outputs == 1 => (mean - value).abs() <= 0.5,
                     Leaves::Votes => sums.iter().all(|&sum| sum <= sums[output]),
                     Leaves::Other => {
@@ -255,8 +257,9 @@ impl Foreign {
                     }
                 };
             });
-            fits.then_some(())?;
+            misfits += usize::from(!fits);
         }
-        Some(gains)
+        let allowed = if self.leaves == Leaves::MostlyMeans { gains.len().div_ceil(2) } else { 0 };
+        (misfits <= allowed).then_some(gains)
     }
 }

@@ -66,9 +66,24 @@ test_that("a ranger fit with blanks keeps its OOB loss, where ranger takes blank
   expect_output(print(diagnosis), "your ranger forest")
 })
 
+test_that("small fits with empty leaves, omitted rows or a quoted formula are adopted", {
+  set.seed(1)
+  fit <- randomForest::randomForest(log(mpg) ~ ., mtcars, keep.inbag = TRUE)
+  diagnosis <- diagnose(fit, mtcars)
+  expect_equal(diagnosis$performance$mse$value, fit$mse[500], tolerance = 1e-9)
+  expect_false(anyNA(as.data.frame(diagnosis)$value))
+  fit <- randomForest::randomForest(Ozone ~ ., airquality, keep.inbag = TRUE, na.action = na.omit)
+  expect_equal(diagnose(fit, airquality)$performance$mse$value, fit$mse[500], tolerance = 1e-9)
+  fit <- ranger::ranger("mpg ~ .", mtcars, keep.inbag = TRUE)
+  expect_equal(diagnose(fit, mtcars)$performance$mse$value, fit$prediction.error, tolerance = 1e-9)
+})
+
 test_that("a fit without bags, or with other data, is refused", {
   expect_error(diagnose(ranger::ranger(mpg ~ ., mtcars), mtcars), "keep.inbag = TRUE")
   expect_error(diagnose(randomForest::randomForest(mpg ~ ., mtcars), mtcars), "keep.inbag = TRUE")
   fit <- ranger::ranger(mpg ~ ., mtcars, keep.inbag = TRUE)
   expect_error(diagnose(fit, mtcars[32:1, ]), "not the data")
+  fit <- randomForest::randomForest(mpg ~ ., mtcars, keep.inbag = TRUE)
+  expect_error(diagnose(fit, transform(mtcars, wt = rev(wt))), "not the data")
+  expect_error(diagnose(fit, transform(mtcars, mpg = replace(mpg, 5, 1))), "not the data")
 })

@@ -85,7 +85,8 @@ pub fn corrected_impurity(forest: &Forest, runtime: &Runtime) -> Result<Vec<f64>
                 let (left, right) = (nodes[left], nodes[left + 1]);
                 nodes[node] = left.plus(right);
                 let occupied = target.task != Task::Classification || nodes[node].sum > 0.0;
-                if occupied && left.oob_weight > 0.0 && right.oob_weight > 0.0 {
+                let judged = |side: Totals| side.weight > 0.0 && side.oob_weight > 0.0;
+                if occupied && judged(left) && judged(right) {
                     let [whole, left, right] =
                         [nodes[node], left, right].map(|part| part.impurity(target.task));
                     *gain += whole - left - right;
