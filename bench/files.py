@@ -30,8 +30,9 @@ def reading() -> None:
     for name, table in tables.items():
         with saved(table) as path:
             theirs, _ = timed(partial(pd.read_csv, path))
-            jobs = [partial(read_only, path), partial(run, BINARY, "inspect", path)]
-            print_row([name, path.stat().st_size / 1e6, *(theirs / timed(job)[0] for job in jobs)])
+            read, _ = timed(partial(read_only, path))
+            inspected, _ = timed(partial(run, BINARY, "inspect", path))
+            print_row([name, path.stat().st_size / 1e6, theirs / read, theirs / inspected])
 
 
 def hand_over(table: pd.DataFrame) -> None:

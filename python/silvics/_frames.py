@@ -69,7 +69,8 @@ def to_json(options: Mapping[str, Any]) -> str:
 
 def unmasked(array: Any) -> Any:
     """A masked cell is a blank."""
-    return array.astype(object).filled(np.nan) if isinstance(array, np.ma.MaskedArray) else array
+    is_masked = isinstance(array, np.ma.MaskedArray)
+    return array.astype(object).filled(np.nan) if is_masked else array
 
 
 def names_of(table: Any) -> list[str]:
