@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
+use fearless_simd::Level;
+
 use crate::grow::child_gain;
 use crate::tree::{Node, Rule};
-use crate::walk::find_leaves;
+use crate::walk::Walker;
 use crate::{Bag, Dataset, Error, Predictor, Result, Task, Tree};
 
 /// How a factor's splits read its codes, which number its levels from 1.
@@ -199,17 +201,16 @@ impl Foreign {
                 usize::try_from(*given.right.get(from)?).ok()?,
             ]);
         }
+        tree.mark_leaves(0);
         queue.is_empty().then_some(tree)
     }
 
     /// Sends the bag down the tree. Returns the splits' gains, or `None` if a leaf does not fit its rows.
     fn check(&self, tree: &Tree, bag: &Bag, data: &Dataset) -> Option<Vec<(u32, f64)>> {
         let (target, outputs) = (data.target(), data.target().outputs());
-        let (rows, mut leaves): (Vec<u32>, _) = (
-            (0..data.rows() as u32).filter(|&row| bag.counts[row as usize] > 0).collect(),
-            Vec::new(),
-        );
-        find_leaves(tree, data.into(), &rows, &mut leaves);
+        let rows: Vec<u32> =
+            (0..data.rows() as u32).filter(|&row| bag.counts[row as usize] > 0).collect();
+        let leaves = Walker::new(Level::new()).leaves(tree, data, &rows);
         let (mut weights, mut sums) =
             (vec![0.0; tree.node_count()], vec![0.0; tree.node_count() * outputs]);
         for (row, leaf) in rows.iter().zip(leaves).map(|(&row, leaf)| (row as usize, leaf as usize))

@@ -1,14 +1,16 @@
 //! A forest, with the data that it grew on and its OOB predictions.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::oob::OobBuilder;
 use crate::tune::{LeafTrial, choose_leaf};
-use crate::walk::{Rows, find_leaves, find_leaves_by};
-use crate::{Bag, Dataset, Foreign, Oob, Options, Plot, Result, Runtime, Settings, Stage, Tree};
+use crate::walk::Walker;
+use crate::{Bag, Dataset, Foreign, Key, Oob, Options, Plot, Purpose, Result, Runtime, Settings, Stage, Tree};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Grown {
@@ -185,11 +187,15 @@ impl Forest {
         }
     }
 
+    /// The key for one of the shuffles of tree `index`.
+    pub fn shuffle_key(&self, index: usize, repeat: usize) -> Key {
+        let key = Key::new(self.settings().seed, Purpose::Shuffle);
+        key.child(self.tree_number(index) as u64).child(repeat as u64)
+    }
+
     /// The leaf of tree `index` that each of `rows` reaches.
     pub fn leaves(&self, index: usize, rows: &[u32]) -> Vec<u32> {
-        let mut leaves = Vec::new();
-        find_leaves(self.tree(index), (&self.data).into(), rows, &mut leaves);
-        leaves
+        Walker::new(Level::new()).leaves(self.tree(index), &self.data, rows)
     }
 
     /// The same, when every row takes its value of `predictor` from row `donor`.
@@ -200,11 +206,9 @@ impl Forest {
         predictor: usize,
         donor: usize,
     ) -> Vec<u32> {
-        let (data, mut leaves) = (Rows::from(&self.data), Vec::new());
-        let redirect =
-            |own, wanted: u32| if wanted as usize == predictor { donor * data.width } else { own };
-        find_leaves_by(self.tree(index), data, rows, redirect, &mut leaves);
-        leaves
+        let lent = donor * self.data.predictors().len();
+        let redirect = |own, wanted: u32| select_unpredictable(wanted as usize == predictor, lent, own);
+        Walker::new(Level::new()).leaves_by(self.tree(index), &self.data, rows, redirect)
     }
 
     pub(crate) fn shared_trees(&self) -> Vec<Arc<Tree>> {

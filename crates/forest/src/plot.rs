@@ -9,7 +9,7 @@ use crate::forest::Grown;
 use crate::grow::Grower;
 use crate::memory::{SMALL, require_memory};
 use crate::oob::{BLOCK_TREES, OobBuilder};
-use crate::walk::find_leaves;
+use crate::walk::Walker;
 use crate::{Bag, Dataset, Error, Forest, Result, Runtime, Settings, Stage};
 
 const GROW: u8 = 0;
@@ -89,13 +89,17 @@ impl Plot {
         grower
     }
 
+    fn scratch<'a>(&'a self, data: &'a Dataset, runtime: &Runtime) -> (Grower<'a>, Walker, Bag) {
+        (self.grower(data, runtime), Walker::new(runtime.level()), Bag::default())
+    }
+
     fn grow_here(
         &self,
         data: &Dataset,
         runtime: &Runtime,
         keep: impl FnMut(Harvest) + Send,
     ) -> Result<()> {
-        let scratch = || (self.grower(data, runtime), Bag::default());
+        let scratch = || self.scratch(data, runtime);
         runtime.fold(
             Stage::Growing,
             self.settings.trees,
@@ -108,13 +112,12 @@ impl Plot {
     fn grow_one(
         &self,
         data: &Dataset,
-        (grower, bag): &mut (Grower<'_>, Bag),
+        (grower, walker, bag): &mut (Grower<'_>, Walker, Bag),
         index: usize,
     ) -> Harvest {
         bag.draw(data, &self.settings, self.first + index);
         grower.grow(self.first + index, bag);
-        let mut leaves = Vec::new();
-        find_leaves(&grower.tree, data.into(), &bag.oob, &mut leaves);
+        let leaves = walker.leaves(&grower.tree, data, &bag.oob);
         let gains =
             (0..).zip(grower.gains.iter().copied()).filter(|&(_, gain)| gain != 0.0).collect();
         (Grown { tree: Arc::new(grower.tree.clone()), gains }, bag.oob.clone(), leaves)
@@ -127,7 +130,7 @@ impl Plot {
         if sums + 48.0 * rows * trees / self.settings.min_leaf as f64 <= 4.0 * SMALL {
             return Ok(());
         }
-        let (first, ..) = self.grow_one(data, &mut (self.grower(data, runtime), Bag::default()), 0);
+        let (first, ..) = self.grow_one(data, &mut self.scratch(data, runtime), 0);
         let advice = "use fewer trees, a larger leaf size or a smaller sample fraction";
         require_memory(sums + first.tree.bytes() as f64 * trees, "the forest", advice)
     }

@@ -61,7 +61,7 @@ pub struct Table {
 
 impl Table {
     pub const MAX_ROWS: usize = 100_000_000;
-    pub const MAX_COLUMNS: usize = 5_000_000;
+    pub const MAX_COLUMNS: usize = 4_000_000;
 
     pub fn new(columns: Vec<Column>) -> Result<Self> {
         let rows = columns.first().map_or(0, Column::rows);

@@ -2,7 +2,12 @@
 
 use std::hint::select_unpredictable;
 
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x16, u32x16};
 use serde::{Deserialize, Serialize};
+
+use crate::lanes::{LANES, load};
 
 /// How a node reads its `cut`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,13 +23,19 @@ pub(crate) enum Rule {
 }
 
 const RULE_SHIFT: u32 = 30;
+/// This bit says that the left child is a leaf, and the bit below it that the right is.
+const LEFT_IS_LEAF: u32 = 1 << 29;
+const PREDICTOR_BITS: u32 = (1 << 28) - 1;
+/// A node's entry is its number, with this flag if it is a leaf, so that no walk need load a leaf.
+pub(crate) const AT_LEAF: u32 = 1 << 31;
 /// A set that starts with this flag is a sorted list; otherwise it is a bitmap.
 const LIST_FLAG: u32 = 1 << 31;
 
-/// The right child follows the left. A leaf is its own left child, under a cut that no rank
-/// exceeds, so a walk may step on without testing for leaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The right child follows the left. A leaf is its own left child.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Node {
+    /// The rule, which children are leaves, and the predictor.
     test: u32,
     pub cut: u32,
     pub left: u32,
@@ -43,12 +54,66 @@ impl Node {
 
     #[inline(always)]
     pub fn predictor(self) -> u32 {
-        self.test & ((1 << RULE_SHIFT) - 1)
+        self.test & PREDICTOR_BITS
+    }
+
+    /// The entry of a child.
+    #[inline(always)]
+    pub fn next(self, right: bool) -> u32 {
+        (self.left + u32::from(right)) | (self.test << (2 + u32::from(right)) & AT_LEAF)
     }
 
     #[inline(always)]
     pub fn has_rule(self, rule: Rule) -> bool {
         self.test >> RULE_SHIFT == rule as u32
+    }
+}
+
+/// Sixteen splits, as [`Tree::words`] gave them.
+#[derive(Clone, Copy)]
+pub(crate) struct Nodes<S: Simd> {
+    tests: u32x16<S>,
+    cuts: u32x16<S>,
+    lefts: u32x16<S>,
+}
+
+impl<S: Simd> Nodes<S> {
+    #[inline(always)]
+    pub fn load(simd: S, words: &[u32]) -> Self {
+        let words = &words[..4 * LANES];
+        let first = load::<S, u32x16<S>>(simd, words, 0).deinterleave(load::<S, u32x16<S>>(simd, words, LANES));
+        let second = load::<S, u32x16<S>>(simd, words, 2 * LANES).deinterleave(load::<S, u32x16<S>>(simd, words, 3 * LANES));
+        let (tests, lefts) = first.0.deinterleave(second.0);
+        Self { tests, cuts: first.1.unzip_low(second.1), lefts }
+    }
+
+    #[inline(always)]
+    pub fn predictors(self) -> u32x16<S> {
+        self.tests & PREDICTOR_BITS
+    }
+
+    /// The entries of the children that `ranks` go to, by [`Tree::sends_right`] in each lane that is `present`.
+    #[inline(always)]
+    pub fn next(self, tree: &Tree, ranks: u32x16<S>, present: mask32x16<S>) -> u32x16<S> {
+        let rules = self.tests >> RULE_SHIFT;
+        let blank_right = ranks.simd_eq(0) & rules.simd_eq(Rule::BlankRight as u32);
+        let unlisted = ((self.cuts >> (ranks & 31)) & 1).simd_eq(0);
+        let few_levels = rules.simd_eq(Rule::FewLevels as u32);
+        let mut right = few_levels.select(unlisted, ranks.simd_gt(self.cuts) | blank_right);
+
+        let mut lanes = (rules.simd_eq(Rule::ManyLevels as u32) & present).to_bitmask();
+        if lanes != 0 {
+            let (cuts, ranks) = (self.cuts.to_array(), ranks.to_array());
+            let mut bits = right.to_bitmask() | lanes;
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                bits ^= u64::from(tree.set_contains(cuts[lane] as usize, ranks[lane])) << lane;
+                lanes &= lanes - 1;
+            }
+            right = mask32x16::from_bitmask(self.tests.simd, bits);
+        }
+        let flags = right.select(self.tests << 3, self.tests << 2) & AT_LEAF;
+        right.select(self.lefts + 1, self.lefts) | flags
     }
 }
 
@@ -86,15 +151,39 @@ impl Tree {
 
     /// Whether `node` sends a row right, given its rank in the node's predictor.
     pub fn sends_right(&self, node: usize, rank: u32) -> bool {
-        self.goes_right::<false>(self.nodes[node], rank)
+        self.goes_right(self.nodes[node], rank)
     }
 
-    /// `PLAIN` promises that the data has no factors and no blanks.
+    /// Where a walk that starts at `node` is. See [`AT_LEAF`].
     #[inline(always)]
-    pub(crate) fn goes_right<const PLAIN: bool>(&self, node: Node, rank: u32) -> bool {
-        if PLAIN {
-            return rank > node.cut;
+    pub(crate) fn entry(&self, node: u32) -> u32 {
+        if self.nodes[node as usize].left == node { node | AT_LEAF } else { node }
+    }
+
+    /// A split's words and its predictor. The fourth word is of the next node, which a split always has.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> impl Fn(u32) -> ([u32; 4], u32) {
+        let words: &[u32] = bytemuck::cast_slice(&self.nodes);
+        move |split| {
+            let start = 3 * split as usize;
+            let words = &words[..start + 4][start..];
+            ([words[0], words[1], words[2], words[3]], words[0] & PREDICTOR_BITS)
         }
+    }
+
+    /// Tells each split from node `first` on which of its children are leaves. No walk works before.
+    pub(crate) fn mark_leaves(&mut self, first: usize) {
+        let last = self.nodes.len() - 1;
+        for at in first..last {
+            let left = self.nodes[at].left as usize;
+            let is_leaf = |child: usize| u32::from(self.nodes[child].left as usize == child);
+            let marks = is_leaf(left) * LEFT_IS_LEAF + is_leaf(left + 1) * (LEFT_IS_LEAF >> 1);
+            self.nodes[at].test |= marks;
+        }
+    }
+
+    #[inline(always)]
+    fn goes_right(&self, node: Node, rank: u32) -> bool {
         if node.has_rule(Rule::ManyLevels) {
             return !self.set_contains(node.cut as usize, rank);
         }
@@ -106,10 +195,9 @@ impl Tree {
     /// The same test at node `at` for a new row, given its number or its level's rank.
     #[inline(always)]
     pub(crate) fn value_goes_right(&self, at: u32, node: Node, value: f64) -> bool {
-        let above = (value > self.value(at)) & (node.left != at);
-        let by_number = above | (value.is_nan() & node.has_rule(Rule::BlankRight));
+        let by_number = (value > self.value(at)) | (value.is_nan() & node.has_rule(Rule::BlankRight));
         let numeric = node.has_rule(Rule::BlankLeft) | node.has_rule(Rule::BlankRight);
-        select_unpredictable(numeric, by_number, self.goes_right::<false>(node, value as u32))
+        select_unpredictable(numeric, by_number, self.goes_right(node, value as u32))
     }
 
     /// The levels that go left at `at`, which splits a factor.
@@ -173,6 +261,19 @@ impl Tree {
         f64::from_bits(self.payloads[leaf as usize])
     }
 
+    /// The same for any leaf, in a form that a tight loop can keep in registers.
+    #[inline(always)]
+    pub fn values(&self) -> impl Fn(u32) -> f64 {
+        let payloads = &self.payloads[..];
+        move |leaf| f64::from_bits(payloads[leaf as usize])
+    }
+
+    /// Whether two leaves are known to predict alike, as pure leaves of one class do.
+    #[inline(always)]
+    pub fn are_alike(&self, leaf: u32, other: u32) -> bool {
+        self.payloads[leaf as usize] == self.payloads[other as usize]
+    }
+
     /// Calls `visit` with each output of `leaf` and its value. Absent classes are left out.
     #[inline(always)]
     pub fn for_each_output(&self, leaf: u32, mut visit: impl FnMut(usize, f64)) {
@@ -191,7 +292,7 @@ impl Tree {
         self.shares.extend_from_slice(shares);
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..])
             + size_of_val(&self.payloads[..])
             + size_of_val(&self.shares[..])

@@ -1,12 +1,24 @@
 //! One pass over the trees that shuffles or bars each unit, and sums what that does to each row.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use silvics_forest::{
-    BLOCK_ROWS, Block, Donors, Forest, Rerouter, Result, Runtime, Stage, Tree, Units, Walk,
+    BLOCK_ROWS, Bag, Block, Dataset, Donors, Forest, Rerouter, Result, Runtime, Shuffle, Stage, Tree, Units,
 };
 
 use super::conditional::Conditioner;
 use super::stripes::{Grid, Stripes, Sums};
 use crate::{Link, Scorer};
+
+/// Each thread has its own sums up to this size, since threads would fight over so few cache lines.
+const PRIVATE_BYTES: usize = 4 << 20;
+/// Trees that are shuffled together fetch a block's sums once for all, but must share the cache.
+const TEAM_BYTES: (usize, usize) = (4 << 20, 8 << 20);
+/// For a tree's OOB rows and their donors.
+const OOB_BYTES_PER_ROW: usize = 3;
+const TEAMS_PER_THREAD: usize = 4;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Method {
@@ -62,66 +74,112 @@ impl Pass<'_> {
         }
     }
 
+    pub fn empty_sums(&self, data: &Dataset) -> Result<Sums> {
+        let channels = self.pooled.map_or(0, |_| data.target().outputs()) + self.per_tree.len();
+        Sums::new(data.rows(), self.units.len(), channels)
+    }
+
     /// Hands each tree's changes to `take`, in order.
     pub fn run_here(
         &self,
         forest: &Forest,
         runtime: &Runtime,
-        take: impl FnMut(TreeChanges) + Send,
+        mut take: impl FnMut(TreeChanges) + Send,
     ) -> Result<Sums> {
-        let (data, units) = (forest.data(), self.units);
-        let outputs = data.target().outputs();
-        let channels = self.pooled.map_or(0, |_| outputs) + self.per_tree.len();
-        let stripes = Stripes::new(data.rows(), units.len(), channels);
+        let (trees, threads) = (forest.settings().trees, runtime.threads());
+        let mut total = self.empty_sums(forest.data())?;
+        let bytes = size_of_val(total.values());
+        let others = (1..if bytes <= PRIVATE_BYTES { threads } else { 1 }).map(|_| self.empty_sums(forest.data()));
+        let mut others = others.collect::<Result<Vec<_>>>()?;
+        let copies: Vec<_> = others.iter_mut().chain([&mut total]).map(Sums::stripes).collect();
 
-        let scratch = || (Rerouter::new(forest, runtime), Conditioner::default());
-        let disturb = |(rerouter, conditioner): &mut (Rerouter<'_>, Conditioner), tree: usize| {
-            let oob = rerouter.select(tree).oob.clone();
-            let factors = |(scorer, _): &(&Scorer<'_>, Grid)| {
-                scorer.factors(oob.iter().map(|&row| row as usize))
-            };
-            let mut tally = TreeTally {
-                pass: self,
-                stripes: &stripes,
-                factors: self.per_tree.iter().map(factors).collect(),
-                changes: vec![0.0; self.per_tree.len() * units.len()],
-                prediction: vec![0.0; outputs],
-            };
-            match self.method {
-                Method::Shuffle { repeats } => {
-                    let mut donors = oob.clone();
-                    for repeat in 0..repeats {
-                        rerouter.shuffle_key(repeat).stream().shuffle(&mut donors);
-                        rerouter
-                            .substitute(units, Donors::Shared(&donors), |block| tally.add(&block));
-                    }
-                }
-                Method::Conditional { repeats, threshold } => {
-                    conditioner.find_cells(data, forest.tree(tree), &oob, units, threshold);
-                    for repeat in 0..repeats {
-                        conditioner.shuffle(&oob, rerouter.shuffle_key(repeat));
-                        rerouter.substitute(units, conditioner.donors(), |block| tally.add(&block));
-                    }
-                }
-                Method::Regrow => rerouter.regrow(units, |block| tally.add(&block)),
+        let team = match self.method {
+            Method::Shuffle { .. } => {
+                let room = (bytes / 4).clamp(TEAM_BYTES.0, TEAM_BYTES.1);
+                let tree_bytes = forest.tree(0).bytes() + OOB_BYTES_PER_ROW * forest.data().rows();
+                (room / tree_bytes).min(trees / (TEAMS_PER_THREAD * threads)).max(1)
             }
-            tally
-                .changes
-                .into_iter()
-                .enumerate()
-                .filter(|&(_, change)| change != 0.0)
-                .collect::<Vec<_>>()
+            _ => 1,
+        };
+        let workers = AtomicUsize::new(0);
+        let worker = || Worker {
+            pass: self,
+            forest,
+            stripes: &copies[workers.fetch_add(1, Relaxed) % copies.len()],
+            rerouter: Rerouter::new(forest, runtime),
+            conditioner: Conditioner::default(),
+            bag: Bag::default(),
+ terms: Vec::new(),
+        };
+        let disturb = |worker: &mut Worker<'_, '_>, step: usize| {
+            worker.disturb(step * team..trees.min((step + 1) * team))
         };
         let stage =
             if matches!(self.method, Method::Regrow) { Stage::Regrowing } else { Stage::Shuffling };
-        runtime.fold(stage, forest.settings().trees, scratch, disturb, take)?;
-        Ok(stripes.finish())
+        runtime.fold(stage, trees.div_ceil(team), worker, disturb, |changes| {
+            changes.into_iter().for_each(&mut take);
+        })?;
+        drop(copies);
+        others.iter().for_each(|other| total.add(other.values()));
+        Ok(total)
+    }
+}
+
+/// One thread's part in a pass.
+struct Worker<'a, 'sums> {
+    pass: &'a Pass<'a>,
+    forest: &'a Forest,
+    stripes: &'a Stripes<'sums>,
+    rerouter: Rerouter<'a>,
+    conditioner: Conditioner,
+    bag: Bag,
+    terms: Vec<(usize, f64)>,
+}
+
+impl Worker<'_, '_> {
+    /// Only plain shuffles take more than one tree.
+    fn disturb(&mut self, trees: Range<usize>) -> Vec<TreeChanges> {
+        let Self { pass, forest, stripes, rerouter, conditioner, bag, terms } = self;
+        let (units, tree) = (pass.units, trees.start);
+        let oob_of = |tree| {
+            forest.draw_bag(tree, bag);
+            bag.oob.clone()
+        };
+        let oobs: Vec<Vec<u32>> = trees.clone().map(oob_of).collect();
+        let mut tallies: Vec<_> = oobs.iter().map(|oob| TreeTally::new(pass, forest, oob)).collect();
+        let mut add = |place: usize, block: Block<'_>| tallies[place].add(&block, stripes, terms);
+        match pass.method {
+            Method::Shuffle { repeats } => {
+                let mut donors = oobs.clone();
+                for repeat in 0..repeats {
+                    let mut shuffles = Vec::new();
+                    for ((tree, oob), donors) in trees.clone().zip(&oobs).zip(&mut donors) {
+                        forest.shuffle_key(tree, repeat).stream().shuffle(donors);
+                        shuffles.push(Shuffle { tree, oob, donors: Donors::Shared(donors) });
+                    }
+                    rerouter.substitute(units, &shuffles, &mut add);
+                }
+            }
+            Method::Conditional { repeats, threshold } => {
+                let oob = &bag.oob;
+                conditioner.find_cells(forest.data(), forest.tree(tree), oob, units, threshold);
+                for repeat in 0..repeats {
+                    conditioner.shuffle(oob, forest.shuffle_key(tree, repeat));
+                    let shuffle = Shuffle { tree, oob, donors: conditioner.donors() };
+                    rerouter.substitute(units, &[shuffle], &mut add);
+                }
+            }
+            Method::Regrow => rerouter.regrow(units, (tree, bag), |block| add(0, block)),
+        }
+        let changed = |tally: TreeTally<'_>| {
+            tally.changes.into_iter().enumerate().filter(|&(_, change)| change != 0.0).collect()
+        };
+        tallies.into_iter().map(changed).collect()
     }
 }
 
 struct TreeTally<'a> {
     pass: &'a Pass<'a>,
-    stripes: &'a Stripes,
     /// For each per-tree loss, the strata's factors over this tree's OOB rows.
     factors: Vec<Vec<f64>>,
     /// The change in this tree's loss, by loss and unit.
@@ -129,51 +187,65 @@ struct TreeTally<'a> {
     prediction: Vec<f64>,
 }
 
-impl TreeTally<'_> {
-    fn add(&mut self, block: &Block<'_>) {
+impl<'a> TreeTally<'a> {
+    fn new(pass: &'a Pass<'a>, forest: &Forest, oob: &[u32]) -> Self {
+        let factors =
+            |(scorer, _): &(&Scorer<'_>, Grid)| scorer.factors(oob.iter().map(|&row| row as usize));
+        Self {
+            pass,
+            factors: pass.per_tree.iter().map(factors).collect(),
+            changes: vec![0.0; pass.per_tree.len() * pass.units.len()],
+            prediction: vec![0.0; forest.data().target().outputs()],
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, block: &Block<'_>, stripes: &Stripes<'_>, terms: &mut Vec<(usize, f64)>) {
         let (pass, tree) = (self.pass, block.tree);
-        let row_of = |walk: &Walk| block.index * BLOCK_ROWS + walk.slot();
-        let mut stripe = self.stripes.lock(block.index);
+        let mut stripe = stripes.lock(block.index);
+        let (sums, start_of) = stripe.open();
         match pass.pooled {
             Some(grid) if self.prediction.len() == 1 => {
-                for walk in block.moved {
-                    let change = tree.value(walk.node()) - tree.value(block.own[walk.slot()]);
-                    stripe.of(*walk)[0] += grid.snap(change);
+                let value = tree.values();
+                for walk in block.moved.iter() {
+                    sums[start_of(walk)] += grid.snap(value(walk.node()) - value(block.own[walk.slot()]));
                 }
             }
             Some(grid) => {
-                for walk in block.moved {
-                    let sums = stripe.of(*walk);
-                    tree.for_each_output(walk.node(), |class, share| {
-                        sums[class] += grid.snap(share)
-                    });
-                    tree.for_each_output(block.own[walk.slot()], |class, share| {
-                        sums[class] -= grid.snap(share)
-                    });
+                // The sums are far apart, and only a tight loop overlaps its cache misses well.
+                terms.clear();
+                for walk in block.moved.iter() {
+                    let (start, own) = (start_of(walk), block.own[walk.slot()]);
+                    for (leaf, sign) in [(walk.node(), 1.0), (own, -1.0)] {
+                        let before = terms.len();
+                        tree.for_each_output(leaf, |class, share| terms.push((start + class, sign * grid.snap(share))));
+                        terms.truncate(select_unpredictable(tree.are_alike(walk.node(), own), before, terms.len()));
+                    }
                 }
+                terms.iter().for_each(|&(place, term)| sums[place] += term);
             }
             None => {}
         }
 
         let first_channel = pass.pooled.map_or(0, |_| self.prediction.len());
         for (index, &(scorer, grid)) in pass.per_tree.iter().enumerate() {
-            let mut loss_at = |row: usize, leaf: u32| {
+            let mut loss_at = |slot: usize, leaf: u32| {
                 leaf_prediction(tree, leaf, pass.link, &mut self.prediction);
-                scorer.row_loss(row, &self.prediction)
+                scorer.row_loss(block.index * BLOCK_ROWS + slot, &self.prediction)
             };
             let mut own = [(0.0, 0.0); BLOCK_ROWS];
             for (row, slot) in
                 block.rows.iter().map(|&row| (row as usize, row as usize % BLOCK_ROWS))
             {
                 let share = scorer.weight(row) * self.factors[index][scorer.stratum(row)];
-                own[slot] = (loss_at(row, block.own[slot]), share);
+                own[slot] = (loss_at(slot, block.own[slot]), share);
             }
             let changes = &mut self.changes[index * pass.units.len()..];
-            for walk in block.moved {
+            for walk in block.moved.iter() {
                 let (own_loss, share) = own[walk.slot()];
-                let change = loss_at(row_of(walk), walk.node()) - own_loss;
+                let change = loss_at(walk.slot(), walk.node()) - own_loss;
                 changes[walk.unit() as usize] += share * change;
-                stripe.of(*walk)[first_channel + index] += grid.snap(change);
+                sums[start_of(walk) + first_channel + index] += grid.snap(change);
             }
         }
     }

@@ -154,7 +154,7 @@ impl Trial<'_> {
                 }
             }
             match &mut total {
-                Some(total) => total.add(&sums),
+                Some(total) => total.add(sums.values()),
                 None => total = Some(sums),
             }
         }

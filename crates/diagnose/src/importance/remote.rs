@@ -40,20 +40,17 @@ pub fn run(
         per_tree: pass.per_tree.iter().map(|(scorer, grid)| (scorer.loss, *grid)).collect(),
         scored: pass.per_tree.first().map(scored).unwrap_or_default(),
     };
-    let mut total: Option<Sums> = None;
+    let mut total = pass.empty_sums(forest.data())?;
     remote.run(
         forest.plot().blocks().map(|plot| pack(&(PASS, job(plot)))).collect(),
         &mut |answer| {
-            let (sums, trees): (Sums, Vec<TreeChanges>) = unpack(answer)?;
+            let (sums, trees): (Vec<f64>, Vec<TreeChanges>) = unpack(answer)?;
             trees.into_iter().for_each(|changes| pass.add_moments(moments, changes));
-            match &mut total {
-                Some(total) => total.add(&sums),
-                None => total = Some(sums),
-            }
+            total.add(&sums);
             Ok(())
         },
     )?;
-    total.ok_or(silvics_forest::Error::Cancelled)
+    Ok(total)
 }
 
 /// Answers any job that a [`Remote`] was given, on a worker's copy of the data.
@@ -85,5 +82,5 @@ pub fn serve(job: &[u8], data: &Dataset, runtime: &Runtime) -> Result<Vec<u8>> {
         per_tree: &per_tree,
     };
     let sums = pass.run_here(&forest, runtime, |changes| trees.push(changes))?;
-    Ok(pack(&(sums, trees)))
+    Ok(pack(&(sums.values(), trees)))
 }

@@ -2,8 +2,9 @@
 
 use std::sync::{Mutex, MutexGuard};
 
+use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
-use silvics_forest::{BLOCK_ROWS, Walk};
+use silvics_forest::{BLOCK_ROWS, Error, Result, Walk};
 
 /// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The sums
 /// then do not depend on the order of the trees, or on where each was grown.
@@ -24,77 +25,83 @@ impl Grid {
     }
 }
 
-/// A stripe for each block of rows, which holds each unit's rows in turn, `channels` numbers a row.
-pub struct Stripes {
-    stripes: Vec<Mutex<Vec<f64>>>,
+/// The sums, block of rows after block. A block's stripe holds each unit's rows in turn, `channels`
+/// numbers a row.
+pub struct Sums {
+    /// Mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
+    memory: MmapMut,
     rows: usize,
     units: usize,
     channels: usize,
 }
+
+/// The sums as threads share them, with a lock for each block.
+pub struct Stripes<'a>(Vec<Mutex<Stripe<'a>>>);
 
 pub struct Stripe<'a> {
-    sums: MutexGuard<'a, Vec<f64>>,
+    sums: &'a mut [f64],
     rows: usize,
-    channels: usize,
-}
-
-impl Stripes {
-    pub fn new(rows: usize, units: usize, channels: usize) -> Self {
-        let stripes = (0..rows.div_ceil(BLOCK_ROWS)).map(|_| Mutex::default()).collect();
-        Self { stripes, rows, units, channels }
-    }
-
-    fn rows_in(&self, block: usize) -> usize {
-        BLOCK_ROWS.min(self.rows - block * BLOCK_ROWS)
-    }
-
-    /// The stripe is allocated on first use, so that the threads share that work.
-    pub fn lock(&self, block: usize) -> Stripe<'_> {
-        let (mut sums, rows) = (self.stripes[block].lock().unwrap(), self.rows_in(block));
-        sums.resize(self.units * rows * self.channels, 0.0);
-        Stripe { sums, rows, channels: self.channels }
-    }
-
-    pub fn finish(self) -> Sums {
-        (0..self.stripes.len()).for_each(|block| drop(self.lock(block)));
-        let stripes = self.stripes.into_iter().map(|stripe| stripe.into_inner().unwrap()).collect();
-        Sums { stripes, units: self.units, channels: self.channels }
-    }
-}
-
-impl Stripe<'_> {
-    #[inline(always)]
-    pub fn of(&mut self, walk: Walk) -> &mut [f64] {
-        let start = (walk.unit() as usize * self.rows + walk.slot()) * self.channels;
-        &mut self.sums[start..start + self.channels]
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Sums {
-    stripes: Vec<Vec<f64>>,
-    units: usize,
     channels: usize,
 }
 
 impl Sums {
+    pub fn new(rows: usize, units: usize, channels: usize) -> Result<Self> {
+        let memory = MmapMut::map_anon(rows * units * channels * size_of::<f64>())
+            .map_err(|cause| Error::Table(format!("there is no memory for the sums: {cause}")))?;
+        // Advice may be refused, and nothing but speed depends on it.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(Self { memory, rows, units, channels })
+    }
+
+    pub fn values(&self) -> &[f64] {
+        bytemuck::cast_slice(&self.memory)
+    }
+
+    pub fn stripes(&mut self) -> Stripes<'_> {
+        let (row_len, channels) = (self.units * self.channels, self.channels);
+        let stripe = |sums| {
+            let sums: &mut [f64] = sums;
+            Mutex::new(Stripe { rows: sums.len() / row_len, sums, channels })
+        };
+        let values = bytemuck::cast_slice_mut(&mut self.memory);
+        Stripes(values.chunks_mut(BLOCK_ROWS * row_len).map(stripe).collect())
+    }
+
+    /// Each row's channels for `unit`, in runs of whole rows.
+    pub fn of_unit(&self, unit: usize) -> impl Iterator<Item = &[f64]> {
+        let stripes = self.values().chunks(BLOCK_ROWS.min(self.rows) * self.units * self.channels);
+        stripes.map(move |stripe| &stripe[unit * (stripe.len() / self.units)..][..stripe.len() / self.units])
+    }
+
     /// Calls `visit` with each row and its channels for `unit`.
     #[inline(always)]
     pub fn for_each_row(&self, unit: usize, mut visit: impl FnMut(usize, &[f64])) {
-        for (block, stripe) in self.stripes.iter().enumerate() {
-            let len = stripe.len() / self.units;
-            let rows = stripe[unit * len..][..len].chunks_exact(self.channels);
+        for (block, stripe) in self.of_unit(unit).enumerate() {
+            let rows = stripe.chunks_exact(self.channels);
             rows.enumerate().for_each(|(place, sums)| visit(block * BLOCK_ROWS + place, sums));
         }
     }
 
-    pub fn add(&mut self, other: &Self) {
-        let pairs = self
-            .stripes
-            .iter_mut()
-            .zip(&other.stripes)
-            .flat_map(|(own, other)| own.iter_mut().zip(other));
-        pairs.for_each(|(own, other)| *own += other);
+    /// Adds the values of other sums of the same shape.
+    pub fn add(&mut self, values: &[f64]) {
+        let own: &mut [f64] = bytemuck::cast_slice_mut(&mut self.memory);
+        own.iter_mut().zip(values).for_each(|(own, other)| *own += other);
+    }
+}
+
+impl<'a> Stripes<'a> {
+    pub fn lock(&self, block: usize) -> MutexGuard<'_, Stripe<'a>> {
+        self.0[block].lock().unwrap()
+    }
+}
+
+impl Stripe<'_> {
+    /// The sums, and where among them a walk's channels start.
+    #[inline(always)]
+    pub fn open(&mut self) -> (&mut [f64], impl Fn(Walk) -> usize + use<>) {
+        let (rows, channels) = (self.rows, self.channels);
+        (self.sums, move |walk: Walk| (walk.unit() as usize * rows + walk.slot()) * channels)
     }
 }
 

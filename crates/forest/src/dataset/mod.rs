@@ -53,7 +53,7 @@ pub struct Dataset {
     roles: Arc<Roles>,
     predictors: Arc<[Arc<Predictor>]>,
     by_row: Arc<Ranks>,
-    /// No factors and no blanks, so a split is a bare comparison.
+    /// No blanks and no levels to order, so a predictor's keys are its ranks.
     plain: bool,
     target: Arc<Target>,
     clusters: Option<Arc<Clusters>>,
@@ -104,7 +104,7 @@ impl Dataset {
     pub fn with_predictors(&self, predictors: Vec<Arc<Predictor>>, runtime: &Runtime) -> Self {
         Self {
             by_row: Arc::new(runtime.install(|| Ranks::by_row(&predictors, self.rows()))),
-            plain: predictors.iter().all(|column| column.missing == 0 && !column.is_categorical()),
+            plain: predictors.iter().all(|column| column.missing == 0 && !column.needs_ordering()),
             predictors: predictors.into(),
             ..self.clone()
         }

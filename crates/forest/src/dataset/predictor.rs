@@ -21,6 +21,8 @@ pub struct Predictor {
     /// Blank rows.
     pub missing: usize,
     pub(crate) ranks: Ranks,
+    /// The rank of most rows, if there is one.
+    pub(crate) usual: Option<u32>,
 }
 
 impl Predictor {
@@ -46,7 +48,8 @@ impl Predictor {
     /// `ranks` must lie within `scale`.
     pub fn from_ranks(name: &str, scale: Scale, ranks: &[u32]) -> Self {
         let missing = ranks.iter().filter(|&&rank| rank == 0).count();
-        Self { name: name.to_owned(), missing, ranks: Ranks::new(ranks, scale.len()), scale }
+        let usual = usual_rank(ranks);
+        Self { name: name.to_owned(), missing, usual, ranks: Ranks::new(ranks, scale.len()), scale }
     }
 
     /// The same column with each distinct value as a level.
@@ -67,6 +70,12 @@ impl Predictor {
     #[inline(always)]
     pub fn is_categorical(&self) -> bool {
         matches!(self.scale, Scale::Levels(_))
+    }
+
+    /// Whether a search must put the levels in order. Two values have one cut in either order.
+    #[inline(always)]
+    pub(crate) fn needs_ordering(&self) -> bool {
+        self.is_categorical() && (self.distinct() > 2 || self.missing > 0)
     }
 
     /// The distinct values, unless they are levels.
@@ -110,6 +119,16 @@ impl Scale {
             Self::Levels(levels) => levels.len(),
         }
     }
+}
+
+/// Only speed depends on it, so a few rows decide.
+fn usual_rank(ranks: &[u32]) -> Option<u32> {
+    let mut some: Vec<u32> = ranks.iter().step_by(ranks.len() / 64 + 1).copied().collect();
+    let middle = some.len() / 2;
+    let median = *some.get(middle).is_some().then(|| some.select_nth_unstable(middle))?.1;
+    let blanks_or_median = [0, median].into_iter();
+    let share = |rank: &u32| some.iter().filter(|&own| own == rank).count();
+    blanks_or_median.max_by_key(share).filter(|rank| 5 * share(rank) >= 2 * some.len())
 }
 
 fn rank_levels(levels: &[String], codes: &[u32], rows: &[u32]) -> (Vec<String>, Vec<u32>) {

@@ -9,10 +9,15 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, LevelOrder, move_blanks_last};
-use super::lanes::{Buffer, LANES, live, load, masked, padded, store};
+use super::candidates::Constants;
+use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, move_blanks_last};
+use super::levels::{FEW_LEVELS, LevelOrder, replace_levels};
+use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
 use super::ledger::{Ledger, MAX_CUTS};
 use super::query::Query;
+
+const ROWS_PER_BUCKET: usize = 4;
+const MIN_CUTS: usize = 2 * LANES;
 
 #[derive(Default)]
 pub struct Bucketed {
@@ -21,6 +26,7 @@ pub struct Bucketed {
     bucket_of: Buffer<i32>,
     ledger: Ledger,
     levels: LevelOrder,
+    winner_places: Buffer<i32>,
     /// The ledger's totals below the winner's window, and those that an exact search carries along.
     winner_base: Vec<i32>,
     running: Vec<i32>,
@@ -31,7 +37,7 @@ pub struct Bucketed {
     tied_keys: Vec<i32>,
 }
 
-/// Bucket 0 and the last bucket are kept for blanks.
+/// Bucket `b` starts at key `low + (b << shift)`. Blanks, if there are any, have bucket 0 to themselves.
 #[derive(Clone, Copy)]
 struct Buckets {
     low: i32,
@@ -40,21 +46,36 @@ struct Buckets {
 }
 
 impl Buckets {
+    /// At most `allowed`, a power of two.
+    #[inline(always)]
+    fn over((low, high): (i32, i32), has_blanks: bool, allowed: usize) -> Self {
+        let (span, extra) = ((high - low) as usize, usize::from(has_blanks));
+        let mut shift = (usize::BITS - span.leading_zeros()).saturating_sub(allowed.ilog2());
+        shift += u32::from((span >> shift) + extra >= allowed);
+        Self { low: low - ((extra as i32) << shift), shift, count: (span >> shift) + 1 + extra }
+    }
+
     /// The largest key in `bucket`.
     #[inline(always)]
     fn last_key(self, bucket: usize) -> i32 {
-        match bucket + 1 == self.count {
-            true => BLANK_LAST,
-            false => self.low + ((bucket as i32) << self.shift) - 1,
-        }
+        self.low + ((bucket as i32 + 1) << self.shift) - 1
     }
+}
+
+/// What remains to be done to a candidate's ranks to make them its keys, which only the winner needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    AsTheyAre,
+    BlanksLast,
+    /// The places are by bucket, and this rank has bucket 0.
+    ByPlace { low: i32 },
 }
 
 #[derive(Clone, Copy)]
 struct Leader {
     score: i32,
     predictor: u32,
-    blanks_last: bool,
+    order: Order,
     cut: i32,
     /// The keys above the first, up to the second, that are still to be searched exactly.
     window: Option<(i32, i32)>,
@@ -68,39 +89,40 @@ impl Bucketed {
     }
 
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>) -> Option<Choice> {
-        search(simd, self, node)
+    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
+        search(simd, self, node, constants)
     }
 
-    /// Offers one order of the rows, held in `self.keys`. True if it takes the lead.
+    /// Fills the ledger from `self.keys`, of which many are `usual`.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, node: Query<'_>, buckets: Buckets, usual: Option<u32>) {
+        let (len, last) = (padded(node.len), buckets.count as i32 - 1);
+        let (keys, bucket_of) = (&self.keys[..len], &mut self.bucket_of[..len]);
+        for at in (0..len).step_by(LANES) {
+            let offsets = load::<S, i32x16<S>>(simd, keys, at) - buckets.low;
+            store((offsets >> buckets.shift).max(0).min(last), bucket_of, at);
+        }
+        let usual = usual.map(|key| ((key as i32 - buckets.low) >> buckets.shift).clamp(0, last));
+        self.ledger.fill(simd, node.tally, bucket_of, buckets.count, usual);
+    }
+
+    /// Offers the cuts in the ledger. True if one takes the lead.
     #[inline(always)]
     fn offer<S: Simd>(
         &mut self,
         simd: S,
         node: Query<'_>,
-        buckets: Buckets,
-        blanks_last: bool,
+        (buckets, order): (Buckets, Order),
         leader: &mut Leader,
     ) -> bool {
-        let len = node.rows.len();
-        let mut bucket_of = &self.keys[..len];
-        if buckets.low > 1 || buckets.shift > 0 || blanks_last {
-            let last = buckets.count as i32 - 1;
-            for at in (0..len).step_by(LANES) {
-                let offsets = load::<S, i32x16<S>>(simd, &self.keys, at) - buckets.low;
-                store(((offsets >> buckets.shift) + 1).max(0).min(last), &mut self.bucket_of, at);
-            }
-            bucket_of = &self.bucket_of[..len];
-        }
-        self.ledger.fill(simd, node.tally, bucket_of, buckets.count);
         let score = self.ledger.score(simd, node.tally);
-
         if score < 0 && buckets.shift > 0 {
             // The rows crowd into a few buckets, so an allowed cut may lie inside one.
             self.ledger.read(None, &mut self.running);
-            let (score, cut) = search_exactly(simd, self, node, (-1, BLANK_LAST), false);
+            let above = if order == Order::BlanksLast { BLANK_FIRST } else { -1 };
+            let (score, cut) = search_exactly(simd, self, node, (above, BLANK_LAST), false);
             if score > leader.score {
-                (leader.score, leader.cut, leader.window) = (score, cut, None);
+                *leader = Leader { score, order, cut, window: None, ..*leader };
                 return true;
             }
         }
@@ -110,7 +132,7 @@ impl Bucketed {
         self.found.clear();
         self.ledger.find(simd, score, &mut self.found);
         let edge = self.found[node.break_tie(self.found.len())];
-        (leader.score, leader.cut, leader.window) = (score, buckets.last_key(edge), None);
+        *leader = Leader { score, order, cut: buckets.last_key(edge), window: None, ..*leader };
         if buckets.shift > 0 {
             let before = edge.checked_sub(1);
             let end = buckets.last_key(self.ledger.next_filled(edge));
@@ -122,51 +144,66 @@ impl Bucketed {
 }
 
 #[simd]
-fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>) -> Option<Choice> {
+fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
     for buffer in [&mut scratch.keys, &mut scratch.winner_keys, &mut scratch.bucket_of] {
         buffer.reserve(node.len);
     }
-    scratch.ledger.begin_node(simd, node.tally, node.len);
-    let allowed = node.len.next_power_of_two().min(MAX_CUTS);
-    let mut leader = Leader { score: -1, predictor: 0, blanks_last: false, cut: 0, window: None };
+    scratch.ledger.begin_node(node.tally, node.len);
+    let allowed = (node.len.next_power_of_two() / ROWS_PER_BUCKET).clamp(MIN_CUTS, MAX_CUTS);
+    let mut leader = Leader { score: -1, predictor: 0, order: Order::AsTheyAre, cut: 0, window: None };
 
     for &index in node.candidates {
         let predictor = &node.data.predictors()[index as usize];
         node.gather(&[index], &mut scratch.keys, padded(node.len));
-        let mut range = (1, predictor.distinct() as i32);
-        let mut has_blanks = false;
-        if predictor.is_categorical() {
-            let keys = &mut scratch.keys[..node.len];
-            range.1 = scratch.levels.apply(simd, keys, predictor.distinct(), node.tally);
-        } else if predictor.missing > 0 || predictor.distinct() + 2 > 2 * LANES {
-            (range, has_blanks) = key_range(simd, &scratch.keys, node.len);
-        }
-        if range.0 + i32::from(!has_blanks) > range.1 {
+        let mut range = key_range(simd, &scratch.keys, node.len, None);
+        if range.0 == range.1 {
+            constants.note(index, true);
             continue;
         }
-        let span = (range.1 - range.0) as usize;
-        let mut shift = (usize::BITS - span.leading_zeros()).saturating_sub(allowed.ilog2());
-        shift += u32::from((span >> shift) + 3 > allowed);
-        let buckets = Buckets { low: range.0, shift, count: (span >> shift) + 3 };
+        let (mut order, mut usual, mut has_blanks) = (Order::AsTheyAre, predictor.usual, false);
+        let mut allowed = allowed;
+        if !predictor.needs_ordering() {
+            has_blanks = range.0 == BLANK_FIRST;
+        } else if range.1 - range.0 < FEW_LEVELS as i32 {
+            (order, allowed) = (Order::ByPlace { low: range.0 }, FEW_LEVELS);
+        } else {
+            let keys = &mut scratch.keys[..node.len];
+            range = (1, scratch.levels.order_rows(simd, keys, predictor.distinct(), node.tally));
+            (usual, allowed) = (None, MAX_CUTS);
+        }
+        if has_blanks {
+            range = key_range(simd, &scratch.keys, node.len, Some(BLANK_FIRST));
+        }
+        let mut buckets = Buckets::over(range, has_blanks, allowed);
+        scratch.fill(simd, node, buckets, usual);
+        if order != Order::AsTheyAre {
+            scratch.levels.order_buckets(simd, &mut scratch.ledger, buckets.count, node.tally);
+            buckets.low = 0;
+        }
 
         let mut leads = false;
-        for blanks_last in [false, true].into_iter().take(1 + usize::from(has_blanks)) {
-            if blanks_last {
-                move_blanks_last(simd, &mut scratch.keys[..padded(node.len)]);
+        for order in [order, Order::BlanksLast].into_iter().take(1 + usize::from(has_blanks)) {
+            if order == Order::BlanksLast {
+                if scratch.ledger.was_overwritten() {
+                    scratch.fill(simd, node, buckets, usual);
+                }
+                scratch.ledger.move_first_last(simd);
             }
-            if scratch.offer(simd, node, buckets, blanks_last, &mut leader) {
-                (leads, leader.predictor, leader.blanks_last) = (true, index, blanks_last);
-            }
+            leads |= scratch.offer(simd, node, (buckets, order), &mut leader);
         }
         if leads {
+            leader.predictor = index;
             std::mem::swap(&mut scratch.keys, &mut scratch.winner_keys);
-            if has_blanks && !leader.blanks_last {
-                scratch.winner_keys[..node.len].iter_mut().for_each(|key| *key %= BLANK_LAST);
-            }
+            std::mem::swap(&mut scratch.levels.place_of, &mut scratch.winner_places);
         }
     }
     if leader.score < 0 {
         return None;
+    }
+    match leader.order {
+        Order::AsTheyAre => {}
+        Order::BlanksLast => move_blanks_last(simd, &mut scratch.winner_keys[..padded(node.len)]),
+        Order::ByPlace { low } => replace_levels(&mut scratch.winner_keys[..node.len], low, &scratch.winner_places),
     }
     if let Some(window) = leader.window {
         std::mem::swap(&mut scratch.running, &mut scratch.winner_base);
@@ -175,18 +212,25 @@ fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>) -> Option<C
     Some(Choice { predictor: leader.predictor, cut: leader.cut })
 }
 
-/// The least and greatest keys that are not blank, and whether any is blank.
+/// The least key but for `ignored`, and the greatest.
 #[inline(always)]
-fn key_range<S: Simd>(simd: S, keys: &[i32], len: usize) -> ((i32, i32), bool) {
-    let (mut least, mut greatest) = (i32x16::splat(simd, BLANK_LAST), i32x16::splat(simd, 0));
-    let mut least_filled = least;
-    for at in (0..len).step_by(LANES) {
-        let keys = masked(live(simd, at, len), load(simd, keys, at), keys[0]);
-        least = least.min(keys);
-        least_filled = least_filled.min(masked(keys.simd_ne(BLANK_FIRST), keys, BLANK_LAST));
-        greatest = greatest.max(keys);
+fn key_range<S: Simd>(simd: S, keys: &[i32], len: usize, ignored: Option<i32>) -> (i32, i32) {
+    let last = (len - 1) / LANES * LANES;
+    let mut greatest = masked(live(simd, last, len), load(simd, keys, last), keys[0]);
+    let mut least = counted(greatest, ignored);
+    for at in (0..last).step_by(LANES) {
+        let keys: i32x16<S> = load(simd, keys, at);
+        (least, greatest) = (least.min(counted(keys, ignored)), greatest.max(keys));
     }
-    ((least_filled.reduce_min(), greatest.reduce_max()), least.reduce_min() == BLANK_FIRST)
+    (least.reduce_min(), greatest.reduce_max())
+}
+
+#[inline(always)]
+fn counted<S: Simd>(keys: i32x16<S>, ignored: Option<i32>) -> i32x16<S> {
+    match ignored {
+        Some(key) => masked(keys.simd_ne(key), keys, BLANK_LAST),
+        None => keys,
+    }
 }
 
 /// The best score and cut among the keys in `window`, with the totals below it in `running`.

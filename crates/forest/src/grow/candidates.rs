@@ -2,6 +2,28 @@
 
 use crate::Stream;
 
+/// The predictors known to have one value in a node, and so in all below it. Only the first 128 are
+/// kept track of: among more, one is seldom drawn twice along a path.
+#[derive(Clone, Copy, Default)]
+pub struct Constants([u64; 2]);
+
+impl Constants {
+    #[inline(always)]
+    fn bit(predictor: u32) -> u64 {
+        u64::from(predictor < 128).wrapping_shl(predictor)
+    }
+
+    #[inline(always)]
+    pub fn note(&mut self, predictor: u32, is_constant: bool) {
+        self.0[predictor as usize / 64 % 2] |= Self::bit(predictor) * u64::from(is_constant);
+    }
+
+    #[inline(always)]
+    fn contains(&self, predictor: u32) -> bool {
+        self.0[predictor as usize / 64 % 2] & Self::bit(predictor) != 0
+    }
+}
+
 /// Draws without replacement, at a cost that does not depend on the number of predictors.
 pub struct Candidates {
     /// The identity between nodes, so that a node's draws depend on its key alone.
@@ -24,9 +46,9 @@ impl Candidates {
         }
     }
 
-    /// Draws `count` more, and returns those not barred. `None` when no predictor is left.
+    /// Draws `count` more, and returns those neither barred nor constant. `None` when no predictor is left.
     #[inline(always)]
-    pub fn draw(&mut self, stream: &mut Stream, count: usize) -> Option<&[u32]> {
+    pub fn draw(&mut self, stream: &mut Stream, count: usize, constants: &Constants) -> Option<&[u32]> {
         let all = self.order.len();
         if self.drawn == all {
             return None;
@@ -38,7 +60,7 @@ impl Candidates {
             self.order[pick] = self.order[place];
             self.swaps[place] = pick as u32;
             self.batch[offered] = predictor;
-            offered += usize::from(!self.barred[predictor as usize]);
+            offered += usize::from(!self.barred[predictor as usize] & !constants.contains(predictor));
         }
         self.drawn += count;
         Some(&self.batch[..offered])
@@ -67,7 +89,7 @@ mod tests {
             let mut seen = [0.0; 50];
             for node in 0..DRAWS {
                 let mut stream = Key::new(1, Purpose::Node).child(node).stream();
-                let mut drawn = candidates.draw(&mut stream, mtry).unwrap().to_vec();
+                let mut drawn = candidates.draw(&mut stream, mtry, &Constants::default()).unwrap().to_vec();
                 candidates.put_back();
                 drawn.iter().for_each(|&predictor| seen[predictor as usize] += 1.0);
                 drawn.sort_unstable();

@@ -6,8 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use super::lanes::{LANES, load, masked, store};
-use super::tally::Tally;
+use crate::lanes::{LANES, live, load, masked, store};
 use crate::dataset::Rank;
 
 pub const BLANK_FIRST: i32 = 0;
@@ -46,70 +45,12 @@ pub fn mean_keys<S: Simd>(sums: i32x16<S>, masses: i32x16<S>) -> i32x16<S> {
     bits ^ ((bits >> 31) & i32::MAX)
 }
 
-/// Orders the levels of a node too large to compare its rows in pairs.
-#[derive(Default)]
-pub struct LevelOrder {
-    /// Mass and sum by level; all zero between calls.
-    totals: Vec<[i32; 2]>,
-    place_of: Vec<i32>,
-    present: Vec<i32>,
-    /// A level's mean key above its number.
-    sorted: Vec<i64>,
-}
-
-impl LevelOrder {
-    /// Turns each row's level, from 0 to `levels`, into its place, from 1. Returns the last place.
-    #[inline(always)]
-    pub fn apply<S: Simd>(
-        &mut self,
-        simd: S,
-        keys: &mut [i32],
-        levels: usize,
-        tally: &Tally,
-    ) -> i32 {
-        if self.totals.len() <= levels {
-            self.totals.resize(levels + 1, [0; 2]);
-            self.place_of.resize(levels + 1, 0);
-            self.present.resize(levels + 2, 0);
-        }
-        let mut found = 0;
-        let rows = keys.iter().zip(tally.masses.iter().zip(tally.sums.iter()));
-        if levels < keys.len() {
-            for (&level, (&mass, &sum)) in rows {
-                let total = &mut self.totals[level as usize];
-                *total = [total[0] + mass, total[1] + sum];
-            }
-            for (level, total) in self.totals[..=levels].iter().enumerate() {
-                self.present[found] = level as i32;
-                found += usize::from(total[0] > 0);
-            }
-        } else {
-            for (&level, (&mass, &sum)) in rows {
-                let total = &mut self.totals[level as usize];
-                self.present[found] = level;
-                found += usize::from(total[0] == 0);
-                *total = [total[0] + mass, total[1] + sum];
-            }
-        }
-
-        self.sorted.clear();
-        for levels in self.present[..found].chunks(LANES) {
-            let (mut masses, mut sums) = ([1; LANES], [0; LANES]);
-            for (lane, &level) in levels.iter().enumerate() {
-                [masses[lane], sums[lane]] = std::mem::take(&mut self.totals[level as usize]);
-            }
-            let means = mean_keys(load(simd, &sums, 0), load(simd, &masses, 0)).to_array();
-            let entry = |(&level, mean): (&i32, i32)| i64::from(mean) << 32 | i64::from(level);
-            self.sorted.extend(levels.iter().zip(means).map(entry));
-        }
-        self.sorted.sort_unstable();
-        let (mut place, mut previous) = (0, i64::MAX);
-        for &entry in &self.sorted {
-            place += i32::from(entry >> 32 != previous);
-            previous = entry >> 32;
-            self.place_of[entry as u32 as usize] = place;
-        }
-        keys.iter_mut().for_each(|key| *key = self.place_of[*key as usize]);
-        place
+/// Whether any of the first `len` keys is `key`.
+#[inline(always)]
+pub fn holds<S: Simd>(simd: S, keys: &[i32], len: usize, key: i32) -> bool {
+    let mut found = 0;
+    for at in (0..len).step_by(LANES) {
+        found |= (load::<S, i32x16<S>>(simd, keys, at).simd_eq(key) & live(simd, at, len)).to_bitmask();
     }
+    found != 0
 }

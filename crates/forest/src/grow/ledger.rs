@@ -3,16 +3,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use super::lanes::{Buffer, LANES, load, padded, running_sum, store};
+use crate::lanes::{Buffer, LANES, load, padded, running_sum, store};
+use super::histogram::{Histogram, Rows};
 use super::score::{Criterion, Cuts, sortable};
 use super::tally::Tally;
 
 pub const MAX_CUTS: usize = 256;
 /// Not a power of two, so that lines do not compete for one cache set.
-const STRIDE: usize = MAX_CUTS + LANES;
-/// Copies of the histogram, so that neighbouring rows in one bucket do not wait for each other.
-const COPIES: usize = 4;
-
+pub const STRIDE: usize = MAX_CUTS + LANES;
 const COUNT: usize = 0;
 const MASS: usize = 1;
 const FIRST_SUM: usize = 2;
@@ -22,82 +20,47 @@ const FIRST_SUM: usize = 2;
 pub struct Ledger {
     lines: Buffer<i32>,
     scores: Buffer<i32>,
-    /// A sum above a mass, so that one addition serves both. All zero between calls.
-    histogram: Buffer<i64>,
-    packed_rows: Buffer<i64>,
+    histogram: Histogram,
+    /// Each row's place among the lines of the classes.
+    cells: Buffer<i32>,
     line_count: usize,
     cuts: usize,
+    listed: bool,
 }
 
 impl Ledger {
     #[inline(always)]
-    pub fn begin_node<S: Simd>(&mut self, simd: S, tally: &Tally, len: usize) {
+    pub fn begin_node(&mut self, tally: &Tally, len: usize) {
         let gini = tally.totals.criterion == Criterion::Gini;
         self.line_count = FIRST_SUM + if gini { tally.runs().len() } else { 1 };
         self.lines.reserve(self.line_count * STRIDE);
         self.scores.reserve(MAX_CUTS);
-        self.histogram.reserve(COPIES * STRIDE);
-        if !gini {
-            self.packed_rows.reserve(len);
-            let halves: &mut [i32] = bytemuck::cast_slice_mut(&mut self.packed_rows);
-            for at in (0..len).step_by(LANES) {
-                let masses: i32x16<S> = load(simd, &tally.masses, at);
-                let (low, high) = masses.interleave(load::<S, i32x16<S>>(simd, &tally.sums, at));
-                store(low, halves, 2 * at);
-                store(high, halves, 2 * at + LANES);
-            }
+        if gini {
+            self.cells.reserve(len);
         }
+        self.histogram.begin_node(len);
     }
 
-    /// Takes a cut after each of `buckets` buckets, given each row's bucket.
+    /// Takes a cut after each of `buckets` buckets, given each row's bucket, and the one that `usual`ly
+    /// holds most. `bucket_of` is padded to whole vectors.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, tally: &Tally, bucket_of: &[i32], buckets: usize) {
-        self.cuts = buckets;
-        if tally.totals.criterion == Criterion::Gini {
+    pub fn fill<S: Simd>(&mut self, simd: S, tally: &Tally, bucket_of: &[i32], buckets: usize, usual: Option<i32>) {
+        (self.cuts, self.listed) = (buckets, false);
+        let (len, totals) = (bucket_of.len(), &tally.totals);
+        if totals.criterion == Criterion::Gini {
             self.fill_classes(simd, tally, bucket_of);
-        } else if bucket_of.len() >= COPIES * padded(buckets) {
-            self.fill_response::<S, COPIES>(simd, bucket_of);
         } else {
-            self.fill_response::<S, 1>(simd, bucket_of);
+            let rows = Rows { bucket_of, values: [&tally.masses[..len], &tally.sums[..len]], totals: [totals.mass, totals.sum] };
+            let (masses, sums) = self.lines[MASS * STRIDE..].split_at_mut(STRIDE);
+            self.histogram.accumulate(simd, rows, (buckets, usual), [masses, sums]);
         }
-        if tally.totals.weighted {
+        if totals.weighted {
             let counts = &mut self.lines[COUNT * STRIDE..][..MAX_CUTS];
-            counts.fill(0);
-            for (&bucket, &count) in bucket_of.iter().zip(tally.counts.iter()) {
-                counts[bucket as u8 as usize] += count;
+            for at in (0..buckets).step_by(LANES) {
+                store(i32x16::splat(simd, 0), counts, at);
             }
+            scatter(bucket_of, &tally.counts, counts);
             accumulate(simd, &mut counts[..padded(buckets)]);
-        }
-    }
-
-    #[inline(always)]
-    fn fill_response<S: Simd, const USED: usize>(&mut self, simd: S, bucket_of: &[i32]) {
-        let histogram = &mut self.histogram[..COPIES * STRIDE];
-        let groups = bucket_of.as_chunks::<4>().0.iter().zip(self.packed_rows.as_chunks::<4>().0);
-        for (buckets, rows) in groups {
-            for place in 0..4 {
-                let total = &mut histogram[place % USED * STRIDE + buckets[place] as u8 as usize];
-                *total = total.wrapping_add(rows[place]);
-            }
-        }
-        let halves: &mut [i32] = bytemuck::cast_slice_mut(histogram);
-        let zero = i32x16::splat(simd, 0);
-        let (mut mass_before, mut sum_before) = (0, 0);
-        for at in (0..self.cuts).step_by(LANES) {
-            let (mut low, mut high) = (zero, zero);
-            for copy in 0..USED {
-                let start = 2 * (copy * STRIDE + at);
-                low += load::<S, i32x16<S>>(simd, halves, start);
-                high += load::<S, i32x16<S>>(simd, halves, start + LANES);
-                store(zero, halves, start);
-                store(zero, halves, start + LANES);
-            }
-            let (masses, sums) = low.deinterleave(high);
-            let (masses, sums) = (running_sum(masses), running_sum(sums));
-            store(masses + mass_before, &mut self.lines, MASS * STRIDE + at);
-            store(sums + sum_before, &mut self.lines, FIRST_SUM * STRIDE + at);
-            mass_before += masses[LANES - 1];
-            sum_before += sums[LANES - 1];
         }
     }
 
@@ -111,25 +74,57 @@ impl Ledger {
                 store(i32x16::splat(simd, 0), line, at);
             }
         }
-        // The rows are sorted by class, so distant rows take turns to keep their additions apart.
-        let quarter = bucket_of.len() / 4;
-        let (runs, row_masses) = (&tally.run_of[..4 * quarter], &tally.masses[..4 * quarter]);
-        let last_run = tally.runs().len() - 1;
-        for first in 0..quarter {
-            for row in [first, first + quarter, first + 2 * quarter, first + 3 * quarter] {
-                let line = (runs[row] as usize).min(last_run);
-                classes[line * STRIDE + bucket_of[row] as u8 as usize] += row_masses[row];
-            }
+        let cells = &mut self.cells[..bucket_of.len()];
+        for at in (0..cells.len()).step_by(LANES) {
+            let runs: i32x16<S> = load(simd, &tally.run_of, at);
+            store(runs * STRIDE as i32 + load::<S, i32x16<S>>(simd, bucket_of, at), cells, at);
         }
-        for line in classes.chunks_exact_mut(STRIDE) {
-            accumulate(simd, &mut line[..width]);
-        }
+        scatter(cells, &tally.masses, classes);
         for at in (0..width).step_by(LANES) {
             let mut total = i32x16::splat(simd, 0);
-            for line in classes.chunks_exact(STRIDE) {
-                total += load::<S, i32x16<S>>(simd, line, at);
+            for line in classes.chunks_exact_mut(STRIDE) {
+                let before = at.checked_sub(1).map_or(0, |last| line[last]);
+                let sums = running_sum(load(simd, line, at)) + before;
+                store(sums, line, at);
+                total += sums;
             }
             store(total, masses, at);
+        }
+    }
+
+    /// Takes the first bucket's rows, the blanks, from the left of every cut to its right.
+    #[inline(always)]
+    pub fn move_first_last<S: Simd>(&mut self, simd: S) {
+        for line in self.lines.chunks_exact_mut(STRIDE).take(self.line_count) {
+            let first = line[0];
+            for at in (0..self.cuts).step_by(LANES) {
+                store(load::<S, i32x16<S>>(simd, line, at) - first, line, at);
+            }
+        }
+    }
+
+    /// The masses and sums of the 16 buckets from `at`, by which levels are ordered.
+    #[inline(always)]
+    pub fn buckets<S: Simd>(&self, simd: S, tally: &Tally, at: usize) -> [i32x16<S>; 2] {
+        let run = if tally.totals.criterion == Criterion::Gini { tally.singled_run } else { 0 };
+        let line = |line: usize| &self.lines[line * STRIDE..];
+        [differences(simd, line(MASS), at), differences(simd, line(FIRST_SUM + run), at)]
+    }
+
+    /// Moves each bucket to its place. Several may share one.
+    #[inline(always)]
+    pub fn reorder<S: Simd>(&mut self, simd: S, tally: &Tally, place_of: &[i32]) {
+        let (width, own) = (padded(self.cuts), &mut self.scores[..MAX_CUTS]);
+        let lines = self.lines.chunks_exact_mut(STRIDE).take(self.line_count);
+        for line in lines.skip(if tally.totals.weighted { COUNT } else { MASS }) {
+            for at in (0..width).step_by(LANES).rev() {
+                store(differences(simd, line, at), own, at);
+                store(i32x16::splat(simd, 0), line, at);
+            }
+            for (&place, &total) in place_of.iter().zip(&own[..self.cuts]) {
+                line[place as u8 as usize] += total;
+            }
+            accumulate(simd, &mut line[..width]);
         }
     }
 
@@ -193,7 +188,13 @@ impl Ledger {
     /// Starts a list of cuts that [`Self::push`] writes one by one.
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.cuts = 0;
+        (self.cuts, self.listed) = (0, true);
+    }
+
+    /// Whether such a list has replaced the buckets.
+    #[inline(always)]
+    pub fn was_overwritten(&self) -> bool {
+        self.listed
     }
 
     #[inline(always)]
@@ -234,5 +235,27 @@ fn accumulate<S: Simd>(simd: S, line: &mut [i32]) {
         let sums = running_sum(load(simd, line, at));
         store(sums + before, line, at);
         before += sums[LANES - 1];
+    }
+}
+
+/// Undoes [`accumulate`] for the 16 buckets from `at`.
+#[inline(always)]
+fn differences<S: Simd>(simd: S, line: &[i32], at: usize) -> i32x16<S> {
+    let totals: i32x16<S> = load(simd, line, at);
+    totals - totals.shift_elements_right::<1>(at.checked_sub(1).map_or(0, |last| line[last]))
+}
+
+/// Adds each value to its cell. Distant rows take turns, since neighbours often share a cell.
+#[inline(always)]
+fn scatter(cells: &[i32], values: &[i32], totals: &mut [i32]) {
+    let (half, values) = (cells.len() / 2, &values[..cells.len()]);
+    let (cells, values) = (cells.split_at(half), values.split_at(half));
+    let first = cells.0.as_chunks::<2>().0.iter().zip(values.0.as_chunks::<2>().0);
+    let second = cells.1.as_chunks::<2>().0.iter().zip(values.1.as_chunks::<2>().0);
+    for (first, second) in first.zip(second) {
+        for place in 0..2 {
+            totals[first.0[place].cast_unsigned() as usize] += first.1[place];
+            totals[second.0[place].cast_unsigned() as usize] += second.1[place];
+        }
     }
 }

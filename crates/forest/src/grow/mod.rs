@@ -6,9 +6,10 @@
 
 mod bucketed;
 mod candidates;
+mod histogram;
 mod keys;
-mod lanes;
 mod ledger;
+mod levels;
 mod pairwise;
 mod query;
 mod regrow;
@@ -21,8 +22,8 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use self::bucketed::Bucketed;
-use self::candidates::Candidates;
-use self::keys::{BLANK_FIRST, BLANK_LAST, Choice};
+use self::candidates::{Candidates, Constants};
+use self::keys::{BLANK_FIRST, BLANK_LAST, Choice, holds};
 use self::pairwise::Pairwise;
 use self::query::Query;
 pub(crate) use self::regrow::NO_DETOUR;
@@ -39,6 +40,7 @@ struct Pending {
     span: Span,
     depth: usize,
     key: Key,
+    constants: Constants,
     /// The predictor of the split that made it, and the mean before that split.
     parent: Option<(u32, f64)>,
 }
@@ -91,6 +93,7 @@ impl<'a> Grower<'a> {
         let span = self.sample.load(self.data, bag);
         self.grow_subtree(span, 0, self.root_key(index));
         close_gaps(&mut self.tree, &mut self.gaps, self.data);
+        self.tree.mark_leaves(0);
     }
 
     fn root_key(&self, index: usize) -> Key {
@@ -100,7 +103,7 @@ impl<'a> Grower<'a> {
     /// Appends the subtree of `span`, which it uses up, and returns its root.
     fn grow_subtree(&mut self, span: Span, depth: usize, key: Key) -> u32 {
         let node = self.tree.push_node();
-        self.pending.push(Pending { node, span, depth, key, parent: None });
+        self.pending.push(Pending { node, span, depth, key, constants: Constants::default(), parent: None });
         dispatch!(self.level, simd => grow_pending(simd, self));
         node
     }
@@ -116,26 +119,27 @@ impl<'a> Grower<'a> {
     /// Draws on past mtry until some candidate can split, so that a barred or constant predictor
     /// cannot end a branch early.
     #[inline(always)]
-    fn choose<S: Simd>(&mut self, simd: S, at: &Pending) -> Option<Choice> {
+    fn choose<S: Simd>(&mut self, simd: S, at: &mut Pending) -> Option<Choice> {
         let (span, mut stream) = (at.span, at.key.stream());
         let rows = &self.sample.rows[span.start..][..span.len.next_multiple_of(4)];
         let (mut wanted, mut choice) = (self.settings.mtry, None);
         while choice.is_none()
-            && let Some(candidates) = self.candidates.draw(&mut stream, wanted)
+            && let Some(candidates) = self.candidates.draw(&mut stream, wanted, &at.constants)
         {
             let (data, tally) = (self.data, &self.tally);
             // Copies of one row with different targets would otherwise search every predictor.
             let constant = |&index: &u32| {
-                let rank = |row: &i32| data.predictors()[index as usize].rank(*row as usize);
-                rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
+                let predictor = &data.predictors()[index as usize];
+                let rank = |row: &i32| predictor.rank(*row as usize);
+                span.len <= 4 && rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
             };
             if std::mem::replace(&mut wanted, 1) == 1 && candidates.iter().all(constant) {
                 continue;
             }
             let query = Query { data, tally, rows, len: span.len, candidates, key: at.key };
-            choice = match span.len <= pairwise::MAX_ROWS {
-                true => self.pairwise.search(simd, query),
-                false => self.bucketed.search(simd, query),
+            choice = match span.is_small() {
+                true => self.pairwise.search(simd, query, &mut at.constants),
+                false => self.bucketed.search(simd, query, &mut at.constants),
             };
         }
         self.candidates.put_back();
@@ -144,16 +148,15 @@ impl<'a> Grower<'a> {
 
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, at: &Pending, choice: Choice, mean: f64) {
-        let small = at.span.len <= pairwise::MAX_ROWS;
+        let small = at.span.is_small();
         let keys = if small { self.pairwise.winner_keys() } else { self.bucketed.winner_keys() };
         let sides = self.sample.sides(simd, at.span, keys, choice.cut);
         let predictor = &self.data.predictors()[choice.predictor as usize];
         let smaller_left = left_is_smaller(sides.left_count, at.span.count);
         // What the node's rows cannot tell, such as the side for blanks, follows the larger child.
         let blanks_right = match predictor.missing > 0 {
-            true if keys[..at.span.len].contains(&BLANK_FIRST) => false,
-            true if keys[..at.span.len].contains(&BLANK_LAST) => true,
-            _ => smaller_left,
+            true => holds(simd, keys, at.span.len, BLANK_LAST) | (smaller_left & !holds(simd, keys, at.span.len, BLANK_FIRST)),
+            false => smaller_left,
         };
         let [smaller, larger] =
             self.sample.divide(simd, at.span, keys, choice.cut, sides.left_count);
@@ -177,6 +180,7 @@ impl<'a> Grower<'a> {
                 span,
                 depth: at.depth + 1,
                 key,
+                constants: at.constants,
                 parent,
             });
         }
@@ -235,15 +239,15 @@ pub(crate) fn child_gain(target: &Target, mean: f64, parent_mean: f64) -> f64 {
 #[simd]
 fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
     let target = grower.data.target();
-    while let Some(at) = grower.pending.pop() {
-        let summary = grower.tally.measure(simd, &grower.sample, at.span, target);
+    while let Some(mut at) = grower.pending.pop() {
+        let summary = grower.tally.measure(simd, &grower.sample, at.span);
         if let Some((predictor, mean)) = at.parent {
             grower.gains[predictor as usize] +=
                 summary.weight * child_gain(target, summary.mean, mean);
         }
         if grower.may_split(&at, summary)
             && grower.tally.prepare(simd, &grower.sample, at.span, summary, (target.task, at.key))
-            && let Some(choice) = grower.choose(simd, &at)
+            && let Some(choice) = grower.choose(simd, &mut at)
         {
             grower.split(simd, &at, choice, summary.mean);
         } else {

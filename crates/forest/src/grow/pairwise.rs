@@ -7,20 +7,22 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 use fearless_simd_macros::simd;
 
-use super::keys::{BLANK_FIRST, Choice, mean_keys, move_blanks_last};
-use super::lanes::{Buffer, LANES, live, load, nth_bit, store};
+use super::candidates::Constants;
+use super::sample::{COUNT_BITS, SMALL_ROWS};
+use super::keys::{BLANK_FIRST, Choice, holds, mean_keys, move_blanks_last};
+use crate::lanes::{Buffer, LANES, live, load, nth_bit, store};
 use super::query::Query;
 use super::score::{Criterion, Cuts, sortable};
-
-/// The most distinct rows that this search takes.
-pub const MAX_ROWS: usize = 4 * LANES;
 
 #[derive(Default)]
 pub struct Pairwise {
     /// A slot of keys for each candidate, and one more for each that has blanks.
     keys: Buffer<i32>,
     scores: Buffer<i32>,
-    predictor_of: Vec<u32>,
+    /// Each row's sum above its count, so that one addition serves both.
+    packed: Buffer<i32>,
+    /// The slots that are worth scoring, each with its predictor.
+    offers: Vec<(u32, u32)>,
     winner_start: usize,
 }
 
@@ -33,12 +35,12 @@ impl Pairwise {
 
     /// `rows` is padded, and `len` of them belong to the node.
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>) -> Option<Choice> {
+    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
         match node.len.div_ceil(LANES) {
-            1 => search::<S, 1>(simd, self, node),
-            2 => search::<S, 2>(simd, self, node),
-            3 => search::<S, 3>(simd, self, node),
-            _ => search::<S, 4>(simd, self, node),
+            1 => search::<S, 1>(simd, self, node, constants),
+            2 => search::<S, 2>(simd, self, node, constants),
+            3 => search::<S, 3>(simd, self, node, constants),
+            _ => search::<S, 4>(simd, self, node, constants),
         }
     }
 }
@@ -48,36 +50,53 @@ fn search<S: Simd, const VECTORS: usize>(
     simd: S,
     scratch: &mut Pairwise,
     node: Query<'_>,
+    constants: &mut Constants,
 ) -> Option<Choice> {
-    let width = VECTORS * LANES;
-    scratch.keys.reserve(2 * node.candidates.len() * width);
-    scratch.scores.reserve(2 * node.candidates.len() * width);
-    let (keys, scores) = (&mut *scratch.keys, &mut *scratch.scores);
-    let mut predictor_of = node.candidates;
+    let (width, tally, slots) = (VECTORS * LANES, node.tally, 2 * node.candidates.len());
+    scratch.keys.reserve(slots * width);
+    scratch.scores.reserve(slots * width);
+    scratch.packed.reserve(SMALL_ROWS);
+    if scratch.offers.len() < slots {
+        scratch.offers.resize(slots, (0, 0));
+    }
+    let (keys, scores, offers) = (&mut *scratch.keys, &mut *scratch.scores, &mut scratch.offers[..]);
 
     // All the loads come first, so that their cache misses overlap.
     node.gather(node.candidates, keys, width);
+    let (packed, counts) = (&mut scratch.packed[..width], if tally.totals.weighted { &tally.counts } else { &tally.masses });
+    for at in (0..width).step_by(LANES) {
+        let sums: i32x16<S> = load(simd, &tally.sums, at);
+        store((sums << COUNT_BITS) + load::<S, i32x16<S>>(simd, counts, at), packed, at);
+    }
+    let mut offered = 0;
+    for (slot, (&predictor, keys)) in (0..).zip(node.candidates.iter().zip(keys.chunks_exact(width))) {
+        let varies = varies::<S, VECTORS>(simd, keys, node.len);
+        constants.note(predictor, !varies);
+        offers[offered] = (slot, predictor);
+        offered += usize::from(varies);
+    }
     if !node.data.is_plain() {
-        order_levels_and_blanks::<S, VECTORS>(simd, keys, &mut scratch.predictor_of, node);
-        predictor_of = &scratch.predictor_of;
+        offered = order_levels_and_blanks::<S, VECTORS>(simd, (keys, packed), (offers, offered), node);
     }
 
     let (mut best, mut winner) = (-1, 0);
-    let slots = keys.chunks_exact(width).zip(scores.chunks_exact_mut(width));
-    for (slot, (keys, scores)) in slots.take(predictor_of.len()).enumerate() {
+    for (offer, &(slot, _)) in offers[..offered].iter().enumerate() {
+        let start = slot as usize * width;
+        let (keys, scores) = (&keys[start..start + width], &mut scores[start..start + width]);
         let mut highest = i32x16::splat(simd, -1);
-        for (vector, score) in score_cuts::<S, VECTORS>(simd, keys, node).into_iter().enumerate() {
+        for (vector, score) in score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate() {
             store(sortable(score), scores, vector * LANES);
             highest = highest.max(sortable(score));
         }
         let highest = highest.reduce_max();
-        winner = std::hint::select_unpredictable(highest > best, slot, winner);
+        winner = std::hint::select_unpredictable(highest > best, offer, winner);
         best = best.max(highest);
     }
     if best < 0 {
         return None;
     }
 
+    let (winner, predictor) = (offers[winner].0 as usize, offers[winner].1);
     scratch.winner_start = winner * width;
     let mut ties = 0;
     for at in (0..width).step_by(LANES) {
@@ -89,53 +108,76 @@ fn search<S: Simd, const VECTORS: usize>(
     if keys[row] != keys[ties.ilog2() as usize] {
         row = nth_bit(ties, node.break_tie(ties.count_ones() as usize));
     }
-    Some(Choice { predictor: predictor_of[winner], cut: keys[row] })
+    Some(Choice { predictor, cut: keys[row] })
 }
 
 #[inline(always)]
+fn varies<S: Simd, const VECTORS: usize>(simd: S, keys: &[i32], len: usize) -> bool {
+    let mut others = 0;
+    for (vector, own) in load_all::<S, VECTORS>(simd, keys).into_iter().enumerate() {
+        others |= own.simd_ne(keys[0]).to_bitmask() << (vector * LANES);
+    }
+    others << (u64::BITS as usize - len) != 0
+}
+
+/// Turns levels into their means, and adds an offer with the blanks last. Returns how many offers there are.
+#[inline(always)]
 fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
     simd: S,
-    keys: &mut [i32],
-    predictor_of: &mut Vec<u32>,
+    (keys, packed): (&mut [i32], &[i32]),
+    (offers, mut offered): (&mut [(u32, u32)], usize),
     node: Query<'_>,
-) {
-    let width = VECTORS * LANES;
-    let mut next = node.candidates.len();
-    predictor_of.clear();
-    predictor_of.extend_from_slice(node.candidates);
-    for (slot, &index) in node.candidates.iter().enumerate() {
+) -> usize {
+    let (width, mut spare) = (VECTORS * LANES, node.candidates.len());
+    for offer in 0..offered {
+        let (slot, index) = offers[offer];
         let predictor = &node.data.predictors()[index as usize];
-        let own = slot * width..(slot + 1) * width;
-        if predictor.is_categorical() {
+        let own = slot as usize * width..(slot as usize + 1) * width;
+        if predictor.needs_ordering() {
             let keys = &mut keys[own];
-            let values = [&node.tally.masses[..], &node.tally.sums[..]];
-            let [masses, sums] = totals::<S, VECTORS, 2, true>(simd, keys, values, node.rows.len());
+            let [_, masses, sums] = unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
             for vector in 0..VECTORS {
                 store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
             }
-        } else if predictor.missing > 0 && keys[own.start..][..node.len].contains(&BLANK_FIRST) {
-            keys.copy_within(own, next * width);
-            move_blanks_last(simd, &mut keys[next * width..][..width]);
-            predictor_of.push(index);
-            next += 1;
+        } else if predictor.missing > 0 && holds(simd, &keys[own.clone()], node.len, BLANK_FIRST) {
+            keys.copy_within(own, spare * width);
+            move_blanks_last(simd, &mut keys[spare * width..][..width]);
+            offers[offered] = (spare as u32, index);
+            (offered, spare) = (offered + 1, spare + 1);
         }
     }
+    offered
+}
+
+/// The [`totals`] of the counts, the masses and the sums.
+#[inline(always)]
+fn unpacked_totals<S: Simd, const VECTORS: usize, const EQUAL: bool>(
+    simd: S,
+    (keys, packed): (&[i32], &[i32]),
+    node: Query<'_>,
+) -> [[i32x16<S>; VECTORS]; 3] {
+    let (weighted, len) = (node.tally.totals.weighted, node.rows.len());
+    let [mut sums, masses] = match weighted {
+        true => totals::<S, VECTORS, 2, EQUAL>(simd, keys, [packed, &node.tally.masses], len),
+        false => [totals::<S, VECTORS, 1, EQUAL>(simd, keys, [packed], len)[0]; 2],
+    };
+    let mut counts = sums;
+    for vector in 0..VECTORS {
+        counts[vector] &= (1 << COUNT_BITS) - 1;
+        sums[vector] >>= COUNT_BITS;
+    }
+    [counts, if weighted { masses } else { counts }, sums]
 }
 
 /// A key in the padding is harmless as a cut: it parts the rows as some real key does, or not at all.
 #[inline(always)]
 fn score_cuts<S: Simd, const VECTORS: usize>(
     simd: S,
-    keys: &[i32],
+    (keys, packed): (&[i32], &[i32]),
     node: Query<'_>,
 ) -> [f32x16<S>; VECTORS] {
-    let (tally, len) = (node.tally, node.rows.len());
-    let sums = [&tally.masses[..], &tally.sums[..]];
-    let [masses, sums] = totals::<S, VECTORS, 2, false>(simd, keys, sums, len);
-    let [counts] = match tally.totals.weighted {
-        true => totals::<S, VECTORS, 1, false>(simd, keys, [&tally.counts], len),
-        false => [masses],
-    };
+    let tally = node.tally;
+    let [counts, masses, sums] = unpacked_totals::<S, VECTORS, false>(simd, (keys, packed), node);
     let mut scores = [f32x16::splat(simd, 0.0); VECTORS];
     let mut cuts = [Cuts::new(&tally.totals, counts[0], masses[0]); VECTORS];
     for vector in 1..VECTORS {

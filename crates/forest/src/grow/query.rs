@@ -31,7 +31,7 @@ impl Query<'_> {
         // Scattered rows take a cache line each from every column, but share lines by row. Their
         // subtree then stays in cache.
         let scattered =
-            self.len <= super::pairwise::MAX_ROWS || self.len * SCATTERED < self.data.rows();
+            self.len <= super::sample::SMALL_ROWS || self.len * SCATTERED < self.data.rows();
         if scattered
             && columns.len() <= MAX_PREDICTORS_BY_ROW
             && self.len * columns.len() <= MAX_CELLS_BY_ROW

@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 
 use super::Grower;
 use super::keys::gather;
-use super::lanes::Buffer;
+use crate::lanes::Buffer;
 use super::sample::{Span, left_is_smaller};
 use super::thresholds::close_gaps;
 use crate::dataset::with_ranks;
@@ -88,5 +88,6 @@ impl Grower<'_> {
             }
         }
         close_gaps(&mut self.tree, &mut self.gaps, self.data);
+        self.tree.mark_leaves(tree.node_count());
     }
 }

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16, mask32x16, mask64x8};
 
-use super::lanes::{Buffer, LANES, live, load, masked, padded, store};
+use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
 use crate::{Bag, Dataset, Task};
 
 /// How the target is held, which decides how a node is measured.
@@ -28,6 +28,17 @@ pub struct Span {
     pub len: usize,
     /// Rows with their bootstrap copies.
     pub count: i32,
+}
+
+/// The most distinct rows of a small node, and the bits that hold its count.
+pub const SMALL_ROWS: usize = 4 * LANES;
+pub const COUNT_BITS: u32 = 8;
+
+impl Span {
+    #[inline(always)]
+    pub fn is_small(self) -> bool {
+        (self.len <= SMALL_ROWS) & (self.count < 1 << COUNT_BITS)
+    }
 }
 
 /// How the keys of a node's rows fall about a cut.
@@ -87,6 +98,8 @@ impl Sample {
 
     #[inline(always)]
     fn reserve(&mut self, len: usize) {
+        // The classes are also read one place ahead.
+        let len = len + LANES;
         if len > self.rows.len() {
             self.rows.reserve(len);
             self.counts.reserve(len);

@@ -2,21 +2,21 @@
 //!
 //! The search adds integers, because they sum exactly in any order and so give the same split with
 //! any vector instructions. They are scaled afresh in each node, to 29 bits of that node's own
-//! spread, so a heavy tail elsewhere costs no precision. Leaves and gains use the exact totals.
+//! spread, so a heavy tail elsewhere costs no precision. A small node takes 22 bits, and packs a count
+//! beside them. Leaves and gains use the exact totals.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16};
 
-use super::lanes::{
-    Buffer, LANES, live, load, masked, ordered_sum, padded, round_to_integers, store, to_doubles,
+use crate::lanes::{
+    Buffer, LANES, lane_numbers, live, load, masked, ordered_sum, round_to_integers, running_sum, store, to_doubles,
 };
-use super::sample::{Sample, Shape, Span};
+use super::sample::{COUNT_BITS, Sample, Shape, Span};
 use super::score::{Criterion, Totals};
 use crate::{Key, Target, Task};
 
 const FULL_SCALE: f64 = (1 << 29) as f64;
-/// Up to this many rows, a loose bound on the spread leaves bits enough.
-const LOOSE_SPREAD_ROWS: usize = 64;
+const SMALL_SCALE: f64 = FULL_SCALE / (1 << (COUNT_BITS - 1)) as f64;
 
 /// The rows of one class, which end before `end`.
 #[derive(Clone, Copy, Default)]
@@ -48,10 +48,18 @@ pub struct Tally {
     pub run_of: Buffer<i32>,
     runs: Vec<Run>,
     run_count: usize,
+    /// Each run's last row, and the count up to it.
+    run_ends: Buffer<i32>,
+    run_totals: Buffer<i32>,
+    /// With many classes, the run whose class orders the levels of factors.
+    pub singled_run: usize,
     weights: Buffer<f64>,
+    /// For every row of the data, when the totals are weighted.
+    row_masses: Vec<f64>,
     /// The mean's distance from the first row's response, and the weighted spread about that row.
     shift: f64,
     spread: f64,
+    full_scale: f64,
 }
 
 impl Tally {
@@ -66,7 +74,12 @@ impl Tally {
         for buffer in [&mut tally.masses, &mut tally.sums, &mut tally.counts, &mut tally.run_of] {
             buffer.reserve(rows);
         }
-        tally.weights.reserve(rows);
+        tally.weights.reserve(rows + LANES);
+        if weighted {
+ tally.row_masses = (0..rows).map(|row| target.mass(row)).collect();
+}
+        tally.run_ends.reserve(target.outputs() + LANES);
+        tally.run_totals.reserve(target.outputs() + LANES);
         tally
     }
 
@@ -82,16 +95,15 @@ impl Tally {
         simd: S,
         sample: &Sample,
         span: Span,
-        target: &Target,
     ) -> Summary {
         (self.totals.count, self.totals.mass) = (span.count, span.count);
         if self.totals.weighted {
-            self.weigh(sample, span, target);
+            self.weigh(simd, sample, span);
         }
         match sample.shape {
             Shape::Numbers => self.measure_numbers(simd, sample, span),
             Shape::TwoClasses => self.measure_two_classes(simd, sample, span),
-            Shape::ManyClasses => self.measure_classes(sample, span),
+            Shape::ManyClasses => self.measure_classes(simd, sample, span),
         }
     }
 
@@ -105,12 +117,13 @@ impl Tally {
         summary: Summary,
         (task, key): (Task, Key),
     ) -> bool {
+        self.full_scale = if span.is_small() { SMALL_SCALE } else { FULL_SCALE };
         if self.totals.weighted {
             self.scale_weights(simd, span.len, summary.weight);
         }
         self.totals.criterion = Criterion::Variance;
         match sample.shape {
-            Shape::Numbers if task == Task::Poisson => self.scale_counts(sample, span, summary),
+            Shape::Numbers if task == Task::Poisson => self.scale_counts(simd, sample, span, summary),
             Shape::Numbers => self.scale_deviations(simd, sample, span),
             Shape::TwoClasses => true,
             Shape::ManyClasses => {
@@ -120,20 +133,23 @@ impl Tally {
         }
     }
 
-    fn weigh(&mut self, sample: &Sample, span: Span, target: &Target) {
-        let counts = &sample.counts[span.start..][..span.len];
+    #[inline(always)]
+    fn weigh<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span) {
+        let (counts, masses) = (&sample.counts[span.start..], &self.row_masses[..]);
         let rows = sample.rows_of(span).iter().zip(counts);
         for (weight, (&row, &count)) in self.weights.iter_mut().zip(rows) {
-            *weight = f64::from(count) * target.mass(row as usize);
+            *weight = f64::from(count) * masses[row as usize];
         }
-        self.weights[span.len..padded(span.len)].fill(0.0);
-        self.counts[..span.len].copy_from_slice(counts);
-        self.counts[span.len..padded(span.len)].fill(0);
+        store(f64x8::splat(simd, 0.0), &mut self.weights, span.len);
+        store(f64x8::splat(simd, 0.0), &mut self.weights, span.len + 8);
+        for at in (0..span.len).step_by(LANES) {
+            store(masked(live(simd, at, span.len), load(simd, counts, at), 0), &mut self.counts, at);
+        }
     }
 
     #[inline(always)]
     fn scale_weights<S: Simd>(&mut self, simd: S, len: usize, weight: f64) {
-        let scale = FULL_SCALE / weight;
+        let scale = self.full_scale / weight;
         let mut total = i32x16::splat(simd, 0);
         for at in (0..len).step_by(LANES) {
             let low: f64x8<S> = load(simd, &self.weights, at);
@@ -186,14 +202,14 @@ impl Tally {
         let responses = &sample.responses[span.start..];
         // The spread about the mean is at most twice that about any other point, so the sums fit.
         let mut spread = self.spread;
-        if span.len > LOOSE_SPREAD_ROWS {
+        if !span.is_small() {
             let mut exact = f64x8::splat(simd, 0.0);
             for at in (0..span.len).step_by(8) {
                 exact += self.deviations(simd, responses, at).abs();
             }
             spread = ordered_sum(exact) / 2.0;
         }
-        let scale = FULL_SCALE / spread;
+        let scale = self.full_scale / spread;
         let mut total = i32x16::splat(simd, 0);
         for at in (0..span.len).step_by(LANES) {
             let low = self.deviations(simd, responses, at) * scale;
@@ -205,18 +221,22 @@ impl Tally {
         scale.is_finite()
     }
 
-    fn scale_counts(&mut self, sample: &Sample, span: Span, summary: Summary) -> bool {
-        let scale = FULL_SCALE / (summary.mean * summary.weight);
-        let rows = sample.responses[span.start..][..span.len].iter().zip(self.weights.iter());
-        let (mut total, mut positive_rows) = (0, 0);
-        for (sum, (&rate, &weight)) in self.sums.iter_mut().zip(rows) {
-            *sum =
-                ((rate * weight * scale + 0.5).min(FULL_SCALE) as i32).max(i32::from(rate > 0.0));
-            total = sum.wrapping_add(total);
-            positive_rows += usize::from(rate > 0.0);
+    #[inline(always)]
+    fn scale_counts<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span, summary: Summary) -> bool {
+        let (rates, scale) = (&sample.responses[span.start..], self.full_scale / (summary.mean * summary.weight));
+        let (mut total, mut positive_rows) = (i32x16::splat(simd, 0), 0);
+        for at in (0..span.len).step_by(LANES) {
+            let mut parts = [f64x8::splat(simd, 0.0); 2];
+            for (part, at) in parts.iter_mut().zip([at, at + 8]) {
+                let count = load::<S, f64x8<S>>(simd, rates, at) * load::<S, f64x8<S>>(simd, &self.weights, at);
+                *part = count.simd_gt(0.0).select((count * scale).max(1.0), *part);
+            }
+            let sums = round_to_integers(parts[0], parts[1]);
+            store(sums, &mut self.sums, at);
+            total += sums;
+            positive_rows += sums.simd_gt(0).to_bitmask().count_ones();
         }
-        self.sums[span.len..padded(span.len)].fill(0);
-        (self.totals.criterion, self.totals.sum) = (Criterion::Poisson, total);
+        (self.totals.criterion, self.totals.sum) = (Criterion::Poisson, total.reduce_sum());
         // Each child must keep a positive count.
         positive_rows >= 2 && scale.is_finite()
     }
@@ -251,32 +271,35 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn measure_classes(&mut self, sample: &Sample, span: Span) -> Summary {
-        let classes = &sample.classes[span.start..][..span.len];
-        let counts = &sample.counts[span.start..][..span.len];
-        let (mut run, mut mass, mut previous) = (0, 0, classes[0]);
-        for (place, ((&class, &count), run_of)) in
-            classes.iter().zip(counts).zip(self.run_of.iter_mut()).enumerate()
-        {
-            let continues = class == previous;
-            run += usize::from(!continues);
-            mass = mass * i32::from(continues) + count;
-            self.runs[run] = Run { end: place + 1, class: class as u32, mass, weight: 0.0 };
-            (*run_of, previous) = (run as i32, class);
+    fn measure_classes<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span) -> Summary {
+        let (classes, counts) = (&sample.classes[span.start..], &sample.counts[span.start..]);
+        let (mut runs, mut count) = (0, 0);
+        for at in (0..span.len).step_by(LANES) {
+            let (places, live) = (lane_numbers(simd) + at as i32, live(simd, at, span.len));
+            let changes = load::<S, i32x16<S>>(simd, classes, at).simd_ne(load::<S, i32x16<S>>(simd, classes, at + 1));
+            let is_last = (changes | places.simd_eq(span.len as i32 - 1)) & live;
+            let (ones, totals) = (masked(is_last, i32x16::splat(simd, 1), 0), running_sum(load(simd, counts, at)) + count);
+            store(masked(live, running_sum(ones) - ones + runs as i32, 0), &mut self.run_of, at);
+            store(places.compress(is_last), &mut self.run_ends, runs);
+            store(totals.compress(is_last), &mut self.run_totals, runs);
+            runs += is_last.to_bitmask().count_ones() as usize;
+            count = totals[LANES - 1];
         }
-        self.run_count = run + 1;
+        self.run_count = runs;
 
-        let (mut start, mut weight, mut squares) = (0, 0.0, 0.0);
-        for run in &mut self.runs[..=run] {
-            run.weight = match self.totals.weighted {
-                true => self.weights[start..run.end].iter().sum(),
-                false => f64::from(run.mass),
+        let (mut start, mut before, mut weight, mut squares) = (0, 0, 0.0, 0.0);
+        for (run, (&last, &total)) in self.runs[..runs].iter_mut().zip(self.run_ends.iter().zip(self.run_totals.iter())) {
+            let (end, mass) = (last as usize + 1, total - before);
+            let own = match self.totals.weighted {
+                true => self.weights[start..end].iter().sum(),
+                false => f64::from(mass),
             };
-            start = run.end;
-            weight += run.weight;
-            squares += run.weight * run.weight;
+            *run = Run { end, class: classes[last as usize] as u32, mass, weight: own };
+            (start, before) = (end, total);
+            weight += own;
+            squares += own * own;
         }
-        Summary { weight, mean: squares / (weight * weight), pure: run == 0 }
+        Summary { weight, mean: squares / (weight * weight), pure: runs == 1 }
     }
 
     #[inline(always)]
@@ -291,8 +314,9 @@ impl Tally {
             self.copy_counts(simd, sample, span);
         }
         // Factor levels are ordered by one class. A random row's class gives each its turn.
-        let class = sample.classes[span.start + key.child(2).stream().below(span.len)];
-        self.single_out(simd, sample, span, class);
+        let place = key.child(2).stream().below(span.len);
+        self.singled_run = self.run_of[place] as usize;
+        self.single_out(simd, sample, span, sample.classes[span.start + place]);
         if self.run_count > 2 {
             self.totals.criterion = Criterion::Gini;
         }

@@ -1,5 +1,7 @@
 //! Puts each numeric cut midway between the in-bag values beside it.
 
+use std::hint::select_unpredictable;
+
 use crate::{Dataset, Tree};
 
 /// Searches advance in step, so that their cache misses overlap.
@@ -47,7 +49,7 @@ pub fn close_gaps(tree: &mut Tree, gaps: &mut Vec<Gap>, data: &Dataset) {
         for _ in 0..longest.next_power_of_two().ilog2() {
             for (values, threshold, first, len) in &mut searches {
                 let half = *len / 2;
-                *first += half * usize::from(values[*first + half] <= *threshold);
+                *first = select_unpredictable(values[*first + half] <= *threshold, *first + half, *first);
                 *len -= half;
             }
         }

@@ -218,5 +218,6 @@ fn restore_tree(stored: TreeV1, model: &Model) -> Option<Tree> {
         }
         at += 1;
     }
+    tree.mark_leaves(0);
     (words.next().is_none() && numbers.next().is_none()).then_some(tree)
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use self::batch::Batch;
 use self::inputs::Source;
+use crate::walk::Walker;
 use crate::{Forest, Result, Runtime, Scale, Stage, Table, Task, Tree};
 
 /// Rows are predicted in batches of about this many cells, which stay in cache while each tree visits them.
@@ -102,13 +103,14 @@ impl Model {
             .min(rows.div_ceil(runtime.threads()))
             .max(1);
 
-        let predict = |batch_of: &mut Batch, index: usize| {
+        let predict = |(batch_of, walker): &mut (Batch, Walker), index: usize| {
             batch_of.fill(&sources, index * batch..rows.min((index + 1) * batch));
-            batch_of.sums(&self.trees, outputs)
+            batch_of.sums(&self.trees, outputs, walker)
         };
         let (mut values, trees) = (Vec::with_capacity(rows * outputs), self.trees.len() as f64);
         let gather = |sums: Vec<f64>| values.extend(sums.iter().map(|sum| sum / trees));
-        runtime.fold(Stage::Predicting, rows.div_ceil(batch), Batch::default, predict, gather)?;
+        let scratch = || (Batch::default(), Walker::new(runtime.level()));
+        runtime.fold(Stage::Predicting, rows.div_ceil(batch), scratch, predict, gather)?;
         Ok(Means { values, unseen })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use silvics_forest::{BLOCK_ROWS, Block, Donors, Forest, Rerouter, Units};
+use silvics_forest::{BLOCK_ROWS, Bag, Block, Donors, Forest, Rerouter, Shuffle, Units};
 
 use crate::support::{Case, cases, config, descend, outputs, runtime, stream};
 
@@ -20,6 +20,12 @@ fn units(case: &Case, grouped: bool) -> Units {
     )
 }
 
+fn bag(forest: &Forest, tree: usize) -> Bag {
+    let mut bag = Bag::default();
+    forest.draw_bag(tree, &mut bag);
+    bag
+}
+
 /// The prediction for each (row, unit).
 type Landings = HashMap<(usize, usize), Vec<f64>>;
 
@@ -29,7 +35,7 @@ fn record(landings: &mut Landings, block: &Block<'_>, units: usize, count: usize
         landings.extend((0..units).map(|unit| ((row as usize, unit), own.clone())));
     }
     let mut seen = std::collections::HashSet::new();
-    for walk in block.moved {
+    for walk in block.moved.iter() {
         let pair = (block.index * BLOCK_ROWS + walk.slot(), walk.unit() as usize);
         assert!(seen.insert(pair), "a pair moved twice");
         landings.insert(pair, outputs(block.tree, walk.node(), count));
@@ -41,21 +47,22 @@ proptest! {
 
     #[test]
     fn shuffled_rows_land_where_a_walk_from_the_root_does(
-        case in cases(2..700),
+        case in prop_oneof![4 => cases(2..700), 1 => cases(1000..2200)],
         grouped in any::<bool>(),
         by_unit in any::<bool>(),
     ) {
         let (forest, units, runtime) = (case.forest(1, 1), units(&case, grouped), runtime());
         let (data, tree) = (forest.data(), forest.tree(0));
         let mut rerouter = Rerouter::new(&forest, &runtime);
-        let oob = rerouter.select(0).oob.clone();
+        let oob = bag(&forest, 0).oob;
         let mut lists = oob.repeat(2);
         lists.chunks_mut(oob.len().max(1)).zip(0..).for_each(|(list, seed)| stream(seed).shuffle(list));
         let list_of: Vec<u32> = (0..=units.len() as u32).map(|unit| unit % 2 * u32::from(by_unit)).collect();
         let donors = if by_unit { Donors::ByUnit { lists: &lists, list_of: &list_of } } else { Donors::Shared(&lists) };
 
         let (mut landings, count) = (Landings::new(), data.target().outputs());
-        rerouter.substitute(&units, donors, |block| record(&mut landings, &block, units.len(), count));
+        let shuffle = Shuffle { tree: 0, oob: &oob, donors };
+        rerouter.substitute(&units, &[shuffle], |_, block| record(&mut landings, &block, units.len(), count));
         prop_assert_eq!(landings.len(), oob.len() * units.len());
         for (place, &row) in oob.iter().enumerate() {
             for unit in 0..units.len() {
@@ -69,7 +76,7 @@ proptest! {
 
     #[test]
     fn regrowing_equals_a_whole_refit_with_the_unit_barred(
-        case in cases(2..900),
+        case in prop_oneof![9 => cases(2..900), 1 => cases(1000..1500)],
         grouped in any::<bool>(),
         mtry in prop_oneof![Just(1), 1..7usize],
     ) {
@@ -79,12 +86,12 @@ proptest! {
         let refits: Vec<Forest> = (0..units.len()).map(|unit| refit(unit).unwrap()).collect();
         let mut rerouter = Rerouter::new(&forest, &runtime);
         for tree in 0..2 {
-            let oob = rerouter.select(tree).oob.clone();
-            let mut landings = Landings::new();
-            rerouter.regrow(&units, |block| record(&mut landings, &block, units.len(), count));
+            let (bag, mut landings) = (bag(&forest, tree), Landings::new());
+            let oob = &bag.oob;
+            rerouter.regrow(&units, (tree, &bag), |block| record(&mut landings, &block, units.len(), count));
             for (unit, refit) in refits.iter().enumerate() {
                 prop_assert!(refit.gains(tree).all(|(predictor, _)| units.unit_of(predictor) != Some(unit)));
-                for (&row, leaf) in oob.iter().zip(refit.leaves(tree, &oob)) {
+                for (&row, leaf) in oob.iter().zip(refit.leaves(tree, oob)) {
                     prop_assert_eq!(&landings[&(row as usize, unit)], &outputs(refit.tree(tree), leaf, count));
                 }
             }
@@ -95,8 +102,7 @@ proptest! {
     fn oob_predictions_average_the_trees_that_left_a_row_out(case in cases(2..300)) {
         let forest = case.forest(3, 1);
         let (data, count) = (forest.data(), forest.data().target().outputs());
-        let mut bags = [(); 3].map(|()| silvics_forest::Bag::default());
-        bags.iter_mut().enumerate().for_each(|(tree, bag)| forest.draw_bag(tree, bag));
+        let bags = [0, 1, 2].map(|tree| bag(&forest, tree));
         for row in 0..data.rows() {
             let predict = |tree| outputs(tree, descend(tree, |predictor| data.predictors()[predictor].rank(row)), count);
             let votes: Vec<_> = (0..3).filter(|&tree| bags[tree].counts[row] == 0).map(|tree| predict(forest.tree(tree))).collect();

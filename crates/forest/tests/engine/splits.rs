@@ -99,9 +99,10 @@ impl Oracle<'_> {
         if let (false, true, Some(&low), Some(&high)) =
             (every_cut, rows.len() > 64, filled.first(), filled.last())
         {
-            let buckets = rows.len().next_power_of_two().min(256) as u32 - 2;
-            let width =
-                (0..).map(|power| 1 << power).find(|width| (high - low) / width < buckets).unwrap();
+            let buckets = (rows.len().next_power_of_two() as u32 / 4).clamp(32, 256);
+            let filled_buckets = buckets - u32::from(ranks[0] == 0);
+            let mut widths = (0..).map(|power| 1 << power);
+            let width = widths.find(|width| (high - low) / width < filled_buckets).unwrap();
             cuts = (0..=buckets).map(|bucket| low + bucket * width - 1).collect();
         }
         let with_blanks = |cut: u32, blanks_left: bool| {

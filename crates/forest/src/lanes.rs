@@ -34,10 +34,15 @@ impl<T: Pod> Buffer<T> {
     /// Grows to at least `len` items, keeping those that it has.
     #[inline(always)]
     pub fn reserve(&mut self, len: usize) {
-        let lines = (padded(len) * size_of::<T>()).div_ceil(size_of::<CacheLine>());
-        if lines > self.0.len() {
-            self.0.resize(lines, CacheLine::zeroed());
+        if len > self.len() {
+            self.grow(len);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let lines = (padded(len) * size_of::<T>()).div_ceil(size_of::<CacheLine>());
+        self.0.resize(lines, CacheLine::zeroed());
     }
 }
 
@@ -67,11 +72,15 @@ pub fn store<S: Simd, V: SimdBase<S>>(vector: V, items: &mut [V::Element], at: u
     vector.store_slice(&mut items[at..at + V::LEN]);
 }
 
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> i32x16<S> {
+    i32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+}
+
 /// The lanes of the vector at `at` that lie before `len`.
 #[inline(always)]
 pub fn live<S: Simd>(simd: S, at: usize, len: usize) -> mask32x16<S> {
-    let lane = i32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-    lane.simd_lt((len - at) as i32)
+    lane_numbers(simd).simd_lt((len - at) as i32)
 }
 
 /// `values` where `mask` is set, and `other` elsewhere.

@@ -1,0 +1,139 @@
+//! A list of walks, laid out so that vector instructions can sift it.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask32x16, u32x16};
+use fearless_simd_macros::simd;
+
+use crate::lanes::{Buffer, LANES, live, load, store};
+use crate::tree::AT_LEAF;
+
+pub(super) const SLOT_BITS: u32 = 10;
+/// Rows are walked, and results come, in blocks of at most this many.
+pub const BLOCK_ROWS: usize = 1 << SLOT_BITS;
+pub const MAX_UNITS: usize = 1 << (u32::BITS - SLOT_BITS);
+
+/// A (row, unit) pair on its way down a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Walk {
+    /// With [`AT_LEAF`], until the walk is sifted out.
+    node: u32,
+    tag: u32,
+}
+
+impl Walk {
+    #[inline(always)]
+    pub(crate) fn new(node: u32, slot: usize, unit: u32) -> Self {
+        Self { node, tag: slot as u32 | unit << SLOT_BITS }
+    }
+
+    /// The leaf, once the walk has ended.
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.node
+    }
+
+    /// The row's place in its block.
+    #[inline(always)]
+    pub fn slot(self) -> usize {
+        self.tag as usize % BLOCK_ROWS
+    }
+
+    #[inline(always)]
+    pub fn unit(self) -> u32 {
+        self.tag >> SLOT_BITS
+    }
+}
+
+#[derive(Default)]
+pub struct Walks {
+    pub(super) nodes: Buffer<u32>,
+    pub(super) tags: Buffer<u32>,
+    pub(super) len: usize,
+}
+
+impl Walks {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = Walk> + Clone {
+        let pairs = self.nodes[..self.len].iter().zip(&self.tags[..self.len]);
+        pairs.map(|(&node, &tag)| Walk { node, tag })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends those of `walks` that come with `true`, without a branch. There are at most `limit`.
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, limit: usize, walks: impl Iterator<Item = (Walk, bool)>) {
+        let Tail { nodes, tags, mut len } = self.tail(limit);
+        for (walk, wanted) in walks {
+            (nodes[len], tags[len]) = (walk.node, walk.tag);
+            len += usize::from(wanted);
+        }
+        self.len = len;
+    }
+
+    /// The end of the list, with room for `more` walks. Its length must be written back.
+    #[inline(always)]
+    pub(super) fn tail(&mut self, more: usize) -> Tail<'_> {
+        self.nodes.reserve(self.len + more + LANES);
+        self.tags.reserve(self.len + more + LANES);
+        let nodes = &mut *self.nodes;
+        Tail { tags: &mut self.tags[..nodes.len()], nodes, len: self.len }
+    }
+
+    /// Moves the walks that have reached a leaf to `ended`, keeping the order of both.
+    pub(super) fn sift(&mut self, level: Level, ended: &mut Self) {
+        dispatch!(level, simd => sift(simd, self, ended));
+    }
+
+    /// Takes every walk to its leaf, and moves it to `ended`. `next` gives the entry of a walk's next node.
+    #[inline(always)]
+    pub(crate) fn finish_by(&mut self, level: Level, ended: &mut Self, next: impl Fn(Walk) -> u32) {
+        self.sift(level, ended);
+        while self.len > 0 {
+            for (node, &tag) in self.nodes[..self.len].iter_mut().zip(&self.tags[..self.len]) {
+                *node = next(Walk { node: *node, tag });
+            }
+            self.sift(level, ended);
+        }
+    }
+}
+
+/// A list's buffers as slices, which a loop can keep in registers.
+pub(super) struct Tail<'a> {
+    nodes: &'a mut [u32],
+    tags: &'a mut [u32],
+    pub len: usize,
+}
+
+impl Tail<'_> {
+    #[inline(always)]
+    pub fn append<S: Simd>(&mut self, [nodes, tags]: [u32x16<S>; 2], wanted: mask32x16<S>) {
+        store(nodes.compress(wanted), self.nodes, self.len);
+        store(tags.compress(wanted), self.tags, self.len);
+        self.len += wanted.to_bitmask().count_ones() as usize;
+    }
+}
+
+#[simd]
+fn sift<S: Simd>(simd: S, walks: &mut Walks, ended: &mut Walks) {
+    let len = std::mem::take(&mut walks.len);
+    let (mut from, mut to) = (walks.tail(len), ended.tail(len));
+    for at in (0..len).step_by(LANES) {
+        let (nodes, tags): (u32x16<S>, _) = (load(simd, from.nodes, at), load(simd, from.tags, at));
+        let present = live(simd, at, len);
+        let at_leaf = nodes.simd_ge(AT_LEAF) & present;
+        to.append([nodes ^ AT_LEAF, tags], at_leaf);
+        from.append([nodes, tags], present ^ at_leaf);
+    }
+    (walks.len, ended.len) = (from.len, to.len);
+}

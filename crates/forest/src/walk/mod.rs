@@ -1,0 +1,164 @@
+//! Taking rows down a tree.
+//!
+//! Many walks advance together, a level at a time. A scalar pass only loads each walk's node and
+//! rank, so that the loads overlap. Vector passes then apply the rules and drop the finished walks.
+
+mod list;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
+use fearless_simd_macros::simd;
+
+use self::list::SLOT_BITS;
+pub use self::list::{BLOCK_ROWS, MAX_UNITS, Walk, Walks};
+use crate::dataset::{Rank, with_ranks};
+use crate::lanes::{Buffer, LANES, live, load, padded, store};
+use crate::tree::Nodes;
+use crate::{Dataset, Tree};
+
+/// A larger table is not in the caches when a walk comes to a row.
+const CACHED_BYTES: usize = 4 << 20;
+/// A walk reads most cache lines of a row no longer than this.
+const SHORT_ROW_BYTES: usize = 512;
+const LINE_BYTES: usize = 64;
+
+/// One thread's memory for walks.
+pub(crate) struct Walker {
+    level: Level,
+    pub walks: Walks,
+    pub ended: Walks,
+    /// Where a second reading goes the other way. Each has its node's predictor in place of a unit.
+    pub partings: Walks,
+    /// Each walk's node, and one more word so that it moves in one instruction.
+    nodes: Buffer<[u32; 4]>,
+    ranks: [Buffer<u32>; 2],
+}
+
+impl Walker {
+    pub fn new(level: Level) -> Self {
+        let (walks, ended, partings, nodes, ranks) = Default::default();
+        Self { level, walks, ended, partings, nodes, ranks }
+    }
+
+    /// Starts a walk from the root for each of `slots`.
+    pub fn start(&mut self, tree: &Tree, slots: impl ExactSizeIterator<Item = usize>) {
+        let root = tree.entry(0);
+        self.walks.extend(slots.len(), slots.map(|slot| (Walk::new(root, slot, 0), true)));
+    }
+
+    /// The leaf that each of `rows` reaches.
+    pub fn leaves(&mut self, tree: &Tree, data: &Dataset, rows: &[u32]) -> Vec<u32> {
+        self.leaves_by(tree, data, rows, |own, _| own)
+    }
+
+    /// The same, reading each predictor from the row that starts at `redirect(own start, predictor)`.
+    pub fn leaves_by(
+        &mut self,
+        tree: &Tree,
+        data: &Dataset,
+        rows: &[u32],
+        redirect: impl Fn(usize, u32) -> usize,
+    ) -> Vec<u32> {
+        let (mut leaves, mut starts) = (vec![0; rows.len()], [0; BLOCK_ROWS]);
+        for (rows, leaves) in rows.chunks(BLOCK_ROWS / 2).zip(leaves.chunks_mut(BLOCK_ROWS / 2)) {
+            for (start, &row) in starts.iter_mut().zip(rows) {
+                *start = row as usize * data.predictors().len();
+            }
+            warm(data, rows);
+            self.start(tree, 0..rows.len());
+            self.finish(tree, data, |walk, predictor| [redirect(starts[walk.slot()], predictor)]);
+            self.ended.iter().for_each(|walk| leaves[walk.slot()] = walk.node());
+        }
+        leaves
+    }
+
+    /// Takes the walks to their leaves, which become `ended`. `rows` gives the start of the row whose
+    /// rank a walk follows for a predictor. If it gives a second row, the `partings` are listed.
+    #[inline(always)]
+    pub fn finish<const ROWS: usize>(
+        &mut self,
+        tree: &Tree,
+        data: &Dataset,
+        rows: impl Fn(Walk, u32) -> [usize; ROWS] + Copy,
+    ) {
+        self.ended.clear();
+        self.partings.clear();
+        self.nodes.reserve(self.walks.len);
+        self.ranks.iter_mut().for_each(|ranks| ranks.reserve(self.walks.len));
+        self.walks.sift(self.level, &mut self.ended);
+        while !self.walks.is_empty() {
+            let [own, other] = &mut self.ranks;
+            with_ranks!(data.by_row(), ranks => {
+                fetch((tree, ranks), &self.walks, rows, &mut self.nodes, own, other);
+            });
+            dispatch!(self.level, simd => step::<_, ROWS>(simd, self, tree));
+            self.walks.sift(self.level, &mut self.ended);
+        }
+    }
+
+    /// As [`Self::finish`], for any layout of a tree. `next` gives the entry of a walk's next node.
+    #[inline(always)]
+    pub fn finish_by(&mut self, next: impl Fn(Walk) -> u32) {
+        self.ended.clear();
+        self.walks.finish_by(self.level, &mut self.ended, next);
+    }
+}
+
+/// Reads the cache lines of `rows` in one tight loop, in which far more misses overlap than in a walk.
+pub(crate) fn warm(data: &Dataset, rows: &[u32]) {
+    let width = data.predictors().len();
+    with_ranks!(data.by_row(), ranks => {
+        let rank_bytes = size_of_val(&ranks[0]);
+        if size_of_val(&ranks[..]) > CACHED_BYTES && width * rank_bytes <= SHORT_ROW_BYTES {
+            let mut seen = 0;
+            for &row in rows {
+                let ranks = &ranks[row as usize * width..][..width];
+                ranks.iter().step_by(LINE_BYTES / rank_bytes).for_each(|rank| seen ^= rank);
+                seen ^= ranks[width - 1];
+            }
+            std::hint::black_box(seen);
+        }
+    });
+}
+
+#[inline(never)]
+fn fetch<R: Rank, const ROWS: usize>(
+    (tree, ranks): (&Tree, &[R]),
+    walks: &Walks,
+    rows: impl Fn(Walk, u32) -> [usize; ROWS],
+    nodes: &mut [[u32; 4]],
+    own: &mut [u32],
+    other: &mut [u32],
+) {
+    let (words_of, other) = (tree.words(), &mut other[..own.len()]);
+    let slots = nodes.iter_mut().zip(own.iter_mut().zip(other));
+    for (walk, (node, (own, other))) in walks.iter().zip(slots) {
+        let (words, predictor) = words_of(walk.node());
+        *node = words;
+        let starts = rows(walk, predictor);
+        *own = ranks[starts[0] + predictor as usize].wide();
+        if let Some(start) = starts.get(1) {
+            *other = ranks[start + predictor as usize].wide();
+        }
+    }
+}
+
+#[simd]
+fn step<S: Simd, const ROWS: usize>(simd: S, walker: &mut Walker, tree: &Tree) {
+    let len = walker.walks.len;
+    let mut partings = walker.partings.tail(len);
+    let words = walker.nodes[..padded(len)].as_flattened();
+    let [own, other] = [&walker.ranks[0][..padded(len)], &walker.ranks[1][..padded(len)]];
+    let (entries, tags) = (&mut walker.walks.nodes[..padded(len)], &walker.walks.tags[..padded(len)]);
+    for at in (0..len).step_by(LANES) {
+        let (nodes, present) = (Nodes::load(simd, &words[4 * at..]), live(simd, at, len));
+        let next = nodes.next(tree, load(simd, own, at), present);
+        store(next, entries, at);
+        if ROWS > 1 {
+            let parted = nodes.next(tree, load(simd, other, at), present);
+            let tags = load::<S, u32x16<S>>(simd, tags, at) | (nodes.predictors() << SLOT_BITS);
+            partings.append([parted, tags], parted.simd_ne(next) & present);
+        }
+    }
+    walker.partings.len = partings.len;
+}
