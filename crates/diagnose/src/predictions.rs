@@ -45,10 +45,14 @@ impl Link {
         if let [share] = *prediction {
             return usize::from((share > 0.5) | ((share == 0.5) & (self.commonest == 1)));
         }
-        let better = |best: usize, class: usize| {
-            if prediction[class] > prediction[best] { class } else { best }
-        };
-        (0..prediction.len()).fold(self.commonest, better)
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        let (groups, rest) = prediction.as_chunks::<4>();
+        let lanes = groups.iter().fold([f64::NEG_INFINITY; 4], |best, group| std::array::from_fn(|lane| larger(best[lane], group[lane])));
+        let best = rest.iter().copied().chain(lanes).fold(f64::NEG_INFINITY, larger);
+        match prediction[self.commonest] == best {
+            true => self.commonest,
+            false => prediction.iter().position(|&share| share == best).unwrap_or(self.commonest),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::grow::{Grower, NO_DETOUR};
-use crate::walk::{BLOCK_ROWS, MAX_UNITS, Walker, warm};
+use crate::walk::{BLOCK_ROWS, MAX_UNITS, Walker};
 use crate::{Bag, Dataset, Forest, Runtime, Tree, Walk, Walks};
 
 /// Disjoint sets of predictors. Each is shuffled or barred as a whole.
@@ -133,11 +133,11 @@ impl<'a> Rerouter<'a> {
                     };
  self.sources[row as usize % BLOCK_ROWS] = [row as usize * width, lender];
                 }
-                warm(data, rows);
+                data.warm(rows);
                 let block = (tree, rows, units.len());
                 match donors {
                     Donors::Shared(donors) => {
-                        warm(data, &donors[places]);
+                        data.warm(&donors[places]);
                         // An index, since the compiler would turn a choice between two loads into a branch.
  let start = |source: &[usize; 2], _, lent| source[usize::from(lent)];
  match units.identity {
@@ -235,7 +235,7 @@ impl<'a> Rerouter<'a> {
                     at = fork[at as usize];
                 }
             }
-            warm(data, rows);
+            data.warm(rows);
             let sources = &*self.sources;
             self.walker.walks.extend(detours.len(), detours.drain(..));
             self.walker.finish(&grower.tree, data, move |walk, _| [sources[walk.slot()][0]]);

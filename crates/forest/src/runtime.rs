@@ -9,6 +9,7 @@ use fearless_simd::Level;
 use crate::{Dataset, Error, Remote, Result};
 
 const MAX_THREADS: usize = 1024;
+const MAX_BACKLOG: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -116,7 +117,8 @@ impl Runtime {
         monitor.done.store(0, Relaxed);
 
         let next_step = AtomicUsize::new(0);
-        let queue = Mutex::new((BTreeMap::new(), 0, fold));
+        // The results that wait, the step that is due, and `fold` unless a thread is using it.
+        let queue = Mutex::new((BTreeMap::new(), 0, Some(fold)));
         self.pool.broadcast(|_| {
             let mut own = None;
             while !monitor.is_cancelled() {
@@ -125,12 +127,25 @@ impl Runtime {
                     break;
                 }
                 let result = work(own.get_or_insert_with(&scratch), step);
-                let (waiting, due, fold) = &mut *queue.lock().unwrap();
-                waiting.insert(step, result);
-                while let Some(result) = waiting.remove(due) {
-                    fold(result);
-                    *due += 1;
+                let mut shared = queue.lock().unwrap();
+                shared.0.insert(step, result);
+                if let Some(mut fold) = shared.2.take() {
+                    while let (waiting, due, _) = &mut *shared
+                        && let Some(result) = waiting.remove(due)
+                    {
+                        *due += 1;
+                        // The others go on meanwhile, unless their results are piling up.
+                        if waiting.len() < MAX_BACKLOG {
+                            drop(shared);
+                            fold(result);
+                            shared = queue.lock().unwrap();
+                        } else {
+                            fold(result);
+                        }
+                    }
+                    shared.2 = Some(fold);
                 }
+                drop(shared);
                 monitor.done.fetch_add(1, Relaxed);
             }
         });

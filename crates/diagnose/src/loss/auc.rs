@@ -1,63 +1,76 @@
 //! The area under the ROC curve, with each row's influence (DeLong et al. 1988).
 
-use silvics_forest::Target;
+use silvics_forest::{Target, rank_numbers};
 
 use crate::{Estimate, Predictions};
 
 /// 1 - AUC. With three or more classes, the mean over each class against the rest.
 pub fn cost(target: &Target, weights: &[f64], predictions: &Predictions) -> Estimate {
-    let classes = if target.outputs() == 1 { 1..2 } else { 0..target.outputs() };
-    let share = 1.0 / classes.len() as f64;
+    let outputs = predictions.outputs;
+    let class_of = |output: usize| if outputs == 1 { 1 } else { output };
+    // With many classes most probabilities are zero, and those rows are taken all at once.
+    let mut columns = vec![Column::default(); outputs];
+    let mut class_weights = vec![0.0; target.classes.len()];
+    for row in (0..weights.len()).filter(|&row| weights[row] > 0.0) {
+        class_weights[target.class(row)] += weights[row];
+        for (outputs, columns) in predictions.row(row).chunks(64).zip(columns.chunks_mut(64)) {
+            let mut listed = (0..).zip(outputs).fold(0u64, |bits, (bit, &score)| bits | u64::from(score > 0.0) << bit);
+            while listed != 0 {
+                let output = listed.trailing_zeros() as usize;
+                columns[output].rows.push(row as u32);
+                columns[output].scores.push(outputs[output]);
+                listed &= listed - 1;
+            }
+        }
+    }
+
+    let (share, total) = (1.0 / outputs as f64, class_weights.iter().sum::<f64>());
     let mut cost = Estimate { value: 1.0, influences: vec![0.0; weights.len()] };
-    for class in classes {
-        let (area, influences) = one_against_rest(target, weights, predictions, class);
-        cost.value -= share * area;
-        cost.influences.iter_mut().zip(influences).for_each(|(total, own)| *total -= share * own);
+    // The influence of a row whose every probability is zero: in common, and by its class.
+    let (mut common, mut by_class) = (0.0, vec![0.0; class_weights.len()]);
+    for (output, column) in columns.iter().enumerate() {
+        let class = class_of(output);
+        let side = |row: u32| usize::from(target.class(row as usize) == class);
+        let (distinct, ranks) = rank_numbers(&column.scores);
+        let totals = [total - class_weights[class], class_weights[class]];
+        let mut ties = vec![[0.0; 2]; distinct.len() + 1];
+        ties[0] = totals;
+        for (&row, &rank) in column.rows.iter().zip(&ranks) {
+            ties[rank as usize][side(row)] += weights[row as usize];
+            ties[0][side(row)] -= weights[row as usize];
+        }
+        cost.value -= share * into_influences(&mut ties, totals);
+        for (&row, &rank) in column.rows.iter().zip(&ranks) {
+            cost.influences[row as usize] += ties[rank as usize][side(row)] - ties[0][side(row)];
+        }
+        common += ties[0][0];
+        by_class[class] = ties[0][1] - ties[0][0];
+    }
+    for (row, influence) in cost.influences.iter_mut().enumerate() {
+        *influence = -share * weights[row] * (*influence + common + by_class[target.class(row)]);
     }
     cost
 }
 
-/// Only the events are sorted, since with many classes they are few.
-fn one_against_rest(
-    target: &Target,
-    weights: &[f64],
-    predictions: &Predictions,
-    class: usize,
-) -> (f64, Vec<f64>) {
-    // Probabilities are not negative, so their bits sort as they do.
-    let score = |row: usize| predictions.probability(row, class).max(0.0).abs().to_bits();
-    let is_event = |row: usize| target.class(row) == class;
-    let scored = (0..weights.len()).filter(|&row| weights[row] > 0.0);
-    let mut steps: Vec<u64> = scored.clone().filter(|&row| is_event(row)).map(score).collect();
-    steps.sort_unstable();
-    steps.dedup();
+/// The rows that give a class any probability.
+#[derive(Clone, Default)]
+struct Column {
+    rows: Vec<u32>,
+    scores: Vec<f64>,
+}
 
-    // Odd slots hold the rows that tie with a step, and even slots those between steps.
-    let slot = |score: u64| {
-        let step = if score == 0 { 0 } else { steps.partition_point(|&step| step < score) };
-        2 * step + usize::from(steps.get(step) == Some(&score))
-    };
-    let mut slot_of = vec![0; weights.len()];
-    let mut slots = vec![[0.0; 2]; 2 * steps.len() + 1];
-    for row in scored {
-        slot_of[row] = slot(score(row));
-        slots[slot_of[row]][usize::from(is_event(row))] += weights[row];
-    }
-    let totals = slots.iter().fold([0.0; 2], |sum, slot| [sum[0] + slot[0], sum[1] + slot[1]]);
-
+/// Takes the weight of the others and of the events at each score, ascending, and leaves the influence
+/// of a unit of each. Returns the area.
+fn into_influences(ties: &mut [[f64; 2]], totals: [f64; 2]) -> f64 {
     // A row's placement is the share of the other side that it is rightly ordered against.
     let (mut below, mut area) = ([0.0; 2], 0.0);
-    for slot in &mut slots {
-        let [others, events] = *slot;
-        *slot =
-            [1.0 - (below[1] + events / 2.0) / totals[1], (below[0] + others / 2.0) / totals[0]];
-        area += events * slot[1];
+    for tie in ties.iter_mut() {
+        let [others, events] = *tie;
+        *tie = [1.0 - (below[1] + events / 2.0) / totals[1], (below[0] + others / 2.0) / totals[0]];
+        area += events * tie[1];
         below = [below[0] + others, below[1] + events];
     }
     area /= totals[1];
-    let influence = |row: usize| {
-        let side = usize::from(is_event(row));
-        weights[row] * (slots[slot_of[row]][side] - area) / totals[side]
-    };
-    (area, (0..weights.len()).map(influence).collect())
+    ties.iter_mut().for_each(|tie| *tie = [0, 1].map(|side| (tie[side] - area) / totals[side]));
+    area
 }

@@ -78,7 +78,7 @@ impl<'a> Scorer<'a> {
         let coefficient = |row: usize| scorer.weights[row] * factors[scorer.stratum(row)];
         scorer.coefficients = (0..scored.rows()).map(coefficient).collect();
         if loss == Loss::R2 {
-            let variance = scorer.cost(&scorer.constant());
+            let variance = scorer.baseline();
             if variance.value == 0.0 {
                 return Err("the target does not vary".into());
             }
@@ -201,15 +201,26 @@ impl<'a> Scorer<'a> {
 
     /// The cost of the best constant prediction.
     pub fn baseline(&self) -> Estimate {
-        self.cost(&self.constant())
+        let (constant, rows) = (self.constant(), 0..self.weights.len());
+        if self.loss == Loss::Auc {
+            return Estimate { value: 0.5, influences: vec![0.0; rows.len()] };
+        }
+        // Rows of one class lose alike.
+        let mut by_class = vec![None; self.class_weights.len()];
+        let loss = |row: usize| match by_class.get_mut(self.target.class(row)) {
+            _ if self.weights[row] == 0.0 => 0.0,
+            Some(known) => *known.get_or_insert_with(|| self.row_loss(row, &constant)),
+            None => self.row_loss(row, &constant),
+        };
+        self.average(rows.map(loss).collect())
     }
 
     /// The class shares or the mean of the scored rows; for absolute error, their median.
-    fn constant(&self) -> Predictions {
+    fn constant(&self) -> Vec<f64> {
         let target = self.target;
         let rows = (0..self.weights.len()).filter(|&row| self.weights[row] > 0.0);
         let weighted = rows.map(|row| (target.response(row), target.mass(row)));
-        let prediction = if target.task == Task::Classification {
+        if target.task == Task::Classification {
             self.class_shares().split_off(usize::from(target.outputs() == 1))
         } else if self.loss == Loss::Mae {
             vec![weighted_median(weighted.collect())]
@@ -221,8 +232,7 @@ impl<'a> Scorer<'a> {
             };
             let (sum, total) = weighted.fold((0.0, 0.0), add);
             vec![origin + sum / total]
-        };
-        Predictions { outputs: prediction.len(), values: prediction.repeat(self.weights.len()) }
+        }
     }
 }
 

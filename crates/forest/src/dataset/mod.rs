@@ -1,6 +1,7 @@
 //! The rows that a forest learns from: ranked predictors, a target, weights and clusters.
 
 mod predictor;
+mod ranking;
 mod ranks;
 mod roles;
 mod target;
@@ -9,11 +10,18 @@ use std::sync::Arc;
 
 pub use predictor::{Predictor, Scale};
 pub(crate) use ranks::{Rank, Ranks, with_ranks};
+pub use ranking::rank_numbers;
 pub use roles::Roles;
 pub(crate) use roles::refuse_infinite;
 pub use target::{Target, Task, amounts};
 
 use crate::{Error, NameIndex, Result, Runtime, Stage, Table};
+
+/// The rows of a larger table are seldom in cache when they are wanted.
+const CACHED_BYTES: usize = 4 << 20;
+/// A walk reads most cache lines of a row no longer than this.
+const SHORT_ROW_BYTES: usize = 512;
+const LINE_BYTES: usize = 64;
 
 /// Units, such as people or policies, whose rows are sampled together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -186,6 +194,23 @@ impl Dataset {
     #[inline(always)]
     pub(crate) fn by_row(&self) -> &Ranks {
         &self.by_row
+    }
+
+    pub(crate) fn row_bytes(&self) -> usize {
+        self.by_row.as_bytes().len() / self.rows()
+    }
+
+    /// Brings `rows` into cache in one tight loop, in which far more misses overlap than in their use.
+    pub(crate) fn warm(&self, rows: &[u32]) {
+        let (table, bytes) = (self.by_row.as_bytes(), self.row_bytes());
+        if table.len() <= CACHED_BYTES || bytes > SHORT_ROW_BYTES {
+            return;
+        }
+        let mut seen = 0;
+        for offset in (0..bytes).step_by(LINE_BYTES).chain([bytes - 1]) {
+            rows.iter().for_each(|&row| seen ^= table[row as usize * bytes + offset]);
+        }
+        std::hint::black_box(seen);
     }
 
     #[inline(always)]

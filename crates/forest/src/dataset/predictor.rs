@@ -1,5 +1,6 @@
 //! One predictor: its distinct values in order, and each row's rank among them.
 
+use super::ranking::rank_numbers;
 use super::ranks::{Rank, Ranks, with_ranks};
 use crate::{Column, Values};
 
@@ -28,13 +29,14 @@ pub struct Predictor {
 impl Predictor {
     /// Ranks `rows` of `column`.
     pub fn new(column: &Column, rows: &[u32]) -> Self {
+        let pick = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect::<Vec<_>>();
         let (scale, ranks) = match &column.values {
             Values::Numbers(values) => {
-                let (distinct, ranks) = rank_numbers(values, rows);
+                let (distinct, ranks) = rank_numbers(&pick(values));
                 (Scale::Numbers(distinct), ranks)
             }
             Values::Dates(values) => {
-                let (distinct, ranks) = rank_numbers(values, rows);
+                let (distinct, ranks) = rank_numbers(&pick(values));
                 (Scale::Dates(distinct), ranks)
             }
             Values::Levels { levels, codes } => {
@@ -145,105 +147,4 @@ fn rank_levels(levels: &[String], codes: &[u32], rows: &[u32]) -> (Vec<String>, 
         rank_of[code] = distinct.len() as u32;
     }
     (distinct, rows.iter().map(|&row| rank_of[codes[row as usize] as usize]).collect())
-}
-
-fn rank_numbers(values: &[f64], rows: &[u32]) -> (Vec<f64>, Vec<u32>) {
-    // Adding zero turns -0 into 0, so that no cut can part them.
-    let values: Vec<f64> = rows.iter().map(|&row| values[row as usize] + 0.0).collect();
-    rank_small_integers(&values).unwrap_or_else(|| rank_by_sorting(&values))
-}
-
-/// Counts, codes and ages need no sort.
-fn rank_small_integers(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
-    let (mut low, mut high) = (i32::MAX, i32::MIN);
-    for &value in values.iter().filter(|value| !value.is_nan()) {
-        let whole = value as i32;
-        if f64::from(whole) != value {
-            return None;
-        }
-        (low, high) = (low.min(whole), high.max(whole));
-    }
-    let span = usize::try_from(i64::from(high) - i64::from(low)).ok()?;
-    if span > 4 * values.len() {
-        return None;
-    }
-    let slot = |value: f64| if value.is_nan() { 0 } else { (value as i32 - low) as usize + 1 };
-    let mut rank_of = vec![0; span + 2];
-    values.iter().for_each(|&value| rank_of[slot(value)] = 1);
-    rank_of[0] = 0;
-    let mut distinct = Vec::new();
-    for (offset, rank) in rank_of[1..].iter_mut().enumerate().filter(|(_, rank)| **rank == 1) {
-        distinct.push(f64::from(low) + offset as f64);
-        *rank = distinct.len() as u32;
-    }
-    Some((distinct, values.iter().map(|&value| rank_of[slot(value)]).collect()))
-}
-
-fn rank_by_sorting(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
-    // Plain integers sort twice as fast as pairs, so the row number replaces the value's last bits.
-    let row_mask = values.len().next_power_of_two() as u64 - 1;
-    let ordered = |value: f64| {
-        let bits = value.to_bits();
-        bits ^ ((bits.cast_signed() >> 63).cast_unsigned() | 1 << 63)
-    };
-    let row_of = |entry: u64| (entry & row_mask) as usize;
-    let mut entries = Vec::with_capacity(values.len());
-    let filled = values.iter().enumerate().filter(|(_, value)| !value.is_nan());
-    entries.extend(filled.map(|(row, &value)| ordered(value) & !row_mask | row as u64));
-    entries.sort_unstable();
-
-    let mut distinct = Vec::with_capacity(entries.len());
-    let mut ranks = vec![0; values.len()];
-    for run in entries.chunk_by_mut(|a, b| a & !row_mask == b & !row_mask) {
-        run.sort_unstable_by_key(|&entry| ordered(values[row_of(entry)]));
-        for row in run.iter().map(|&entry| row_of(entry)) {
-            if distinct.last() != Some(&values[row]) {
-                distinct.push(values[row]);
-            }
-            ranks[row] = distinct.len() as u32;
-        }
-    }
-    distinct.shrink_to_fit();
-    (distinct, ranks)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn awkward_number() -> impl Strategy<Value = f64> {
-        prop_oneof![
-            proptest::num::f64::ANY,
-            (-5..5).prop_map(f64::from),
-            (0..6).prop_map(|steps| 1.0 + f64::from(steps) * f64::EPSILON),
-            Just(-0.0),
-        ]
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn ranks_order_rows_as_their_values_do(
-            values in prop_oneof![
-                prop::collection::vec(awkward_number(), 0..40),
-                prop::collection::vec((-9..9).prop_map(f64::from), 0..40),
-            ]
-        ) {
-            let rows: Vec<u32> = (0..values.len() as u32).collect();
-            let (distinct, ranks) = rank_numbers(&values, &rows);
-            prop_assert!(distinct.is_sorted_by(|a, b| a < b));
-            for (value, rank) in values.iter().zip(ranks) {
-                match rank {
-                    0 => prop_assert!(value.is_nan()),
-                    rank => prop_assert_eq!(distinct[rank as usize - 1], *value),
-                }
-            }
-        }
-    }
 }

@@ -56,6 +56,23 @@ impl Ranks {
         }
     }
 
+    pub fn zeros_alike(&self, len: usize) -> Self {
+        match self {
+            Self::U8(_) => Self::U8(vec![0; len]),
+            Self::U16(_) => Self::U16(vec![0; len]),
+            Self::U32(_) => Self::U32(vec![0; len]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn as_bytes(&self) -> &[u8] {
+        with_ranks!(self, ranks => bytemuck::cast_slice(ranks))
+    }
+
+    pub fn as_bytes_mut(&mut self) -> &mut [u8] {
+        with_ranks!(self, ranks => bytemuck::cast_slice_mut(ranks))
+    }
+
     pub fn new(ranks: &[u32], largest: usize) -> Self {
         let mut narrow = Self::zeros(ranks.len(), largest);
         with_ranks!(&mut narrow, slots => {

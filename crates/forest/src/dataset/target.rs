@@ -211,6 +211,10 @@ impl Target {
         self.exposure.as_ref().map_or(self.values[row], |exposure| self.values[row] / exposure[row])
     }
 
+    pub(crate) fn has_masses(&self) -> bool {
+        self.weights.is_some() || self.exposure.is_some()
+    }
+
     /// The row's weight in that average.
     #[inline(always)]
     pub fn mass(&self, row: usize) -> f64 {

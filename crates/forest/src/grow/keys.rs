@@ -20,10 +20,9 @@ pub struct Choice {
     pub cut: i32,
 }
 
-/// Reads `rows` of a column whose ranks lie `stride` apart.
 #[inline(always)]
-pub fn gather<R: Rank>(ranks: &[R], stride: usize, rows: &[i32], keys: &mut [i32]) {
-    let read = |row: i32| ranks[row.cast_unsigned() as usize * stride].wide().cast_signed();
+pub fn gather<R: Rank>(ranks: &[R], rows: &[i32], keys: &mut [i32]) {
+    let read = |row: i32| ranks[row.cast_unsigned() as usize].wide().cast_signed();
     // Both slices are padded, so the last group may run past the node's rows.
     for (keys, rows) in keys.as_chunks_mut::<4>().0.iter_mut().zip(rows.as_chunks::<4>().0) {
         *keys = [read(rows[0]), read(rows[1]), read(rows[2]), read(rows[3])];

@@ -15,6 +15,7 @@ mod query;
 mod regrow;
 mod sample;
 mod score;
+mod shelf;
 mod tally;
 mod thresholds;
 
@@ -28,6 +29,7 @@ use self::pairwise::Pairwise;
 use self::query::Query;
 pub(crate) use self::regrow::NO_DETOUR;
 use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
+use self::shelf::Shelf;
 use self::tally::{Summary, Tally};
 use self::thresholds::{Gap, close_gaps};
 use crate::tree::{Node, Rule};
@@ -41,6 +43,8 @@ struct Pending {
     depth: usize,
     key: Key,
     constants: Constants,
+    /// Whether its rows are places on the shelf.
+    shelved: bool,
     /// The predictor of the split that made it, and the mean before that split.
     parent: Option<(u32, f64)>,
 }
@@ -51,6 +55,7 @@ pub(crate) struct Grower<'a> {
     settings: &'a Settings,
     level: Level,
     sample: Sample,
+    shelf: Shelf<'a>,
     tally: Tally,
     candidates: Candidates,
     pairwise: Pairwise,
@@ -70,6 +75,7 @@ impl<'a> Grower<'a> {
             settings,
             level,
             sample: Sample::new(data),
+ shelf: Shelf::new(data),
             tally: Tally::new(data.target(), settings.min_leaf),
             candidates: Candidates::new(data.predictors().len()),
             pairwise: Pairwise::default(),
@@ -103,7 +109,7 @@ impl<'a> Grower<'a> {
     /// Appends the subtree of `span`, which it uses up, and returns its root.
     fn grow_subtree(&mut self, span: Span, depth: usize, key: Key) -> u32 {
         let node = self.tree.push_node();
-        self.pending.push(Pending { node, span, depth, key, constants: Constants::default(), parent: None });
+        self.pending.push(Pending { node, span, depth, key, constants: Constants::default(), shelved: false, parent: None });
         dispatch!(self.level, simd => grow_pending(simd, self));
         node
     }
@@ -121,7 +127,11 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S, at: &mut Pending) -> Option<Choice> {
         let (span, mut stream) = (at.span, at.key.stream());
-        let rows = &self.sample.rows[span.start..][..span.len.next_multiple_of(4)];
+        if !at.shelved && span.len <= self.shelf.capacity {
+            self.shelf.take(&mut self.sample.rows[span.start..][..span.len]);
+            at.shelved = true;
+        }
+        let (rows, shelf, shelved) = (self.sample.padded_rows(span), &self.shelf, at.shelved);
         let (mut wanted, mut choice) = (self.settings.mtry, None);
         while choice.is_none()
             && let Some(candidates) = self.candidates.draw(&mut stream, wanted, &at.constants)
@@ -129,14 +139,13 @@ impl<'a> Grower<'a> {
             let (data, tally) = (self.data, &self.tally);
             // Copies of one row with different targets would otherwise search every predictor.
             let constant = |&index: &u32| {
-                let predictor = &data.predictors()[index as usize];
-                let rank = |row: &i32| predictor.rank(*row as usize);
+                let rank = |row: &i32| shelf.rank((*row, shelved), index);
                 span.len <= 4 && rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
             };
             if std::mem::replace(&mut wanted, 1) == 1 && candidates.iter().all(constant) {
                 continue;
             }
-            let query = Query { data, tally, rows, len: span.len, candidates, key: at.key };
+            let query = Query { data, tally, rows, len: span.len, shelf, shelved, candidates, key: at.key };
             choice = match span.is_small() {
                 true => self.pairwise.search(simd, query, &mut at.constants),
                 false => self.bucketed.search(simd, query, &mut at.constants),
@@ -164,7 +173,7 @@ impl<'a> Grower<'a> {
         let left = self.tree.push_node();
         self.tree.push_node();
         let (rule, cut, smaller_side) = if predictor.is_categorical() {
-            let (rule, cut) = self.list_levels(choice.predictor, smaller);
+            let (rule, cut) = self.list_levels(choice.predictor, smaller, at.shelved);
             (rule, cut, 0)
         } else {
             let rule = if blanks_right { Rule::BlankRight } else { Rule::BlankLeft };
@@ -181,6 +190,7 @@ impl<'a> Grower<'a> {
                 depth: at.depth + 1,
                 key,
                 constants: at.constants,
+ shelved: at.shelved,
                 parent,
             });
         }
@@ -201,12 +211,12 @@ impl<'a> Grower<'a> {
 
     /// The smaller child's levels go left, so levels that the node never saw follow the larger.
     #[inline(always)]
-    fn list_levels(&mut self, predictor: u32, smaller: Span) -> (Rule, u32) {
-        let predictor = &self.data.predictors()[predictor as usize];
-        let levels = self.sample.rows_of(smaller).iter().map(|&row| predictor.rank(row as usize));
-        self.levels.clear();
-        self.levels.extend(levels);
-        self.tree.list_levels(predictor.distinct(), &mut self.levels)
+    fn list_levels(&mut self, predictor: u32, smaller: Span, shelved: bool) -> (Rule, u32) {
+        let rows = self.sample.padded_rows(smaller);
+        self.levels.resize(rows.len(), 0);
+        self.shelf.gather((rows, shelved), &[predictor], bytemuck::cast_slice_mut(&mut self.levels), rows.len());
+        self.levels.truncate(smaller.len);
+        self.tree.list_levels(self.data.predictors()[predictor as usize].distinct(), &mut self.levels)
     }
 
     #[inline(always)]

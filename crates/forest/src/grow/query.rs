@@ -1,13 +1,8 @@
 //! What a search is told about its node.
 
-use super::keys::gather;
+use super::shelf::Shelf;
 use super::tally::Tally;
-use crate::dataset::with_ranks;
 use crate::{Dataset, Key};
-
-const SCATTERED: usize = 16;
-const MAX_PREDICTORS_BY_ROW: usize = 128;
-const MAX_CELLS_BY_ROW: usize = 400_000;
 
 /// One node's question to either search.
 #[derive(Clone, Copy)]
@@ -17,6 +12,8 @@ pub struct Query<'a> {
     /// Padded to a multiple of four with rows of no mass.
     pub rows: &'a [i32],
     pub len: usize,
+    pub shelf: &'a Shelf<'a>,
+    pub shelved: bool,
     /// In the random order of their drawing. Of equal candidates the first wins.
     pub candidates: &'a [u32],
     pub key: Key,
@@ -26,24 +23,7 @@ impl Query<'_> {
     /// Reads the node's ranks of each of `predictors` into its own `width` of `keys`.
     #[inline(always)]
     pub fn gather(&self, predictors: &[u32], keys: &mut [i32], width: usize) {
-        let (columns, slots) =
-            (self.data.predictors(), predictors.iter().zip(keys.chunks_exact_mut(width)));
-        // Scattered rows take a cache line each from every column, but share lines by row. Their
-        // subtree then stays in cache.
-        let scattered =
-            self.len <= super::sample::SMALL_ROWS || self.len * SCATTERED < self.data.rows();
-        if scattered
-            && columns.len() <= MAX_PREDICTORS_BY_ROW
-            && self.len * columns.len() <= MAX_CELLS_BY_ROW
-        {
-            with_ranks!(self.data.by_row(), ranks => for (&predictor, keys) in slots {
-                gather(&ranks[predictor as usize..], columns.len(), self.rows, keys);
-            });
-        } else {
-            for (&predictor, keys) in slots {
-                with_ranks!(&columns[predictor as usize].ranks, ranks => gather(ranks, 1, self.rows, keys));
-            }
-        }
+        self.shelf.gather((self.rows, self.shelved), predictors, keys, width);
     }
 
     /// Picks one of a predictor's equally good cuts.

@@ -70,9 +70,9 @@ impl Grower<'_> {
                 self.bar(units.members(unit), false);
             }
 
-            let rows = &self.sample.rows[span.start..][..span.len.next_multiple_of(4)];
+            let rows = self.sample.padded_rows(span);
             with_ranks!(&self.data.predictors()[predictor].ranks, ranks => {
-                gather(ranks, 1, rows, &mut sides);
+                gather(ranks, rows, &mut sides);
             });
             for side in &mut sides[..span.len] {
                 *side = i32::from(tree.sends_right(node, *side as u32));

@@ -55,6 +55,8 @@ pub struct Sample {
     pub counts: Buffer<i32>,
     pub classes: Buffer<i32>,
     pub responses: Buffer<f64>,
+    /// Each row's count times its mass, if any mass differs from 1.
+    pub weights: Option<Buffer<f64>>,
     /// The order in which a bag's rows are laid out.
     order: Vec<u32>,
 }
@@ -72,7 +74,8 @@ impl Sample {
             _ => Shape::Numbers,
         };
         let (rows, counts, classes, responses) = Default::default();
-        Self { shape, rows, counts, classes, responses, order }
+        let weights = target.has_masses().then(Buffer::default);
+        Self { shape, rows, counts, classes, responses, weights, order }
     }
 
     /// Lays out `bag` as the root.
@@ -88,6 +91,11 @@ impl Sample {
         }
         let target = data.target();
         let rows = rows[..len].iter().map(|&row| row as usize);
+        if let Some(weights) = &mut self.weights {
+            for (weight, (row, &count)) in weights.iter_mut().zip(rows.clone().zip(counts.iter())) {
+                *weight = f64::from(count) * target.mass(row);
+            }
+        }
         if self.shape == Shape::Numbers {
             self.responses.iter_mut().zip(rows).for_each(|(y, row)| *y = target.response(row));
         } else {
@@ -103,6 +111,7 @@ impl Sample {
         if len > self.rows.len() {
             self.rows.reserve(len);
             self.counts.reserve(len);
+            self.weights.iter_mut().for_each(|weights| weights.reserve(len));
             match self.shape {
                 Shape::Numbers => self.responses.reserve(len),
                 _ => self.classes.reserve(len),
@@ -110,9 +119,12 @@ impl Sample {
         }
     }
 
+    /// Padded to a multiple of four with rows that every table has. Nothing lies there, above the span.
     #[inline(always)]
-    pub fn rows_of(&self, span: Span) -> &[i32] {
-        &self.rows[span.start..][..span.len]
+    pub fn padded_rows(&mut self, span: Span) -> &[i32] {
+        let rows = &mut self.rows[span.start..][..span.len + 3];
+        rows[span.len..].fill(0);
+        &rows[..span.len.next_multiple_of(4)]
     }
 
     /// Copies `span`, which must be on top of the stack, above itself.
@@ -121,6 +133,7 @@ impl Sample {
         self.reserve(start + padded(span.len));
         self.rows.copy_within(range.clone(), start);
         self.counts.copy_within(range.clone(), start);
+        self.weights.iter_mut().for_each(|weights| weights.copy_within(range.clone(), start));
         match self.shape {
             Shape::Numbers => self.responses.copy_within(range, start),
             _ => self.classes.copy_within(range, start),
@@ -176,6 +189,9 @@ impl Sample {
             match self.shape {
                 Shape::Numbers => spread_doubles(simd, responses, from, masks, ends),
                 _ => spread_integers(simd, classes, from, masks, ends),
+            }
+            if let Some(weights) = &mut self.weights {
+                spread_doubles(simd, weights, from, masks, ends);
             }
             ends[0] += masks[0].to_bitmask().count_ones() as usize;
             ends[1] += masks[1].to_bitmask().count_ones() as usize;

@@ -54,8 +54,6 @@ pub struct Tally {
     /// With many classes, the run whose class orders the levels of factors.
     pub singled_run: usize,
     weights: Buffer<f64>,
-    /// For every row of the data, when the totals are weighted.
-    row_masses: Vec<f64>,
     /// The mean's distance from the first row's response, and the weighted spread about that row.
     shift: f64,
     spread: f64,
@@ -64,7 +62,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(target: &Target, min_leaf: usize) -> Self {
-        let weighted = target.weights.is_some() || target.exposure.is_some();
+        let weighted = target.has_masses();
         let mut tally = Self {
             totals: Totals { weighted, min_leaf: min_leaf as i32, ..Totals::default() },
             runs: vec![Run::default(); target.outputs()],
@@ -74,10 +72,7 @@ impl Tally {
         for buffer in [&mut tally.masses, &mut tally.sums, &mut tally.counts, &mut tally.run_of] {
             buffer.reserve(rows);
         }
-        tally.weights.reserve(rows + LANES);
-        if weighted {
- tally.row_masses = (0..rows).map(|row| target.mass(row)).collect();
-}
+        tally.weights.reserve(rows);
         tally.run_ends.reserve(target.outputs() + LANES);
         tally.run_totals.reserve(target.outputs() + LANES);
         tally
@@ -97,8 +92,8 @@ impl Tally {
         span: Span,
     ) -> Summary {
         (self.totals.count, self.totals.mass) = (span.count, span.count);
-        if self.totals.weighted {
-            self.weigh(simd, sample, span);
+        if let Some(weights) = &sample.weights {
+            self.weigh(simd, (&weights[span.start..], &sample.counts[span.start..]), span.len);
         }
         match sample.shape {
             Shape::Numbers => self.measure_numbers(simd, sample, span),
@@ -134,16 +129,14 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn weigh<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span) {
-        let (counts, masses) = (&sample.counts[span.start..], &self.row_masses[..]);
-        let rows = sample.rows_of(span).iter().zip(counts);
-        for (weight, (&row, &count)) in self.weights.iter_mut().zip(rows) {
-            *weight = f64::from(count) * masses[row as usize];
-        }
-        store(f64x8::splat(simd, 0.0), &mut self.weights, span.len);
-        store(f64x8::splat(simd, 0.0), &mut self.weights, span.len + 8);
-        for at in (0..span.len).step_by(LANES) {
-            store(masked(live(simd, at, span.len), load(simd, counts, at), 0), &mut self.counts, at);
+    fn weigh<S: Simd>(&mut self, simd: S, (weights, counts): (&[f64], &[i32]), len: usize) {
+        for at in (0..len).step_by(LANES) {
+            let counts = masked(live(simd, at, len), load(simd, counts, at), 0);
+            store(counts, &mut self.counts, at);
+            for (counts, at) in to_doubles(counts).into_iter().zip([at, at + 8]) {
+                let weights: f64x8<S> = load(simd, weights, at);
+                store(counts.simd_gt(0.0).select(weights, counts), &mut self.weights, at);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use crate::{Dataset, Tree};
 
 /// Searches advance in step, so that their cache misses overlap.
-const BATCH: usize = 16;
+const BATCH: usize = 128;
 
 /// A split whose cut is still the rank of the value below it.
 #[derive(Clone, Copy)]
@@ -13,6 +13,15 @@ pub struct Gap {
     pub node: u32,
     /// The rank of the value above the cut.
     pub above: u32,
+}
+
+/// A binary search of a gap's values, of which `len` from `first` are still in question.
+#[derive(Clone, Copy, Default)]
+struct Search<'a> {
+    values: &'a [f64],
+    threshold: f64,
+    first: u32,
+    len: u32,
 }
 
 /// A point in `low..high`, even where the two are neighbours or near overflow.
@@ -30,31 +39,33 @@ pub fn close_gaps(tree: &mut Tree, gaps: &mut Vec<Gap>, data: &Dataset) {
         let values = data.predictors()[node.predictor() as usize].values().unwrap_or_default();
         &values[node.cut as usize - 1..gap.above as usize]
     };
-    let mut open = 0;
-    for index in 0..gaps.len() {
-        let (gap, values) = (gaps[index], values_of(tree, gaps[index]));
-        tree.set_value(gap.node, midway(values[0], values[values.len() - 1]));
-        gaps[open] = gap;
-        open += usize::from(values.len() > 2);
-    }
-
-    for batch in gaps[..open].chunks(BATCH) {
-        let mut searches = [(&[0.0][..], 0.0, 0, 1); BATCH];
-        let mut longest = 1;
+    let mut searches = [Search::default(); BATCH];
+    for batch in gaps.chunks(BATCH) {
         for (search, &gap) in searches.iter_mut().zip(batch) {
             let values = values_of(tree, gap);
-            *search = (values, tree.value(gap.node), 0, values.len() - 1);
-            longest = longest.max(values.len() - 1);
+            let threshold = midway(values[0], values[values.len() - 1]);
+            *search = Search { values, threshold, first: 0, len: values.len() as u32 - 1 };
         }
-        for _ in 0..longest.next_power_of_two().ilog2() {
-            for (values, threshold, first, len) in &mut searches {
-                let half = *len / 2;
-                *first = select_unpredictable(values[*first + half] <= *threshold, *first + half, *first);
-                *len -= half;
+        let (mut open, mut open_count) = ([0; BATCH], 0);
+        for (place, search) in searches[..batch.len()].iter().enumerate() {
+            open[open_count % BATCH] = place;
+            open_count += usize::from(search.len > 1);
+        }
+        while open_count > 0 {
+            for &place in &open[..open_count] {
+                let Search { values, threshold, first, len, .. } = &mut searches[place % BATCH];
+                let middle = *first + *len / 2;
+                *first = select_unpredictable(values[middle as usize] <= *threshold, middle, *first);
+                *len -= *len / 2;
+            }
+            for at in 0..std::mem::take(&mut open_count) {
+                open[open_count % BATCH] = open[at];
+                open_count += usize::from(searches[open[at] % BATCH].len > 1);
             }
         }
         for (search, gap) in searches.iter().zip(batch) {
-            tree.nodes[gap.node as usize].cut += search.2 as u32;
+            tree.set_value(gap.node, search.threshold);
+            tree.nodes[gap.node as usize].cut += search.first;
         }
     }
     gaps.clear();

@@ -16,12 +16,6 @@ use crate::lanes::{Buffer, LANES, live, load, padded, store};
 use crate::tree::Nodes;
 use crate::{Dataset, Tree};
 
-/// A larger table is not in the caches when a walk comes to a row.
-const CACHED_BYTES: usize = 4 << 20;
-/// A walk reads most cache lines of a row no longer than this.
-const SHORT_ROW_BYTES: usize = 512;
-const LINE_BYTES: usize = 64;
-
 /// One thread's memory for walks.
 pub(crate) struct Walker {
     level: Level,
@@ -64,7 +58,7 @@ impl Walker {
             for (start, &row) in starts.iter_mut().zip(rows) {
                 *start = row as usize * data.predictors().len();
             }
-            warm(data, rows);
+            data.warm(rows);
             self.start(tree, 0..rows.len());
             self.finish(tree, data, |walk, predictor| [redirect(starts[walk.slot()], predictor)]);
             self.ended.iter().for_each(|walk| leaves[walk.slot()] = walk.node());
@@ -102,23 +96,6 @@ impl Walker {
         self.ended.clear();
         self.walks.finish_by(self.level, &mut self.ended, next);
     }
-}
-
-/// Reads the cache lines of `rows` in one tight loop, in which far more misses overlap than in a walk.
-pub(crate) fn warm(data: &Dataset, rows: &[u32]) {
-    let width = data.predictors().len();
-    with_ranks!(data.by_row(), ranks => {
-        let rank_bytes = size_of_val(&ranks[0]);
-        if size_of_val(&ranks[..]) > CACHED_BYTES && width * rank_bytes <= SHORT_ROW_BYTES {
-            let mut seen = 0;
-            for &row in rows {
-                let ranks = &ranks[row as usize * width..][..width];
-                ranks.iter().step_by(LINE_BYTES / rank_bytes).for_each(|rank| seen ^= rank);
-                seen ^= ranks[width - 1];
-            }
-            std::hint::black_box(seen);
-        }
-    });
 }
 
 #[inline(never)]
