@@ -47,7 +47,9 @@ impl Link {
         }
         let larger = |a: f64, b: f64| if a > b { a } else { b };
         let (groups, rest) = prediction.as_chunks::<4>();
-        let lanes = groups.iter().fold([f64::NEG_INFINITY; 4], |best, group| std::array::from_fn(|lane| larger(best[lane], group[lane])));
+        let lanes = groups.iter().fold([f64::NEG_INFINITY; 4], |best, group| {
+            std::array::from_fn(|lane| larger(best[lane], group[lane]))
+        });
         let best = rest.iter().copied().chain(lanes).fold(f64::NEG_INFINITY, larger);
         match prediction[self.commonest] == best {
             true => self.commonest,

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::oob::OobBuilder;
 use crate::tune::{LeafTrial, choose_leaf};
 use crate::walk::Walker;
-use crate::{Bag, Dataset, Foreign, Key, Oob, Options, Plot, Purpose, Result, Runtime, Settings, Stage, Tree};
+use crate::{
+    Bag, Dataset, Foreign, Key, Oob, Options, Plot, Purpose, Result, Runtime, Settings, Stage, Tree,
+};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Grown {
@@ -207,7 +209,8 @@ impl Forest {
         donor: usize,
     ) -> Vec<u32> {
         let lent = donor * self.data.predictors().len();
-        let redirect = |own, wanted: u32| select_unpredictable(wanted as usize == predictor, lent, own);
+        let redirect =
+            |own, wanted: u32| select_unpredictable(wanted as usize == predictor, lent, own);
         Walker::new(Level::new()).leaves_by(self.tree(index), &self.data, rows, redirect)
     }
 

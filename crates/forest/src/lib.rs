@@ -43,7 +43,9 @@ mod tune;
 mod walk;
 
 pub use bag::Bag;
-pub use dataset::{Clusters, Dataset, Predictor, Roles, Scale, Target, Task, amounts, rank_numbers};
+pub use dataset::{
+    Clusters, Dataset, Predictor, Roles, Scale, Target, Task, amounts, rank_numbers,
+};
 pub use error::{Error, Result};
 pub use foreign::{Coding, Foreign, ForeignTree, Leaves};
 pub use forest::Forest;

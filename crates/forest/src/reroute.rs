@@ -131,7 +131,7 @@ impl<'a> Rerouter<'a> {
                         Donors::Shared(donors) => donors[place] as usize * width,
                         Donors::ByUnit { .. } => place,
                     };
- self.sources[row as usize % BLOCK_ROWS] = [row as usize * width, lender];
+                    self.sources[row as usize % BLOCK_ROWS] = [row as usize * width, lender];
                 }
                 data.warm(rows);
                 let block = (tree, rows, units.len());
@@ -139,8 +139,8 @@ impl<'a> Rerouter<'a> {
                     Donors::Shared(donors) => {
                         data.warm(&donors[places]);
                         // An index, since the compiler would turn a choice between two loads into a branch.
- let start = |source: &[usize; 2], _, lent| source[usize::from(lent)];
- match units.identity {
+                        let start = |source: &[usize; 2], _, lent| source[usize::from(lent)];
+                        match units.identity {
                             true => self.follow(block, start, |own| own),
                             false => self.follow(block, start, unit_of),
                         }
@@ -153,7 +153,10 @@ impl<'a> Rerouter<'a> {
                         self.follow(block, start, unit_of);
                     }
                 }
-                visit(number, Block { index, tree, rows, own: &self.own, moved: &self.walker.ended });
+                visit(
+                    number,
+                    Block { index, tree, rows, own: &self.own, moved: &self.walker.ended },
+                );
             }
         }
     }
@@ -171,7 +174,7 @@ impl<'a> Rerouter<'a> {
         walker.start(tree, rows.iter().map(|&row| row as usize % BLOCK_ROWS));
         walker.finish(tree, data, move |walk, predictor| {
             let source = &sources[walk.slot()];
- [source[0], start(source, unit_of(predictor), true)]
+            [source[0], start(source, unit_of(predictor), true)]
         });
         walker.ended.iter().for_each(|walk| self.own[walk.slot()] = walk.node());
 
@@ -196,7 +199,12 @@ impl<'a> Rerouter<'a> {
     }
 
     /// Sends the OOB rows of tree `number` down the trees that would have grown without each unit.
-    pub fn regrow(&mut self, units: &Units, (number, bag): (usize, &Bag), mut visit: impl FnMut(Block<'_>)) {
+    pub fn regrow(
+        &mut self,
+        units: &Units,
+        (number, bag): (usize, &Bag),
+        mut visit: impl FnMut(Block<'_>),
+    ) {
         let (forest, runtime) = (self.forest, self.runtime);
         let (tree, data) = (forest.tree(number), forest.data());
         let leaves = self.walker.leaves(tree, data, &bag.oob);
@@ -227,11 +235,13 @@ impl<'a> Rerouter<'a> {
             let rows = &bag.oob[places.clone()];
             for (&row, &leaf) in rows.iter().zip(&leaves[places]) {
                 let slot = row as usize % BLOCK_ROWS;
-                (self.own[slot], self.sources[slot][0]) = (leaf, row as usize * data.predictors().len());
+                (self.own[slot], self.sources[slot][0]) =
+                    (leaf, row as usize * data.predictors().len());
                 let mut at = fork[leaf as usize];
                 while at != NO_DETOUR {
                     let unit = units.unit_of[tree.nodes[at as usize].predictor() as usize];
-                    detours.push((Walk::new(grower.tree.entry(roots[at as usize]), slot, unit), true));
+                    detours
+                        .push((Walk::new(grower.tree.entry(roots[at as usize]), slot, unit), true));
                     at = fork[at as usize];
                 }
             }
@@ -239,7 +249,13 @@ impl<'a> Rerouter<'a> {
             let sources = &*self.sources;
             self.walker.walks.extend(detours.len(), detours.drain(..));
             self.walker.finish(&grower.tree, data, move |walk, _| [sources[walk.slot()][0]]);
-            visit(Block { index, tree: &grower.tree, rows, own: &self.own, moved: &self.walker.ended });
+            visit(Block {
+                index,
+                tree: &grower.tree,
+                rows,
+                own: &self.own,
+                moved: &self.walker.ended,
+            });
         }
     }
 }

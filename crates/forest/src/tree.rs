@@ -81,8 +81,10 @@ impl<S: Simd> Nodes<S> {
     #[inline(always)]
     pub fn load(simd: S, words: &[u32]) -> Self {
         let words = &words[..4 * LANES];
-        let first = load::<S, u32x16<S>>(simd, words, 0).deinterleave(load::<S, u32x16<S>>(simd, words, LANES));
-        let second = load::<S, u32x16<S>>(simd, words, 2 * LANES).deinterleave(load::<S, u32x16<S>>(simd, words, 3 * LANES));
+        let first = load::<S, u32x16<S>>(simd, words, 0)
+            .deinterleave(load::<S, u32x16<S>>(simd, words, LANES));
+        let second = load::<S, u32x16<S>>(simd, words, 2 * LANES)
+            .deinterleave(load::<S, u32x16<S>>(simd, words, 3 * LANES));
         let (tests, lefts) = first.0.deinterleave(second.0);
         Self { tests, cuts: first.1.unzip_low(second.1), lefts }
     }
@@ -195,7 +197,8 @@ impl Tree {
     /// The same test at node `at` for a new row, given its number or its level's rank.
     #[inline(always)]
     pub(crate) fn value_goes_right(&self, at: u32, node: Node, value: f64) -> bool {
-        let by_number = (value > self.value(at)) | (value.is_nan() & node.has_rule(Rule::BlankRight));
+        let by_number =
+            (value > self.value(at)) | (value.is_nan() & node.has_rule(Rule::BlankRight));
         let numeric = node.has_rule(Rule::BlankLeft) | node.has_rule(Rule::BlankRight);
         select_unpredictable(numeric, by_number, self.goes_right(node, value as u32))
     }

@@ -4,7 +4,7 @@ use silvics_forest::{Forest, Result, Settings, Task};
 
 use super::Outcome;
 use crate::diagnosis::{Lab, Measured, Sensitivity};
-use crate::importance::{Detail, Plan, measure};
+use crate::importance::{Detail, Plan, Subject, measure};
 use crate::{Cause, Finding, Flip, Loss, Measure, Ranking, Severity};
 
 const COMPARED: usize = 8;
@@ -42,20 +42,23 @@ pub fn check(
         ));
     }
     let (task, settings) = (lab.data.target().task, lab.pilot.settings());
-    let rank = |forest: &Forest, losses: Vec<Loss>| -> Result<Vec<Run>> {
+    let rank = |subject: &Subject<'_>, losses: Vec<Loss>| -> Result<Vec<Run>> {
         let plan = Plan::new(
             &[Measure::Permutation],
             losses,
             leaders.iter().map(|&leader| vec![leader]).collect(),
         );
         let entries = measure(
-            forest,
+            subject,
             &plan,
             Detail { influences: true, monte_carlo: true, ..Detail::default() },
-            lab.runtime,
         )?;
         let run = |entry: &crate::Importance| {
-            Some(Run { loss: entry.loss?, mtry: settings.mtry, measured: Measured::new(entry) })
+            Some(Run {
+                loss: entry.loss?,
+                mtry: subject.forest.settings().mtry,
+                measured: Measured::new(entry),
+            })
         };
         let usable = |run: &Run| {
             run.measured
@@ -63,12 +66,7 @@ pub fn check(
                 .iter()
                 .all(|figure| figure.value.is_finite() && figure.se.is_finite())
         };
-        Ok(entries
-            .iter()
-            .filter_map(run)
-            .filter(usable)
-            .map(|run| Run { mtry: forest.settings().mtry, ..run })
-            .collect())
+        Ok(entries.iter().filter_map(run).filter(usable).collect())
     };
 
     let own = Run {
@@ -88,8 +86,13 @@ pub fn check(
             .collect::<Vec<_>>(),
     );
     let mut by_loss = vec![own];
-    by_loss
-        .extend(rank(&lab.forest.section(0..lab.budget.drop_column_trees, lab.runtime)?, losses)?);
+    let trees = lab.budget.drop_column_trees;
+    by_loss.extend(match lab.forest.adopted_from() {
+        None => rank(lab.subject.regrowable(trees)?, losses)?,
+        Some(_) => {
+            rank(&Subject::new(lab.forest.section(0..trees, lab.runtime)?, lab.runtime), losses)?
+        }
+    });
 
     let mut mtrys = vec![
         settings.mtry.div_ceil(MTRY_STEP),
@@ -103,7 +106,7 @@ pub fn check(
             if mtry < settings.mtry { 2 * settings.trees } else { (settings.trees / 3).max(20) };
         let settings = Settings { mtry, trees, ..settings.clone() };
         by_mtry.extend(rank(
-            &Forest::grow(lab.data.clone(), settings, &[], lab.runtime)?,
+            &Subject::new(Forest::grow(lab.data.clone(), settings, &[], lab.runtime)?, lab.runtime),
             vec![Loss::default_for(task)],
         )?);
     }

@@ -6,6 +6,7 @@ use silvics_forest::{Dataset, Forest, Key, Predictor, Purpose, Result, Runtime, 
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Budget, Figure};
+use crate::importance::Subject;
 use crate::{Estimate, Importance, Link, Loss, Predictions, Scorer};
 
 /// A difference is material from one skill point, or from this share of a weak forest's skill.
@@ -114,6 +115,7 @@ impl Measured {
 }
 
 pub struct Lab<'a> {
+    pub subject: &'a Subject<'a>,
     pub forest: &'a Forest,
     pub data: &'a Dataset,
     pub runtime: &'a Runtime,
@@ -137,11 +139,11 @@ pub struct Lab<'a> {
 impl<'a> Lab<'a> {
     /// `None` if the forest has no OOB loss to examine, or the target does not vary.
     pub fn new(
-        forest: &'a Forest,
+        subject: &'a Subject<'a>,
         [impurity, corrected, relied_on, lost]: [&Importance; 4],
         budget: Budget,
-        runtime: &'a Runtime,
     ) -> Result<Option<Self>> {
+        let (forest, runtime) = (&subject.forest, subject.runtime);
         let (data, pilot) = (forest.data(), forest.regrowable(budget.experiment_trees, runtime)?);
         let scores = Score::of(forest, 0).zip(Score::of(&pilot, forest.settings().trees));
         let Some((score, pilot_score)) =
@@ -160,6 +162,7 @@ impl<'a> Lab<'a> {
             impurity: shares(values(impurity)),
             corrected: shares(values(corrected)),
             material: (skill.value * MATERIAL_SHARE).clamp(MATERIAL.0, MATERIAL.1),
+            subject,
             forest,
             data,
             runtime,

@@ -15,7 +15,7 @@ pub use self::finding::*;
 pub(crate) use self::lab::{LEADERS, Lab, Measured, shares, strongest_first, z_for};
 pub use self::shapes::{Shape, ShapePoint};
 use crate::checks::{self, Outcome};
-use crate::importance::{Detail, Plan, measure};
+use crate::importance::{Detail, Plan, Subject, measure};
 use crate::structure::association::Associations;
 use crate::{Importance, ImportanceOptions, Loss, Measure, Results};
 
@@ -108,11 +108,10 @@ pub(crate) fn diagnose(
     plan.drop_column_trees = Some(budget.drop_column_trees);
     let influences = data.rows() * data.predictors().len() <= MAX_INFLUENCES;
     let detail = Detail { influences, monte_carlo: true, ..options.detail() };
-    let mut results = Results {
-        importance: measure(forest, &plan, detail, runtime)?,
-        ..Results::fit(forest, runtime)?
-    }
-    .with_loss_by_trees(forest, runtime)?;
+    let subject = Subject::new(forest.clone(), runtime);
+    let mut results =
+        Results { importance: measure(&subject, &plan, detail)?, ..Results::fit(forest, runtime)? }
+            .with_loss_by_trees(forest, runtime)?;
 
     let mut record = Record {
         findings: Vec::new(),
@@ -129,10 +128,9 @@ pub(crate) fn diagnose(
         },
     };
     if let Some(mut lab) = Lab::new(
-        forest,
+        &subject,
         Measure::DIAGNOSED.map(|measure| entry(&results.importance, measure, loss)),
         budget,
-        runtime,
     )? {
         let associations =
             Associations::new(data, &lab.order, lab.stream(Check::NearDuplicate), runtime)?;
@@ -268,10 +266,9 @@ fn add_groups(
     }
     let loss = Loss::default_for(lab.data.target().task);
     let found = measure(
-        lab.forest,
+        lab.subject,
         &Plan { sets: groups.to_vec(), group_names: Vec::new(), ..plan.clone() },
         detail,
-        lab.runtime,
     )?;
     lab.relied_on.append(Measured::new(entry(&found, Measure::Permutation, loss)));
     lab.lost.append(Measured::new(entry(&found, Measure::DropColumn, loss)));

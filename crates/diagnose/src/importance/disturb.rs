@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use silvics_forest::{
-    BLOCK_ROWS, Bag, Block, Dataset, Donors, Forest, Rerouter, Result, Runtime, Shuffle, Stage, Tree, Units,
+    BLOCK_ROWS, Bag, Block, Dataset, Donors, Forest, Rerouter, Result, Runtime, Shuffle, Stage,
+    Tree, Units,
 };
 
 use super::conditional::Conditioner;
@@ -18,7 +19,7 @@ const PRIVATE_BYTES: usize = 4 << 20;
 const TEAM_BYTES: (usize, usize) = (4 << 20, 8 << 20);
 /// For a tree's OOB rows and their donors.
 const OOB_BYTES_PER_ROW: usize = 3;
-const TEAMS_PER_THREAD: usize = 4;
+const TEAMS_PER_THREAD: usize = 2;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Method {
@@ -89,7 +90,8 @@ impl Pass<'_> {
         let (trees, threads) = (forest.settings().trees, runtime.threads());
         let mut total = self.empty_sums(forest.data())?;
         let bytes = size_of_val(total.values());
-        let others = (1..if bytes <= PRIVATE_BYTES { threads } else { 1 }).map(|_| self.empty_sums(forest.data()));
+        let others = (1..if bytes <= PRIVATE_BYTES { threads } else { 1 })
+            .map(|_| self.empty_sums(forest.data()));
         let mut others = others.collect::<Result<Vec<_>>>()?;
         let copies: Vec<_> = others.iter_mut().chain([&mut total]).map(Sums::stripes).collect();
 
@@ -97,7 +99,9 @@ impl Pass<'_> {
             Method::Shuffle { .. } => {
                 let room = (bytes / 4).clamp(TEAM_BYTES.0, TEAM_BYTES.1);
                 let tree_bytes = forest.tree(0).bytes() + OOB_BYTES_PER_ROW * forest.data().rows();
-                (room / tree_bytes).min(trees / (TEAMS_PER_THREAD * threads)).max(1)
+                // As many teams for each thread, so that none is left waiting.
+                let most = (room / tree_bytes).max(1);
+                trees.div_ceil(trees.div_ceil(most).next_multiple_of(TEAMS_PER_THREAD * threads))
             }
             _ => 1,
         };
@@ -109,7 +113,7 @@ impl Pass<'_> {
             rerouter: Rerouter::new(forest, runtime),
             conditioner: Conditioner::default(),
             bag: Bag::default(),
- terms: Vec::new(),
+            terms: Vec::new(),
         };
         let disturb = |worker: &mut Worker<'_, '_>, step: usize| {
             worker.disturb(step * team..trees.min((step + 1) * team))
@@ -146,7 +150,8 @@ impl Worker<'_, '_> {
             bag.oob.clone()
         };
         let oobs: Vec<Vec<u32>> = trees.clone().map(oob_of).collect();
-        let mut tallies: Vec<_> = oobs.iter().map(|oob| TreeTally::new(pass, forest, oob)).collect();
+        let mut tallies: Vec<_> =
+            oobs.iter().map(|oob| TreeTally::new(pass, forest, oob)).collect();
         let mut add = |place: usize, block: Block<'_>| tallies[place].add(&block, stripes, terms);
         match pass.method {
             Method::Shuffle { repeats } => {
@@ -208,7 +213,8 @@ impl<'a> TreeTally<'a> {
             Some(grid) if self.prediction.len() == 1 => {
                 let value = tree.values();
                 for walk in block.moved.iter() {
-                    sums[start_of(walk)] += grid.snap(value(walk.node()) - value(block.own[walk.slot()]));
+                    sums[start_of(walk)] +=
+                        grid.snap(value(walk.node()) - value(block.own[walk.slot()]));
                 }
             }
             Some(grid) => {
@@ -218,8 +224,14 @@ impl<'a> TreeTally<'a> {
                     let (start, own) = (start_of(walk), block.own[walk.slot()]);
                     for (leaf, sign) in [(walk.node(), 1.0), (own, -1.0)] {
                         let before = terms.len();
-                        tree.for_each_output(leaf, |class, share| terms.push((start + class, sign * grid.snap(share))));
-                        terms.truncate(select_unpredictable(tree.are_alike(walk.node(), own), before, terms.len()));
+                        tree.for_each_output(leaf, |class, share| {
+                            terms.push((start + class, sign * grid.snap(share)))
+                        });
+                        terms.truncate(select_unpredictable(
+                            tree.are_alike(walk.node(), own),
+                            before,
+                            terms.len(),
+                        ));
                     }
                 }
                 terms.iter().for_each(|&(place, term)| sums[place] += term);

@@ -10,9 +10,6 @@ use crate::{Estimate, Link, Loss, Predictions, Scorer};
 
 /// The sums of one pass may take this much memory. Sets that do not fit wait for another pass.
 const PASS_BYTES: usize = 1 << 30;
-/// The Monte Carlo error of a pooled value comes from its spread over sections of the forest.
-const SECTIONS: std::ops::RangeInclusive<usize> = 4..=8;
-const MIN_SECTION_TREES: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Detail {
@@ -43,6 +40,9 @@ pub type Outcome = std::result::Result<Effects, String>;
 
 pub struct Trial<'a> {
     pub forest: &'a Forest,
+    /// The parts of the forest that are disturbed in turn. If there are several, their spread gives
+    /// the Monte Carlo error of a pooled value.
+    pub sections: &'a [Forest],
     pub method: Method,
     /// They may overlap.
     pub sets: &'a [Vec<usize>],
@@ -90,8 +90,7 @@ impl Trial<'_> {
         if channels == 0 {
             return Ok(outcomes);
         }
-        let sections = self.sections(grid.is_some(), runtime)?;
-        let copies = if sections.len() > 1 { 2 } else { 1 };
+        let copies = if self.sections.len() > 1 { 2 } else { 1 };
         let room = PASS_BYTES / (copies * channels * forest.data().rows() * size_of::<f64>());
         for members in pack(self.sets, forest.data().predictors().len(), room.max(1)) {
             let sets = members.iter().map(|&set| self.sets[set].clone()).collect();
@@ -103,9 +102,7 @@ impl Trial<'_> {
                 pooled: grid,
                 per_tree: &per_tree,
             };
-            for (set, effects) in
-                members.into_iter().zip(self.measure(&pass, &sections, &pooled, runtime)?)
-            {
+            for (set, effects) in members.into_iter().zip(self.measure(&pass, &pooled, runtime)?) {
                 outcomes
                     .iter_mut()
                     .flatten()
@@ -116,25 +113,14 @@ impl Trial<'_> {
         Ok(outcomes)
     }
 
-    fn sections(&self, pooled: bool, runtime: &Runtime) -> Result<Vec<Forest>> {
-        let trees = self.forest.settings().trees;
-        let count = (trees / MIN_SECTION_TREES).min(*SECTIONS.end());
-        let count =
-            if pooled && self.detail.monte_carlo && SECTIONS.contains(&count) { count } else { 1 };
-        (0..count)
-            .map(|k| self.forest.section(k * trees / count..(k + 1) * trees / count, runtime))
-            .collect()
-    }
-
     /// For each unit of the pass, its effect under each loss.
     fn measure(
         &self,
         pass: &Pass<'_>,
-        sections: &[Forest],
         pooled: &[Loss],
         runtime: &Runtime,
     ) -> Result<Vec<Vec<Effect>>> {
-        let units = pass.units.len();
+        let (units, sections) = (pass.units.len(), self.sections);
         let mut moments = vec![[0.0; 2]; pass.per_tree.len() * units];
         let mut by_section = vec![vec![Vec::new(); pooled.len()]; units];
         let mut total: Option<Sums> = None;

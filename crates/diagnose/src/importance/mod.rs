@@ -10,6 +10,7 @@ mod measure;
 mod options;
 mod remote;
 mod stripes;
+mod subject;
 
 use silvics_forest::{Forest, Result, Runtime};
 
@@ -20,6 +21,7 @@ pub use self::measure::{Importance, Measure, Scale, Value};
 pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
 pub use self::remote::serve;
+pub(crate) use self::subject::Subject;
 use crate::Loss;
 use crate::estimate::finite;
 
@@ -31,31 +33,29 @@ pub fn importance(
     options: &ImportanceOptions,
     runtime: &Runtime,
 ) -> Result<Vec<Importance>> {
-    measure(
-        forest,
-        &options.plan(forest.data(), forest.settings().balance)?,
-        options.detail(),
-        runtime,
-    )
+    let plan = options.plan(forest.data(), forest.settings().balance)?;
+    measure(&Subject::new(forest.clone(), runtime), &plan, options.detail())
 }
 
 pub(crate) fn measure(
-    forest: &Forest,
+    subject: &Subject<'_>,
     plan: &Plan,
     detail: Detail,
-    runtime: &Runtime,
 ) -> Result<Vec<Importance>> {
+    let (forest, runtime) = (&subject.forest, subject.runtime);
     let (sets, repeats) = (&plan.sets[..], plan.repeats);
     let losses_if = |measure| if plan.measures.contains(&measure) { &plan.losses[..] } else { &[] };
-    let run = |forest: &Forest,
+    let run = |subject: &Subject<'_>,
                method: Method,
                pooled: Option<Measure>,
                per_tree: Option<Measure>|
      -> Result<Vec<Importance>> {
         let (pooled_losses, per_tree_losses) =
             (pooled.map_or(&[][..], losses_if), per_tree.map_or(&[][..], losses_if));
+        let forest = &subject.forest;
         let trial = Trial {
             forest,
+            sections: subject.sections(detail.monte_carlo && !pooled_losses.is_empty())?,
             method,
             sets,
             pooled: pooled_losses,
@@ -73,25 +73,25 @@ pub(crate) fn measure(
     };
     // Both kinds of permutation come from one pass.
     let mut entries = run(
-        forest,
+        subject,
         Method::Shuffle { repeats },
         Some(Measure::Permutation),
         Some(Measure::PermutationPerTree),
     )?;
     entries.extend(run(
-        forest,
+        subject,
         Method::Conditional { repeats, threshold: plan.threshold },
         None,
         Some(Measure::Conditional),
     )?);
     if plan.measures.contains(&Measure::DropColumn) {
-        let regrowable = forest
-            .regrowable(plan.drop_column_trees.unwrap_or(forest.settings().trees), runtime)?;
-        entries.extend(run(&regrowable, Method::Regrow, Some(Measure::DropColumn), None)?);
+        let regrowable =
+            subject.regrowable(plan.drop_column_trees.unwrap_or(forest.settings().trees))?;
+        entries.extend(run(regrowable, Method::Regrow, Some(Measure::DropColumn), None)?);
     }
 
     for &measure in &plan.measures {
-        let summed = |singles: Vec<f64>| {
+        let summed = |singles: &[f64]| {
             sets.iter().map(|set| set.iter().map(|&j| singles[j]).sum()).collect()
         };
         entries.push(match measure {
@@ -99,15 +99,12 @@ pub(crate) fn measure(
                 let singles = impurity(forest);
                 with_shares(
                     singles.iter().sum(),
-                    from_numbers(forest, sets, measure, summed(singles)),
+                    from_numbers(forest, sets, measure, summed(&singles)),
                 )
             }
-            Measure::ImpurityCorrected => from_numbers(
-                forest,
-                sets,
-                measure,
-                summed(corrected::corrected_impurity(forest, runtime)?),
-            ),
+            Measure::ImpurityCorrected => {
+                from_numbers(forest, sets, measure, summed(subject.corrected_impurity()?))
+            }
             Measure::MinDepth => {
                 from_numbers(forest, sets, measure, depth::min_depth(forest, sets, runtime)?)
             }

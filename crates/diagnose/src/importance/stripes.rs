@@ -71,7 +71,9 @@ impl Sums {
     /// Each row's channels for `unit`, in runs of whole rows.
     pub fn of_unit(&self, unit: usize) -> impl Iterator<Item = &[f64]> {
         let stripes = self.values().chunks(BLOCK_ROWS.min(self.rows) * self.units * self.channels);
-        stripes.map(move |stripe| &stripe[unit * (stripe.len() / self.units)..][..stripe.len() / self.units])
+        stripes.map(move |stripe| {
+            &stripe[unit * (stripe.len() / self.units)..][..stripe.len() / self.units]
+        })
     }
 
     /// Calls `visit` with each row and its channels for `unit`.

@@ -14,7 +14,9 @@ pub fn cost(target: &Target, weights: &[f64], predictions: &Predictions) -> Esti
     for row in (0..weights.len()).filter(|&row| weights[row] > 0.0) {
         class_weights[target.class(row)] += weights[row];
         for (outputs, columns) in predictions.row(row).chunks(64).zip(columns.chunks_mut(64)) {
-            let mut listed = (0..).zip(outputs).fold(0u64, |bits, (bit, &score)| bits | u64::from(score > 0.0) << bit);
+            let mut listed = (0..)
+                .zip(outputs)
+                .fold(0u64, |bits, (bit, &score)| bits | u64::from(score > 0.0) << bit);
             while listed != 0 {
                 let output = listed.trailing_zeros() as usize;
                 columns[output].rows.push(row as u32);

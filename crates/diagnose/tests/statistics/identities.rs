@@ -81,10 +81,11 @@ fn both_permutations_equal_their_formulas_under_the_same_shuffles() {
     for (index, set) in [&[0][..], &[1], &[2], &[3], &[0, 1]].into_iter().enumerate() {
         let (mut votes, mut per_tree) = (vec![Vec::new(); 300], 0.0);
         for tree in 0..25 {
-            let mut rerouter = silvics_forest::Rerouter::new(&forest, &runtime);
-            let oob = rerouter.select(tree).oob.clone();
+            let mut bag = silvics_forest::Bag::default();
+            forest.draw_bag(tree, &mut bag);
+            let oob = bag.oob;
             let mut donors = oob.clone();
-            rerouter.shuffle_key(0).stream().shuffle(&mut donors);
+            forest.shuffle_key(tree, 0).stream().shuffle(&mut donors);
             for (&row, &donor) in oob.iter().zip(&donors) {
                 let [before, after] = [row, donor].map(|donor| {
                     let (tree, mut node) = (forest.tree(tree), 0);

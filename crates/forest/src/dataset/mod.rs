@@ -9,8 +9,8 @@ mod target;
 use std::sync::Arc;
 
 pub use predictor::{Predictor, Scale};
-pub(crate) use ranks::{Rank, Ranks, with_ranks};
 pub use ranking::rank_numbers;
+pub(crate) use ranks::{Rank, Ranks, with_ranks};
 pub use roles::Roles;
 pub(crate) use roles::refuse_infinite;
 pub use target::{Target, Task, amounts};

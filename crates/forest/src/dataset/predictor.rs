@@ -29,7 +29,8 @@ pub struct Predictor {
 impl Predictor {
     /// Ranks `rows` of `column`.
     pub fn new(column: &Column, rows: &[u32]) -> Self {
-        let pick = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect::<Vec<_>>();
+        let pick =
+            |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect::<Vec<_>>();
         let (scale, ranks) = match &column.values {
             Values::Numbers(values) => {
                 let (distinct, ranks) = rank_numbers(&pick(values));

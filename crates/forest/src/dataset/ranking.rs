@@ -44,12 +44,14 @@ struct Entry {
 }
 
 fn rank_by_sorting(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
-    let mut entries: Vec<Entry> = (0..values.len() as u32).map(|row| Entry { place: 0, row }).collect();
+    let mut entries: Vec<Entry> =
+        (0..values.len() as u32).map(|row| Entry { place: 0, row }).collect();
     entries.retain(|entry| !values[entry.row as usize].is_nan());
     sort(&mut entries, values, SPREADS);
 
     // Adding zero turns -0 into 0, so that no cut can part them.
-    let mut distinct: Vec<f64> = entries.iter().map(|entry| values[entry.row as usize] + 0.0).collect();
+    let mut distinct: Vec<f64> =
+        entries.iter().map(|entry| values[entry.row as usize] + 0.0).collect();
     let (mut ranks, mut count, mut previous) = (vec![0; values.len()], 0, f64::NAN);
     for (place, entry) in entries.iter().enumerate() {
         let value = distinct[place];

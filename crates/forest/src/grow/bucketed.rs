@@ -11,10 +11,10 @@ use fearless_simd_macros::simd;
 
 use super::candidates::Constants;
 use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, move_blanks_last};
-use super::levels::{FEW_LEVELS, LevelOrder, replace_levels};
-use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
 use super::ledger::{Ledger, MAX_CUTS};
+use super::levels::{FEW_LEVELS, LevelOrder, replace_levels};
 use super::query::Query;
+use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
 
 const ROWS_PER_BUCKET: usize = 4;
 const MIN_CUTS: usize = 2 * LANES;
@@ -68,7 +68,9 @@ enum Order {
     AsTheyAre,
     BlanksLast,
     /// The places are by bucket, and this rank has bucket 0.
-    ByPlace { low: i32 },
+    ByPlace {
+        low: i32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +91,12 @@ impl Bucketed {
     }
 
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
+    pub fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        constants: &mut Constants,
+    ) -> Option<Choice> {
         search(simd, self, node, constants)
     }
 
@@ -144,13 +151,19 @@ impl Bucketed {
 }
 
 #[simd]
-fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
+fn search<S: Simd>(
+    simd: S,
+    scratch: &mut Bucketed,
+    node: Query<'_>,
+    constants: &mut Constants,
+) -> Option<Choice> {
     for buffer in [&mut scratch.keys, &mut scratch.winner_keys, &mut scratch.bucket_of] {
         buffer.reserve(node.len);
     }
     scratch.ledger.begin_node(node.tally, node.len);
     let allowed = (node.len.next_power_of_two() / ROWS_PER_BUCKET).clamp(MIN_CUTS, MAX_CUTS);
-    let mut leader = Leader { score: -1, predictor: 0, order: Order::AsTheyAre, cut: 0, window: None };
+    let mut leader =
+        Leader { score: -1, predictor: 0, order: Order::AsTheyAre, cut: 0, window: None };
 
     for &index in node.candidates {
         let predictor = &node.data.predictors()[index as usize];
@@ -203,7 +216,9 @@ fn search<S: Simd>(simd: S, scratch: &mut Bucketed, node: Query<'_>, constants: 
     match leader.order {
         Order::AsTheyAre => {}
         Order::BlanksLast => move_blanks_last(simd, &mut scratch.winner_keys[..padded(node.len)]),
-        Order::ByPlace { low } => replace_levels(&mut scratch.winner_keys[..node.len], low, &scratch.winner_places),
+        Order::ByPlace { low } => {
+            replace_levels(&mut scratch.winner_keys[..node.len], low, &scratch.winner_places)
+        }
     }
     if let Some(window) = leader.window {
         std::mem::swap(&mut scratch.running, &mut scratch.winner_base);

@@ -48,7 +48,12 @@ impl Candidates {
 
     /// Draws `count` more, and returns those neither barred nor constant. `None` when no predictor is left.
     #[inline(always)]
-    pub fn draw(&mut self, stream: &mut Stream, count: usize, constants: &Constants) -> Option<&[u32]> {
+    pub fn draw(
+        &mut self,
+        stream: &mut Stream,
+        count: usize,
+        constants: &Constants,
+    ) -> Option<&[u32]> {
         let all = self.order.len();
         if self.drawn == all {
             return None;
@@ -60,7 +65,8 @@ impl Candidates {
             self.order[pick] = self.order[place];
             self.swaps[place] = pick as u32;
             self.batch[offered] = predictor;
-            offered += usize::from(!self.barred[predictor as usize] & !constants.contains(predictor));
+            offered +=
+                usize::from(!self.barred[predictor as usize] & !constants.contains(predictor));
         }
         self.drawn += count;
         Some(&self.batch[..offered])
@@ -89,7 +95,8 @@ mod tests {
             let mut seen = [0.0; 50];
             for node in 0..DRAWS {
                 let mut stream = Key::new(1, Purpose::Node).child(node).stream();
-                let mut drawn = candidates.draw(&mut stream, mtry, &Constants::default()).unwrap().to_vec();
+                let mut drawn =
+                    candidates.draw(&mut stream, mtry, &Constants::default()).unwrap().to_vec();
                 candidates.put_back();
                 drawn.iter().for_each(|&predictor| seen[predictor as usize] += 1.0);
                 drawn.sort_unstable();

@@ -41,7 +41,13 @@ impl Histogram {
 
     /// Writes each value's total up to each of `count` buckets. The lines are filled to whole vectors.
     #[inline(always)]
-    pub fn accumulate<S: Simd>(&mut self, simd: S, rows: Rows<'_>, (count, usual): (usize, Option<i32>), lines: [&mut [i32]; 2]) {
+    pub fn accumulate<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: Rows<'_>,
+        (count, usual): (usize, Option<i32>),
+        lines: [&mut [i32]; 2],
+    ) {
         match (count, usual) {
             (..=2, _) => sum_in_vectors::<S, 1>(simd, rows, lines),
             (..=4, _) => sum_in_vectors::<S, 3>(simd, rows, lines),
@@ -55,7 +61,11 @@ impl Histogram {
                 if !std::mem::replace(&mut self.paired, true) {
                     let halves = bytemuck::cast_slice_mut(&mut self.pairs);
                     for at in (0..rows.bucket_of.len()).step_by(LANES) {
-                        store_pairs([load(simd, rows.values[0], at), load(simd, rows.values[1], at)], halves, at);
+                        store_pairs(
+                            [load(simd, rows.values[0], at), load(simd, rows.values[1], at)],
+                            halves,
+                            at,
+                        );
                     }
                 }
                 if rows.bucket_of.len() >= COPIES * padded(count) {
@@ -76,7 +86,8 @@ impl Histogram {
         let len = rows.bucket_of.len();
         self.unusual.0.reserve(len + LANES);
         self.unusual.1.reserve(len + LANES);
-        let (bucket_of, halves) = (&mut *self.unusual.0, bytemuck::cast_slice_mut(&mut self.unusual.1));
+        let (bucket_of, halves) =
+            (&mut *self.unusual.0, bytemuck::cast_slice_mut(&mut self.unusual.1));
         let zero = i32x16::splat(simd, 0);
         let (mut listed, mut totals) = (0, [zero; 2]);
         for at in (0..len).step_by(LANES) {
@@ -95,7 +106,8 @@ impl Histogram {
         store(zero, bucket_of, listed);
         store(zero, halves, 2 * listed);
         let halves: &mut [[i32; 2]] = bytemuck::cast_slice_mut(&mut self.buckets);
-        halves[usual as usize] = [rows.totals[0] - totals[0].reduce_sum(), rows.totals[1] - totals[1].reduce_sum()];
+        halves[usual as usize] =
+            [rows.totals[0] - totals[0].reduce_sum(), rows.totals[1] - totals[1].reduce_sum()];
         listed.next_multiple_of(4)
     }
 
@@ -115,7 +127,8 @@ impl Histogram {
                 store(zero, halves, start + LANES);
             }
             let (first, second) = low.deinterleave(high);
-            for (place, totals) in [running_sum(first), running_sum(second)].into_iter().enumerate() {
+            for (place, totals) in [running_sum(first), running_sum(second)].into_iter().enumerate()
+            {
                 store(totals + before[place], lines[place], at);
                 before[place] += totals[LANES - 1];
             }
@@ -148,7 +161,8 @@ fn sum_in_vectors<S: Simd, const CUTS: usize>(simd: S, rows: Rows<'_>, lines: [&
     let mut totals = [[i32x16::splat(simd, 0); 2]; CUTS];
     for at in (0..rows.bucket_of.len()).step_by(LANES) {
         let buckets: i32x16<S> = load(simd, rows.bucket_of, at);
-        let values: [i32x16<S>; 2] = [load(simd, rows.values[0], at), load(simd, rows.values[1], at)];
+        let values: [i32x16<S>; 2] =
+            [load(simd, rows.values[0], at), load(simd, rows.values[1], at)];
         for (cut, totals) in totals.iter_mut().enumerate() {
             let left = buckets.simd_le(cut as i32);
             for (total, value) in totals.iter_mut().zip(values) {

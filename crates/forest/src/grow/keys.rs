@@ -6,8 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use crate::lanes::{LANES, live, load, masked, store};
 use crate::dataset::Rank;
+use crate::lanes::{LANES, live, load, masked, store};
 
 pub const BLANK_FIRST: i32 = 0;
 /// Above every rank, with room left for arithmetic.
@@ -49,7 +49,8 @@ pub fn mean_keys<S: Simd>(sums: i32x16<S>, masses: i32x16<S>) -> i32x16<S> {
 pub fn holds<S: Simd>(simd: S, keys: &[i32], len: usize, key: i32) -> bool {
     let mut found = 0;
     for at in (0..len).step_by(LANES) {
-        found |= (load::<S, i32x16<S>>(simd, keys, at).simd_eq(key) & live(simd, at, len)).to_bitmask();
+        found |=
+            (load::<S, i32x16<S>>(simd, keys, at).simd_eq(key) & live(simd, at, len)).to_bitmask();
     }
     found != 0
 }

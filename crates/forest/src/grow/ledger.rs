@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use crate::lanes::{Buffer, LANES, load, padded, running_sum, store};
 use super::histogram::{Histogram, Rows};
 use super::score::{Criterion, Cuts, sortable};
 use super::tally::Tally;
+use crate::lanes::{Buffer, LANES, load, padded, running_sum, store};
 
 pub const MAX_CUTS: usize = 256;
 /// Not a power of two, so that lines do not compete for one cache set.
@@ -44,13 +44,24 @@ impl Ledger {
     /// Takes a cut after each of `buckets` buckets, given each row's bucket, and the one that `usual`ly
     /// holds most. `bucket_of` is padded to whole vectors.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, tally: &Tally, bucket_of: &[i32], buckets: usize, usual: Option<i32>) {
+    pub fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        tally: &Tally,
+        bucket_of: &[i32],
+        buckets: usize,
+        usual: Option<i32>,
+    ) {
         (self.cuts, self.listed) = (buckets, false);
         let (len, totals) = (bucket_of.len(), &tally.totals);
         if totals.criterion == Criterion::Gini {
             self.fill_classes(simd, tally, bucket_of);
         } else {
-            let rows = Rows { bucket_of, values: [&tally.masses[..len], &tally.sums[..len]], totals: [totals.mass, totals.sum] };
+            let rows = Rows {
+                bucket_of,
+                values: [&tally.masses[..len], &tally.sums[..len]],
+                totals: [totals.mass, totals.sum],
+            };
             let (masses, sums) = self.lines[MASS * STRIDE..].split_at_mut(STRIDE);
             self.histogram.accumulate(simd, rows, (buckets, usual), [masses, sums]);
         }

@@ -26,7 +26,13 @@ pub struct LevelOrder {
 impl LevelOrder {
     /// Orders the `levels` buckets of `ledger`. A place is the number of levels with a smaller mean.
     #[inline(always)]
-    pub fn order_buckets<S: Simd>(&mut self, simd: S, ledger: &mut Ledger, levels: usize, tally: &Tally) {
+    pub fn order_buckets<S: Simd>(
+        &mut self,
+        simd: S,
+        ledger: &mut Ledger,
+        levels: usize,
+        tally: &Tally,
+    ) {
         self.means.reserve(FEW_LEVELS);
         self.place_of.reserve(FEW_LEVELS);
         let means = &mut self.means[..padded(levels)];
@@ -46,7 +52,13 @@ impl LevelOrder {
 
     /// Turns each row's level, from 0 to `levels`, into its place, from 1. Returns the last place.
     #[inline(always)]
-    pub fn order_rows<S: Simd>(&mut self, simd: S, keys: &mut [i32], levels: usize, tally: &Tally) -> i32 {
+    pub fn order_rows<S: Simd>(
+        &mut self,
+        simd: S,
+        keys: &mut [i32],
+        levels: usize,
+        tally: &Tally,
+    ) -> i32 {
         if self.totals.len() <= levels {
             self.totals.resize(levels + 1, [0; 2]);
             self.present.resize(levels + 2, 0);

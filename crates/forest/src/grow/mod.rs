@@ -29,11 +29,17 @@ use self::pairwise::Pairwise;
 use self::query::Query;
 pub(crate) use self::regrow::NO_DETOUR;
 use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
+use self::score::Criterion;
 use self::shelf::Shelf;
 use self::tally::{Summary, Tally};
 use self::thresholds::{Gap, close_gaps};
 use crate::tree::{Node, Rule};
 use crate::{Bag, Dataset, Key, Purpose, Settings, Target, Task, Tree};
+
+/// Among this few rows, one of the first candidates is likely to make the best split that there can be.
+const TINY_ROWS: usize = 8;
+/// The candidates that such a node tries at a time.
+const TINY_BATCH: usize = 4;
 
 /// A node that waits to be split or made a leaf.
 #[derive(Clone, Copy)]
@@ -75,7 +81,7 @@ impl<'a> Grower<'a> {
             settings,
             level,
             sample: Sample::new(data),
- shelf: Shelf::new(data),
+            shelf: Shelf::new(data),
             tally: Tally::new(data.target(), settings.min_leaf),
             candidates: Candidates::new(data.predictors().len()),
             pairwise: Pairwise::default(),
@@ -109,7 +115,15 @@ impl<'a> Grower<'a> {
     /// Appends the subtree of `span`, which it uses up, and returns its root.
     fn grow_subtree(&mut self, span: Span, depth: usize, key: Key) -> u32 {
         let node = self.tree.push_node();
-        self.pending.push(Pending { node, span, depth, key, constants: Constants::default(), shelved: false, parent: None });
+        self.pending.push(Pending {
+            node,
+            span,
+            depth,
+            key,
+            constants: Constants::default(),
+            shelved: false,
+            parent: None,
+        });
         dispatch!(self.level, simd => grow_pending(simd, self));
         node
     }
@@ -132,22 +146,47 @@ impl<'a> Grower<'a> {
             at.shelved = true;
         }
         let (rows, shelf, shelved) = (self.sample.padded_rows(span), &self.shelf, at.shelved);
-        let (mut wanted, mut choice) = (self.settings.mtry, None);
-        while choice.is_none()
-            && let Some(candidates) = self.candidates.draw(&mut stream, wanted, &at.constants)
-        {
-            let (data, tally) = (self.data, &self.tally);
+        let (data, tally, mtry) = (self.data, &self.tally, self.settings.mtry);
+        let node = Query {
+            data,
+            tally,
+            rows,
+            len: span.len,
+            shelf,
+            shelved,
+            candidates: &[],
+            key: at.key,
+        };
+        let (mut batch, mut ideal) = (mtry, i32::MAX);
+        if span.is_small() {
+            self.pairwise.begin_node(simd, tally, span.len);
+            let bounded = self.settings.min_leaf == 1 && tally.totals.criterion != Criterion::Gini;
+            if span.len == 2 {
+                (batch, ideal) = (1, 0);
+            } else if span.len <= TINY_ROWS && mtry > 2 * TINY_BATCH && bounded {
+                (batch, ideal) = (TINY_BATCH, self.pairwise.ideal(simd, node));
+            }
+        }
+
+        let (mut drawn, mut choice) = (0, None);
+        while choice.is_none() || (drawn < mtry && !self.pairwise.has_reached(ideal)) {
+            let wanted = mtry.saturating_sub(drawn).clamp(1, batch);
+            let Some(candidates) = self.candidates.draw(&mut stream, wanted, &at.constants) else {
+                break;
+            };
+            drawn += wanted;
             // Copies of one row with different targets would otherwise search every predictor.
             let constant = |&index: &u32| {
                 let rank = |row: &i32| shelf.rank((*row, shelved), index);
-                span.len <= 4 && rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
+                span.len <= TINY_ROWS
+                    && rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
             };
-            if std::mem::replace(&mut wanted, 1) == 1 && candidates.iter().all(constant) {
+            if wanted == 1 && candidates.iter().all(constant) {
                 continue;
             }
-            let query = Query { data, tally, rows, len: span.len, shelf, shelved, candidates, key: at.key };
+            let query = Query { candidates, ..node };
             choice = match span.is_small() {
-                true => self.pairwise.search(simd, query, &mut at.constants),
+                true => self.pairwise.search(simd, query, &mut at.constants).or(choice),
                 false => self.bucketed.search(simd, query, &mut at.constants),
             };
         }
@@ -164,7 +203,10 @@ impl<'a> Grower<'a> {
         let smaller_left = left_is_smaller(sides.left_count, at.span.count);
         // What the node's rows cannot tell, such as the side for blanks, follows the larger child.
         let blanks_right = match predictor.missing > 0 {
-            true => holds(simd, keys, at.span.len, BLANK_LAST) | (smaller_left & !holds(simd, keys, at.span.len, BLANK_FIRST)),
+            true => {
+                holds(simd, keys, at.span.len, BLANK_LAST)
+                    | (smaller_left & !holds(simd, keys, at.span.len, BLANK_FIRST))
+            }
             false => smaller_left,
         };
         let [smaller, larger] =
@@ -190,7 +232,7 @@ impl<'a> Grower<'a> {
                 depth: at.depth + 1,
                 key,
                 constants: at.constants,
- shelved: at.shelved,
+                shelved: at.shelved,
                 parent,
             });
         }
@@ -214,9 +256,15 @@ impl<'a> Grower<'a> {
     fn list_levels(&mut self, predictor: u32, smaller: Span, shelved: bool) -> (Rule, u32) {
         let rows = self.sample.padded_rows(smaller);
         self.levels.resize(rows.len(), 0);
-        self.shelf.gather((rows, shelved), &[predictor], bytemuck::cast_slice_mut(&mut self.levels), rows.len());
+        self.shelf.gather(
+            (rows, shelved),
+            &[predictor],
+            bytemuck::cast_slice_mut(&mut self.levels),
+            rows.len(),
+        );
         self.levels.truncate(smaller.len);
-        self.tree.list_levels(self.data.predictors()[predictor as usize].distinct(), &mut self.levels)
+        self.tree
+            .list_levels(self.data.predictors()[predictor as usize].distinct(), &mut self.levels)
     }
 
     #[inline(always)]

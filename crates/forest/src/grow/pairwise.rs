@@ -8,11 +8,12 @@ use fearless_simd::{f32x16, i32x16};
 use fearless_simd_macros::simd;
 
 use super::candidates::Constants;
-use super::sample::{COUNT_BITS, SMALL_ROWS};
 use super::keys::{BLANK_FIRST, Choice, holds, mean_keys, move_blanks_last};
-use crate::lanes::{Buffer, LANES, live, load, nth_bit, store};
 use super::query::Query;
+use super::sample::{COUNT_BITS, SMALL_ROWS};
 use super::score::{Criterion, Cuts, sortable};
+use super::tally::Tally;
+use crate::lanes::{Buffer, LANES, live, load, masked, nth_bit, store};
 
 #[derive(Default)]
 pub struct Pairwise {
@@ -23,19 +24,57 @@ pub struct Pairwise {
     packed: Buffer<i32>,
     /// The slots that are worth scoring, each with its predictor.
     offers: Vec<(u32, u32)>,
-    winner_start: usize,
+    winner_keys: Buffer<i32>,
+    /// The score that a candidate must beat: that of the node's last choice.
+    best: i32,
 }
 
 impl Pairwise {
     /// The keys of the last choice.
     #[inline(always)]
     pub fn winner_keys(&self) -> &[i32] {
-        &self.keys[self.winner_start..]
+        &self.winner_keys
     }
 
-    /// `rows` is padded, and `len` of them belong to the node.
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, node: Query<'_>, constants: &mut Constants) -> Option<Choice> {
+    pub fn begin_node<S: Simd>(&mut self, simd: S, tally: &Tally, len: usize) {
+        self.best = -1;
+        self.packed.reserve(SMALL_ROWS);
+        self.winner_keys.reserve(SMALL_ROWS);
+        let counts = if tally.totals.weighted { &tally.counts } else { &tally.masses };
+        for at in (0..len).step_by(LANES) {
+            let sums: i32x16<S> = load(simd, &tally.sums, at);
+            store(
+                (sums << COUNT_BITS) + load::<S, i32x16<S>>(simd, counts, at),
+                &mut self.packed,
+                at,
+            );
+        }
+    }
+
+    /// The score of the best cut along the response itself, in a node of one vector. With one response
+    /// and no limit on leaves, no division of the rows scores more (Breiman et al. 1984).
+    #[inline(always)]
+    pub fn ideal<S: Simd>(&self, simd: S, node: Query<'_>) -> i32 {
+        let keys =
+            mean_keys::<S>(load(simd, &node.tally.sums, 0), load(simd, &node.tally.masses, 0));
+        let [scores] = score_cuts::<S, 1>(simd, (&keys.to_array(), &self.packed), node);
+        sortable(scores).reduce_max()
+    }
+
+    #[inline(always)]
+    pub fn has_reached(&self, score: i32) -> bool {
+        self.best >= score
+    }
+
+    /// `None` unless a candidate beats those that the node has tried before.
+    #[inline(always)]
+    pub fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        constants: &mut Constants,
+    ) -> Option<Choice> {
         match node.len.div_ceil(LANES) {
             1 => search::<S, 1>(simd, self, node, constants),
             2 => search::<S, 2>(simd, self, node, constants),
@@ -52,58 +91,61 @@ fn search<S: Simd, const VECTORS: usize>(
     node: Query<'_>,
     constants: &mut Constants,
 ) -> Option<Choice> {
-    let (width, tally, slots) = (VECTORS * LANES, node.tally, 2 * node.candidates.len());
+    let (width, slots) = (VECTORS * LANES, 2 * node.candidates.len());
     scratch.keys.reserve(slots * width);
     scratch.scores.reserve(slots * width);
-    scratch.packed.reserve(SMALL_ROWS);
     if scratch.offers.len() < slots {
         scratch.offers.resize(slots, (0, 0));
     }
-    let (keys, scores, offers) = (&mut *scratch.keys, &mut *scratch.scores, &mut scratch.offers[..]);
+    let (keys, scores, offers) =
+        (&mut *scratch.keys, &mut *scratch.scores, &mut scratch.offers[..]);
 
     // All the loads come first, so that their cache misses overlap.
     node.gather(node.candidates, keys, width);
-    let (packed, counts) = (&mut scratch.packed[..width], if tally.totals.weighted { &tally.counts } else { &tally.masses });
-    for at in (0..width).step_by(LANES) {
-        let sums: i32x16<S> = load(simd, &tally.sums, at);
-        store((sums << COUNT_BITS) + load::<S, i32x16<S>>(simd, counts, at), packed, at);
-    }
+    let packed = &scratch.packed[..width];
     let mut offered = 0;
-    for (slot, (&predictor, keys)) in (0..).zip(node.candidates.iter().zip(keys.chunks_exact(width))) {
+    for (slot, (&predictor, keys)) in
+        (0..).zip(node.candidates.iter().zip(keys.chunks_exact(width)))
+    {
         let varies = varies::<S, VECTORS>(simd, keys, node.len);
         constants.note(predictor, !varies);
         offers[offered] = (slot, predictor);
         offered += usize::from(varies);
     }
     if !node.data.is_plain() {
-        offered = order_levels_and_blanks::<S, VECTORS>(simd, (keys, packed), (offers, offered), node);
+        offered =
+            order_levels_and_blanks::<S, VECTORS>(simd, (keys, packed), (offers, offered), node);
     }
 
-    let (mut best, mut winner) = (-1, 0);
+    // Each lane's best score, and the first offer that had it.
+    let (mut best, mut winner) = (i32x16::splat(simd, scratch.best), i32x16::splat(simd, 0));
     for (offer, &(slot, _)) in offers[..offered].iter().enumerate() {
         let start = slot as usize * width;
         let (keys, scores) = (&keys[start..start + width], &mut scores[start..start + width]);
         let mut highest = i32x16::splat(simd, -1);
-        for (vector, score) in score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate() {
+        for (vector, score) in
+            score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate()
+        {
             store(sortable(score), scores, vector * LANES);
             highest = highest.max(sortable(score));
         }
-        let highest = highest.reduce_max();
-        winner = std::hint::select_unpredictable(highest > best, offer, winner);
+        winner = masked(highest.simd_le(best), winner, offer as i32);
         best = best.max(highest);
     }
-    if best < 0 {
+    let winner = masked(best.simd_eq(best.reduce_max()), winner, i32::MAX).reduce_min() as usize;
+    let best = best.reduce_max();
+    if std::mem::replace(&mut scratch.best, best) == best {
         return None;
     }
 
     let (winner, predictor) = (offers[winner].0 as usize, offers[winner].1);
-    scratch.winner_start = winner * width;
     let mut ties = 0;
     for at in (0..width).step_by(LANES) {
         let scores: i32x16<S> = load(simd, scores, winner * width + at);
         ties |= (scores.simd_eq(best) & live(simd, at, node.len)).to_bitmask() << at;
     }
-    let keys = &keys[winner * width..];
+    let keys = &keys[winner * width..][..width];
+    scratch.winner_keys[..width].copy_from_slice(keys);
     let mut row = ties.trailing_zeros() as usize;
     if keys[row] != keys[ties.ilog2() as usize] {
         row = nth_bit(ties, node.break_tie(ties.count_ones() as usize));

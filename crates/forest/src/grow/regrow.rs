@@ -7,10 +7,10 @@ use fearless_simd::dispatch;
 
 use super::Grower;
 use super::keys::gather;
-use crate::lanes::Buffer;
 use super::sample::{Span, left_is_smaller};
 use super::thresholds::close_gaps;
 use crate::dataset::with_ranks;
+use crate::lanes::Buffer;
 use crate::{Bag, Key, Tree, Units};
 
 pub const NO_DETOUR: u32 = u32::MAX;

@@ -31,7 +31,8 @@ impl<'a> Shelf<'a> {
             true => (data.rows() / SCATTERED).min(cached_rows).max(SMALL_ROWS),
             false => 0,
         };
-        let copies = (data.rows() > 2 * cached_rows).then(|| data.by_row().zeros_alike(capacity * width));
+        let copies =
+            (data.rows() > 2 * cached_rows).then(|| data.by_row().zeros_alike(capacity * width));
         Self { data, capacity, copies }
     }
 
@@ -54,7 +55,13 @@ impl<'a> Shelf<'a> {
 
     /// Reads the ranks that `rows` have of each of `predictors` into its own `width` of `keys`.
     #[inline(always)]
-    pub fn gather(&self, (rows, shelved): (&[i32], bool), predictors: &[u32], keys: &mut [i32], width: usize) {
+    pub fn gather(
+        &self,
+        (rows, shelved): (&[i32], bool),
+        predictors: &[u32],
+        keys: &mut [i32],
+        width: usize,
+    ) {
         let slots = predictors.iter().zip(keys.chunks_exact_mut(width));
         if shelved {
             with_ranks!(self.copies.as_ref().unwrap_or(self.data.by_row()), ranks => {
@@ -72,7 +79,11 @@ impl<'a> Shelf<'a> {
     #[inline(always)]
     pub fn rank(&self, (row, shelved): (i32, bool), predictor: u32) -> u32 {
         match shelved {
-            true => self.copies.as_ref().unwrap_or(self.data.by_row()).get(row as usize + predictor as usize),
+            true => self
+                .copies
+                .as_ref()
+                .unwrap_or(self.data.by_row())
+                .get(row as usize + predictor as usize),
             false => self.data.predictors()[predictor as usize].rank(row as usize),
         }
     }

@@ -8,11 +8,12 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16};
 
-use crate::lanes::{
-    Buffer, LANES, lane_numbers, live, load, masked, ordered_sum, round_to_integers, running_sum, store, to_doubles,
-};
 use super::sample::{COUNT_BITS, Sample, Shape, Span};
 use super::score::{Criterion, Totals};
+use crate::lanes::{
+    Buffer, LANES, lane_numbers, live, load, masked, ordered_sum, round_to_integers, running_sum,
+    store, to_doubles,
+};
 use crate::{Key, Target, Task};
 
 const FULL_SCALE: f64 = (1 << 29) as f64;
@@ -85,12 +86,7 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub fn measure<S: Simd>(
-        &mut self,
-        simd: S,
-        sample: &Sample,
-        span: Span,
-    ) -> Summary {
+    pub fn measure<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span) -> Summary {
         (self.totals.count, self.totals.mass) = (span.count, span.count);
         if let Some(weights) = &sample.weights {
             self.weigh(simd, (&weights[span.start..], &sample.counts[span.start..]), span.len);
@@ -118,7 +114,9 @@ impl Tally {
         }
         self.totals.criterion = Criterion::Variance;
         match sample.shape {
-            Shape::Numbers if task == Task::Poisson => self.scale_counts(simd, sample, span, summary),
+            Shape::Numbers if task == Task::Poisson => {
+                self.scale_counts(simd, sample, span, summary)
+            }
             Shape::Numbers => self.scale_deviations(simd, sample, span),
             Shape::TwoClasses => true,
             Shape::ManyClasses => {
@@ -215,13 +213,21 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn scale_counts<S: Simd>(&mut self, simd: S, sample: &Sample, span: Span, summary: Summary) -> bool {
-        let (rates, scale) = (&sample.responses[span.start..], self.full_scale / (summary.mean * summary.weight));
+    fn scale_counts<S: Simd>(
+        &mut self,
+        simd: S,
+        sample: &Sample,
+        span: Span,
+        summary: Summary,
+    ) -> bool {
+        let (rates, scale) =
+            (&sample.responses[span.start..], self.full_scale / (summary.mean * summary.weight));
         let (mut total, mut positive_rows) = (i32x16::splat(simd, 0), 0);
         for at in (0..span.len).step_by(LANES) {
             let mut parts = [f64x8::splat(simd, 0.0); 2];
             for (part, at) in parts.iter_mut().zip([at, at + 8]) {
-                let count = load::<S, f64x8<S>>(simd, rates, at) * load::<S, f64x8<S>>(simd, &self.weights, at);
+                let count = load::<S, f64x8<S>>(simd, rates, at)
+                    * load::<S, f64x8<S>>(simd, &self.weights, at);
                 *part = count.simd_gt(0.0).select((count * scale).max(1.0), *part);
             }
             let sums = round_to_integers(parts[0], parts[1]);
@@ -269,9 +275,16 @@ impl Tally {
         let (mut runs, mut count) = (0, 0);
         for at in (0..span.len).step_by(LANES) {
             let (places, live) = (lane_numbers(simd) + at as i32, live(simd, at, span.len));
-            let changes = load::<S, i32x16<S>>(simd, classes, at).simd_ne(load::<S, i32x16<S>>(simd, classes, at + 1));
+            let changes = load::<S, i32x16<S>>(simd, classes, at).simd_ne(load::<S, i32x16<S>>(
+                simd,
+                classes,
+                at + 1,
+            ));
             let is_last = (changes | places.simd_eq(span.len as i32 - 1)) & live;
-            let (ones, totals) = (masked(is_last, i32x16::splat(simd, 1), 0), running_sum(load(simd, counts, at)) + count);
+            let (ones, totals) = (
+                masked(is_last, i32x16::splat(simd, 1), 0),
+                running_sum(load(simd, counts, at)) + count,
+            );
             store(masked(live, running_sum(ones) - ones + runs as i32, 0), &mut self.run_of, at);
             store(places.compress(is_last), &mut self.run_ends, runs);
             store(totals.compress(is_last), &mut self.run_totals, runs);
@@ -281,7 +294,9 @@ impl Tally {
         self.run_count = runs;
 
         let (mut start, mut before, mut weight, mut squares) = (0, 0, 0.0, 0.0);
-        for (run, (&last, &total)) in self.runs[..runs].iter_mut().zip(self.run_ends.iter().zip(self.run_totals.iter())) {
+        for (run, (&last, &total)) in
+            self.runs[..runs].iter_mut().zip(self.run_ends.iter().zip(self.run_totals.iter()))
+        {
             let (end, mass) = (last as usize + 1, total - before);
             let own = match self.totals.weighted {
                 true => self.weights[start..end].iter().sum(),

@@ -55,7 +55,8 @@ pub fn close_gaps(tree: &mut Tree, gaps: &mut Vec<Gap>, data: &Dataset) {
             for &place in &open[..open_count] {
                 let Search { values, threshold, first, len, .. } = &mut searches[place % BATCH];
                 let middle = *first + *len / 2;
-                *first = select_unpredictable(values[middle as usize] <= *threshold, middle, *first);
+                *first =
+                    select_unpredictable(values[middle as usize] <= *threshold, middle, *first);
                 *len -= *len / 2;
             }
             for at in 0..std::mem::take(&mut open_count) {

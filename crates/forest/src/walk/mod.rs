@@ -126,7 +126,8 @@ fn step<S: Simd, const ROWS: usize>(simd: S, walker: &mut Walker, tree: &Tree) {
     let mut partings = walker.partings.tail(len);
     let words = walker.nodes[..padded(len)].as_flattened();
     let [own, other] = [&walker.ranks[0][..padded(len)], &walker.ranks[1][..padded(len)]];
-    let (entries, tags) = (&mut walker.walks.nodes[..padded(len)], &walker.walks.tags[..padded(len)]);
+    let (entries, tags) =
+        (&mut walker.walks.nodes[..padded(len)], &walker.walks.tags[..padded(len)]);
     for at in (0..len).step_by(LANES) {
         let (nodes, present) = (Nodes::load(simd, &words[4 * at..]), live(simd, at, len));
         let next = nodes.next(tree, load(simd, own, at), present);
