@@ -205,7 +205,8 @@ pub struct ForestArguments {
     /// [default: 500]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     trees: Option<usize>,
-    /// Predictors drawn at each node [default: the square root of their number for classes, else a third]
+    /// Predictors drawn at each node [default: the square root of their number for classes, else a third;
+    /// twice that if the leaf size is chosen and the OOB loss falls by 3%]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     mtry: Option<usize>,
     /// The smallest leaf, counting bootstrap copies [default: chosen by OOB loss]
@@ -217,6 +218,9 @@ pub struct ForestArguments {
     /// The most splits on a path
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_depth: Option<usize>,
+    /// Discount the splits of factors with many levels [default: if the leaf size is chosen and the OOB loss falls]
+    #[arg(long)]
+    level_penalty: bool,
     /// Draws per tree, as a share of the rows [default: 1, or 0.632 with --no-replace]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     sample_fraction: Option<f64>,
@@ -242,6 +246,7 @@ impl ForestArguments {
             min_leaf,
             min_split,
             max_depth,
+            level_penalty,
             sample_fraction,
             no_replace,
             like,
@@ -254,6 +259,7 @@ impl ForestArguments {
             min_leaf,
             min_split,
             max_depth,
+            level_penalty,
             sample_fraction,
             no_replace,
             like,

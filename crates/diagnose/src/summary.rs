@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
-    Dataset, Forest, LeafTrial, Predictor, Result, Runtime, Scale, Settings, Stage, Table, Target,
-    Task,
+    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Table, Target,
+    Task, Tuning,
 };
 
 use crate::{Fingerprint, Fingerprints};
@@ -131,8 +131,8 @@ pub struct SettingsSummary {
     /// The package that grew the forest, unless silvics did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adopted_from: Option<String>,
-    /// The leaf sizes that were tried. Empty if the size was given.
-    pub leaf_trials: Vec<LeafTrial>,
+    #[serde(flatten)]
+    pub tuning: Tuning,
     pub weight: Option<String>,
     pub class_weight: BTreeMap<String, f64>,
     pub exposure: Option<String>,
@@ -147,7 +147,7 @@ impl SettingsSummary {
         Self {
             forest: forest.settings().clone(),
             adopted_from: forest.adopted_from().map(Into::into),
-            leaf_trials: forest.leaf_trials().to_vec(),
+            tuning: forest.tuning().clone(),
             weight: roles.weight,
             class_weight: roles.class_weight,
             exposure: roles.exposure,

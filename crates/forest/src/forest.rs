@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::oob::OobBuilder;
-use crate::tune::{LeafTrial, choose_leaf};
+use crate::tune::{Tuning, tune};
 use crate::walk::Walker;
 use crate::{
     Bag, Dataset, Foreign, Key, Oob, Options, Plot, Purpose, Result, Runtime, Settings, Stage, Tree,
@@ -28,24 +28,20 @@ pub struct Forest {
     plot: Plot,
     trees: Vec<Arc<Grown>>,
     oob: Arc<Oob>,
-    leaf_trials: Vec<LeafTrial>,
+    tuning: Tuning,
     /// For an adopted forest, the package that grew it and its bags.
     origin: Option<Arc<(String, Vec<Bag>)>>,
 }
 
 impl Forest {
     pub(crate) fn new(data: Dataset, plot: Plot, trees: Vec<Arc<Grown>>, oob: Oob) -> Self {
-        Self { data, plot, trees, oob: Arc::new(oob), leaf_trials: Vec::new(), origin: None }
+        Self { data, plot, trees, oob: Arc::new(oob), tuning: Tuning::default(), origin: None }
     }
 
-    /// Grows a forest, after choosing the leaf size if `options` leave that open.
+    /// Grows a forest, after choosing the settings that `options` leave open.
     pub fn fit(data: Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
-        let mut settings = options.resolve(&data)?;
-        let mut leaf_trials = Vec::new();
-        if options.tunes_leaf() {
-            (settings.min_leaf, leaf_trials) = choose_leaf(&data, &settings, runtime)?;
-        }
-        Ok(Self { leaf_trials, ..Self::grow(data, settings, &[], runtime)? })
+        let (settings, tuning) = tune(&data, options, runtime)?;
+        Ok(Self { tuning, ..Self::grow(data, settings, &[], runtime)? })
     }
 
     /// Grows a forest that never splits on the `barred` predictors.
@@ -167,10 +163,9 @@ impl Forest {
         &self.oob
     }
 
-    /// The leaf sizes that were tried, ascending. Empty if the size was given.
-    pub fn leaf_trials(&self) -> &[LeafTrial] {
-        &self.leaf_trials
-    }
+    pub fn tuning(&self) -> &Tuning {
+ &self.tuning
+ }
 
     pub fn tree(&self, index: usize) -> &Tree {
         &self.trees[index].tree

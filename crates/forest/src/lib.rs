@@ -60,5 +60,5 @@ pub use runtime::{Monitor, Runtime, Stage};
 pub use settings::{Like, Options, Settings};
 pub use table::{Column, Table, Values};
 pub use tree::Tree;
-pub use tune::LeafTrial;
+pub use tune::{LeafTrial, MtryTrial, Tuning};
 pub use walk::{BLOCK_ROWS, MAX_UNITS, Walk, Walks};

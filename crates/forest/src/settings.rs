@@ -39,6 +39,7 @@ pub struct Options {
     pub min_split: Option<usize>,
     pub max_depth: Option<usize>,
     pub sample_fraction: Option<f64>,
+    pub level_penalty: bool,
     pub no_replace: bool,
     pub balance: bool,
     pub like: Option<Like>,
@@ -57,6 +58,9 @@ pub struct Settings {
     pub min_split: usize,
     /// The root is at depth 0.
     pub max_depth: Option<usize>,
+    /// Whether a factor's gain is cut by what chance alone earns with so many levels.
+    #[serde(default)]
+    pub level_penalty: bool,
     pub sample_fraction: f64,
     pub replace: bool,
     pub balance: bool,
@@ -64,12 +68,12 @@ pub struct Settings {
 }
 
 impl Options {
-    /// Whether the leaf size is left to be chosen by OOB loss.
-    pub fn tunes_leaf(&self) -> bool {
+    /// Whether the leaf size, and with it whatever else is not given, is left to be chosen by OOB loss.
+    pub(crate) fn tunes(&self) -> bool {
         self.min_leaf.is_none() && self.min_split.is_none() && self.like.is_none()
     }
 
-    /// The settings for `data`. A leaf size that is left to be chosen comes out as 1.
+    /// The settings for `data`. What is left to be chosen comes out as in the textbook.
     pub fn resolve(&self, data: &Dataset) -> Result<Settings> {
         let predictors = data.predictors().len();
         let classes = data.target().task == Task::Classification;
@@ -92,6 +96,7 @@ impl Options {
             min_leaf: self.min_leaf.unwrap_or(1),
             min_split: self.min_split.unwrap_or(min_split),
             max_depth: self.max_depth,
+ level_penalty: self.level_penalty,
             sample_fraction: self.sample_fraction.unwrap_or(fraction),
             replace: !self.no_replace,
             balance: self.balance,
@@ -110,6 +115,7 @@ impl From<&Settings> for Options {
             min_leaf: Some(settings.min_leaf),
             min_split: Some(settings.min_split),
             max_depth: settings.max_depth,
+ level_penalty: settings.level_penalty,
             sample_fraction: Some(settings.sample_fraction),
             no_replace: !settings.replace,
             balance: settings.balance,

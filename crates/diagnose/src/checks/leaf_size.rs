@@ -11,7 +11,7 @@ const GAIN: f64 = 1.5;
 
 pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
     let settings = lab.forest.settings();
-    if !lab.forest.leaf_trials().is_empty() && settings.max_depth.is_none() {
+    if !lab.forest.tuning().leaf_trials.is_empty() && settings.max_depth.is_none() {
         return Ok(Outcome::PASSED);
     }
     let trees = settings.trees.min(lab.budget.forest_trees);

@@ -52,9 +52,12 @@ fn equal_effects(trees: usize, seed: u64) -> Vec<Importance> {
 
 #[test]
 fn more_trees_shrink_the_monte_carlo_error_but_not_the_sampling_error() {
-    for (few, many) in equal_effects(400, 1).iter().zip(&equal_effects(1600, 1)) {
-        let total = |entry: &Importance, error: fn(&silvics_diagnose::Value) -> Option<f64>| {
-            entry.values.iter().filter_map(error).sum::<f64>()
+    // One forest's Monte Carlo error rests on eight sections, so several seeds are pooled.
+    let runs = |trees| (1..=4).map(|seed| equal_effects(trees, seed)).collect::<Vec<_>>();
+    let (few, many) = (&runs(400), &runs(1600));
+    for entry in 0..few[0].len() {
+        let total = |runs: &[Vec<Importance>], error: fn(&silvics_diagnose::Value) -> Option<f64>| {
+            runs.iter().flat_map(|run| &run[entry].values).filter_map(error).sum::<f64>()
         };
         assert_near(total(many, |value| value.mc_se) / total(few, |value| value.mc_se), 0.5, 0.2);
         assert_near(total(many, |value| value.se) / total(few, |value| value.se), 0.95, 0.15);

@@ -14,6 +14,7 @@ use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, move_blanks_last};
 use super::ledger::{Ledger, MAX_CUTS};
 use super::levels::{FEW_LEVELS, LevelOrder, replace_levels};
 use super::query::Query;
+use super::score::penalised;
 use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
 
 const ROWS_PER_BUCKET: usize = 4;
@@ -119,25 +120,28 @@ impl Bucketed {
         &mut self,
         simd: S,
         node: Query<'_>,
-        (buckets, order): (Buckets, Order),
+        (buckets, order, penalty): (Buckets, Order, f32),
         leader: &mut Leader,
     ) -> bool {
-        let score = self.ledger.score(simd, node.tally);
-        if score < 0 && buckets.shift > 0 {
+        let net = |score: i32| penalised(i32x16::splat(simd, score), penalty)[0];
+        let gross = self.ledger.score(simd, node.tally);
+        if gross < 0 && buckets.shift > 0 {
             // The rows crowd into a few buckets, so an allowed cut may lie inside one.
             self.ledger.read(None, &mut self.running);
             let above = if order == Order::BlanksLast { BLANK_FIRST } else { -1 };
             let (score, cut) = search_exactly(simd, self, node, (above, BLANK_LAST), false);
+ let score = net(score);
             if score > leader.score {
                 *leader = Leader { score, order, cut, window: None, ..*leader };
                 return true;
             }
         }
+        let score = net(gross);
         if score <= leader.score {
             return false;
         }
         self.found.clear();
-        self.ledger.find(simd, score, &mut self.found);
+        self.ledger.find(simd, gross, &mut self.found);
         let edge = self.found[node.break_tie(self.found.len())];
         *leader = Leader { score, order, cut: buckets.last_key(edge), window: None, ..*leader };
         if buckets.shift > 0 {
@@ -194,6 +198,8 @@ fn search<S: Simd>(
             buckets.low = 0;
         }
 
+        let levels = if predictor.needs_ordering() { scratch.levels.count } else { 0 };
+        let penalty = node.tally.totals.penalty(levels);
         let mut leads = false;
         for order in [order, Order::BlanksLast].into_iter().take(1 + usize::from(has_blanks)) {
             if order == Order::BlanksLast {
@@ -202,7 +208,7 @@ fn search<S: Simd>(
                 }
                 scratch.ledger.move_first_last(simd);
             }
-            leads |= scratch.offer(simd, node, (buckets, order), &mut leader);
+            leads |= scratch.offer(simd, node, (buckets, order, penalty), &mut leader);
         }
         if leads {
             leader.predictor = index;

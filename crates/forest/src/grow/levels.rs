@@ -15,6 +15,8 @@ pub const FEW_LEVELS: usize = 8 * LANES;
 pub struct LevelOrder {
     /// Each level's place in the last order. Levels with equal means share one.
     pub place_of: Buffer<i32>,
+    /// The levels that the last order held.
+    pub count: usize,
     means: Buffer<i32>,
     /// Mass and sum by level; all zero between calls.
     totals: Vec<[i32; 2]>,
@@ -35,9 +37,11 @@ impl LevelOrder {
     ) {
         self.means.reserve(FEW_LEVELS);
         self.place_of.reserve(FEW_LEVELS);
+        self.count = 0;
         let means = &mut self.means[..padded(levels)];
         for at in (0..levels).step_by(LANES) {
             let [masses, sums] = ledger.buckets(simd, tally, at);
+            self.count += masses.simd_gt(0).to_bitmask().count_ones() as usize;
             store(masked(masses.simd_gt(0), mean_keys(sums, masses), i32::MAX), means, at);
         }
         for at in (0..levels).step_by(LANES) {
@@ -84,6 +88,7 @@ impl LevelOrder {
             }
         }
 
+        self.count = found;
         self.sorted.clear();
         for levels in self.present[..found].chunks(LANES) {
             let (mut masses, mut sums) = ([1; LANES], [0; LANES]);

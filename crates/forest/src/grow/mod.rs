@@ -30,6 +30,7 @@ use self::query::Query;
 pub(crate) use self::regrow::NO_DETOUR;
 use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
 use self::score::Criterion;
+pub(crate) use self::score::FREE_LEVELS;
 use self::shelf::Shelf;
 use self::tally::{Summary, Tally};
 use self::thresholds::{Gap, close_gaps};
@@ -146,6 +147,9 @@ impl<'a> Grower<'a> {
             at.shelved = true;
         }
         let (rows, shelf, shelved) = (self.sample.padded_rows(span), &self.shelf, at.shelved);
+        if self.settings.level_penalty && span.len > FREE_LEVELS {
+ self.tally.price_levels(simd, span.len);
+ }
         let (data, tally, mtry) = (self.data, &self.tally, self.settings.mtry);
         let node = Query {
             data,

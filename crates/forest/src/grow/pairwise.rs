@@ -11,9 +11,17 @@ use super::candidates::Constants;
 use super::keys::{BLANK_FIRST, Choice, holds, mean_keys, move_blanks_last};
 use super::query::Query;
 use super::sample::{COUNT_BITS, SMALL_ROWS};
-use super::score::{Criterion, Cuts, sortable};
+use super::score::{Criterion, Cuts, penalised, sortable};
 use super::tally::Tally;
 use crate::lanes::{Buffer, LANES, live, load, masked, nth_bit, store};
+
+/// A slot of keys that is worth scoring.
+#[derive(Clone, Copy, Default)]
+struct Offer {
+ slot: u32,
+ predictor: u32,
+ penalty: f32,
+}
 
 #[derive(Default)]
 pub struct Pairwise {
@@ -22,8 +30,7 @@ pub struct Pairwise {
     scores: Buffer<i32>,
     /// Each row's sum above its count, so that one addition serves both.
     packed: Buffer<i32>,
-    /// The slots that are worth scoring, each with its predictor.
-    offers: Vec<(u32, u32)>,
+    offers: Vec<Offer>,
     winner_keys: Buffer<i32>,
     /// The score that a candidate must beat: that of the node's last choice.
     best: i32,
@@ -95,7 +102,7 @@ fn search<S: Simd, const VECTORS: usize>(
     scratch.keys.reserve(slots * width);
     scratch.scores.reserve(slots * width);
     if scratch.offers.len() < slots {
-        scratch.offers.resize(slots, (0, 0));
+        scratch.offers.resize(slots, Offer::default());
     }
     let (keys, scores, offers) =
         (&mut *scratch.keys, &mut *scratch.scores, &mut scratch.offers[..]);
@@ -109,7 +116,7 @@ fn search<S: Simd, const VECTORS: usize>(
     {
         let varies = varies::<S, VECTORS>(simd, keys, node.len);
         constants.note(predictor, !varies);
-        offers[offered] = (slot, predictor);
+        offers[offered] = Offer { slot, predictor, penalty: 0.0 };
         offered += usize::from(varies);
     }
     if !node.data.is_plain() {
@@ -119,15 +126,16 @@ fn search<S: Simd, const VECTORS: usize>(
 
     // Each lane's best score, and the first offer that had it.
     let (mut best, mut winner) = (i32x16::splat(simd, scratch.best), i32x16::splat(simd, 0));
-    for (offer, &(slot, _)) in offers[..offered].iter().enumerate() {
+    for (offer, &Offer { slot, penalty, .. }) in offers[..offered].iter().enumerate() {
         let start = slot as usize * width;
         let (keys, scores) = (&keys[start..start + width], &mut scores[start..start + width]);
         let mut highest = i32x16::splat(simd, -1);
         for (vector, score) in
             score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate()
         {
-            store(sortable(score), scores, vector * LANES);
-            highest = highest.max(sortable(score));
+            let score = if penalty > 0.0 { penalised(sortable(score), penalty) } else { sortable(score) };
+ store(score, scores, vector * LANES);
+            highest = highest.max(score);
         }
         winner = masked(highest.simd_le(best), winner, offer as i32);
         best = best.max(highest);
@@ -138,7 +146,7 @@ fn search<S: Simd, const VECTORS: usize>(
         return None;
     }
 
-    let (winner, predictor) = (offers[winner].0 as usize, offers[winner].1);
+    let (winner, predictor) = (offers[winner].slot as usize, offers[winner].predictor);
     let mut ties = 0;
     for at in (0..width).step_by(LANES) {
         let scores: i32x16<S> = load(simd, scores, winner * width + at);
@@ -167,28 +175,41 @@ fn varies<S: Simd, const VECTORS: usize>(simd: S, keys: &[i32], len: usize) -> b
 fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
     simd: S,
     (keys, packed): (&mut [i32], &[i32]),
-    (offers, mut offered): (&mut [(u32, u32)], usize),
+    (offers, mut offered): (&mut [Offer], usize),
     node: Query<'_>,
 ) -> usize {
     let (width, mut spare) = (VECTORS * LANES, node.candidates.len());
     for offer in 0..offered {
-        let (slot, index) = offers[offer];
+        let Offer { slot, predictor: index, .. } = offers[offer];
         let predictor = &node.data.predictors()[index as usize];
         let own = slot as usize * width..(slot as usize + 1) * width;
         if predictor.needs_ordering() {
             let keys = &mut keys[own];
-            let [_, masses, sums] = unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
+            let [counts, masses, sums] = unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
+            if node.tally.totals.level_score > 0.0 {
+                offers[offer].penalty = node.tally.totals.penalty(count_levels(simd, packed, counts));
+            }
             for vector in 0..VECTORS {
                 store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
             }
         } else if predictor.missing > 0 && holds(simd, &keys[own.clone()], node.len, BLANK_FIRST) {
             keys.copy_within(own, spare * width);
             move_blanks_last(simd, &mut keys[spare * width..][..width]);
-            offers[offered] = (spare as u32, index);
+            offers[offered] = Offer { slot: spare as u32, ..offers[offer] };
             (offered, spare) = (offered + 1, spare + 1);
         }
     }
     offered
+}
+
+/// The rows' shares of their levels' `counts` add up to one for each level.
+#[inline(always)]
+fn count_levels<S: Simd, const VECTORS: usize>(simd: S, packed: &[i32], counts: [i32x16<S>; VECTORS]) -> usize {
+    let mut shares = f32x16::splat(simd, 0.0);
+    for (own, counts) in load_all::<S, VECTORS>(simd, packed).into_iter().zip(counts) {
+        shares += (own & ((1 << COUNT_BITS) - 1)).to_float::<f32x16<S>>() / counts.max(1).to_float::<f32x16<S>>();
+    }
+    (shares.reduce_sum() + 0.5) as usize
 }
 
 /// The [`totals`] of the counts, the masses and the sums.

@@ -10,6 +10,11 @@ use fearless_simd::{f32x16, i32x16};
 /// The score of a cut that is not allowed. Real scores are never negative.
 pub const INVALID: f32 = -1.0;
 
+/// A factor with this many levels in a node gains about as much by chance as a number does.
+pub const FREE_LEVELS: usize = 8;
+/// The share of a penalised score that remains, so that a factor can still split where nothing else can.
+const REMAINDER: f32 = 1e-6;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Criterion {
     /// Squared error, which for two classes is half the Gini impurity.
@@ -30,6 +35,22 @@ pub struct Totals {
     pub count: i32,
     pub mass: i32,
     pub sum: i32,
+    /// The score that each level of a factor earns by chance; zero without the level penalty.
+    pub level_score: f32,
+}
+
+impl Totals {
+    #[inline(always)]
+    pub fn penalty(&self, levels: usize) -> f32 {
+        self.level_score * levels.saturating_sub(FREE_LEVELS) as f32
+    }
+}
+
+/// Takes and gives [`sortable`] scores. Those of cuts that are not allowed stay negative.
+#[inline(always)]
+pub fn penalised<S: Simd>(scores: i32x16<S>, penalty: f32) -> i32x16<S> {
+    let real: f32x16<S> = scores.bitcast();
+    scores.simd_lt(0).select(scores, sortable(real - penalty).max(sortable(real * REMAINDER)))
 }
 
 /// The two sides of 16 cuts.

@@ -126,6 +126,28 @@ impl Tally {
         }
     }
 
+    /// Dividing levels of pure noise at their mean explains 2 / pi of their variance, and each level
+    /// has that of one row (Cox 1957). Copies of a row count as one heavier row.
+    #[inline(always)]
+    pub fn price_levels<S: Simd>(&mut self, simd: S, len: usize) {
+        let mean = f64::from(self.totals.sum) / f64::from(self.totals.mass);
+        let mut squares = f64x8::splat(simd, 0.0);
+        for at in (0..len).step_by(LANES) {
+            let (sums, masses) = (to_doubles::<S>(load(simd, &self.sums, at)), to_doubles::<S>(load(simd, &self.masses, at)));
+            for (sums, masses) in sums.into_iter().zip(masses) {
+                let residuals = sums - masses * mean;
+                squares += residuals * residuals;
+            }
+        }
+        let scale = match self.totals.criterion {
+            Criterion::Variance => 1.0,
+            // What one class gains, the others lose between them.
+            Criterion::Gini => 1.0 + 1.0 / (self.run_count - 1) as f64,
+            Criterion::Poisson => 0.5 / f64::from(self.totals.sum),
+        };
+        self.totals.level_score = (std::f64::consts::FRAC_2_PI * scale * ordered_sum(squares)) as f32;
+    }
+
     #[inline(always)]
     fn weigh<S: Simd>(&mut self, simd: S, (weights, counts): (&[f64], &[i32]), len: usize) {
         for at in (0..len).step_by(LANES) {

@@ -62,7 +62,7 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
         results.importance.iter().filter(|entry| entry.measure == Measure::Permutation);
     let mut losses: Vec<Loss> = permutations.clone().filter_map(|entry| entry.loss).collect();
     let (mut chosen_leaf, mut predictors) =
-        (!settings.leaf_trials.is_empty(), data.predictors.len());
+        (!settings.tuning.leaf_trials.is_empty(), data.predictors.len());
     let forest = &mut settings.forest;
     let mut removed = Vec::new();
     for change in changes.iter().cloned() {
@@ -81,7 +81,12 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
             Change::Loss(others) => losses = others,
         }
     }
-    let default_mtry = forest.mtry == data.task.default_mtry(predictors);
+    // What was tuned with the leaf size is tuned again only if that is.
+    let default_mtry = match chosen_leaf {
+        true => !settings.tuning.mtry_trials.is_empty() || predictors == 1,
+        false => forest.mtry == data.task.default_mtry(predictors),
+    };
+    let level_penalty = forest.level_penalty && (!chosen_leaf || settings.tuning.level_penalty_trials.is_empty());
     predictors = predictors.saturating_sub(removed.len());
 
     let mut words = vec!["silvics diagnose DATA".into(), option("target", &data.target)];
@@ -139,7 +144,7 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
         }
     }
     words.extend(
-        [(!forest.replace, "--no-replace"), (forest.balance, "--balance")]
+        [(level_penalty, "--level-penalty"), (!forest.replace, "--no-replace"), (forest.balance, "--balance")]
             .into_iter()
             .filter(|flag| flag.0)
             .map(|flag| flag.1.into()),
