@@ -235,3 +235,15 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, names)
     assert json.loads(names["diagnosis"].to_json())["findings"]
+
+
+def test_a_column_given_as_values_is_no_predictor():
+    table = pd.DataFrame({"x": range(40), "w": [1.0, 2.0] * 20, "y": range(40)})
+    by_values = silvics.fit(table, table["y"], weight=table["w"], trees=5)
+    by_name = silvics.fit(table, target="y", weight="w", trees=5)
+    assert by_values.results().to_json() == by_name.results().to_json()
+
+
+def test_two_spellings_of_a_level_are_named():
+    with pytest.warns(UserWarning, match="Oslo.*oslo"):
+        silvics.fit({"town": ["Oslo", "oslo"] * 10}, list(range(20)), trees=5)

@@ -5,9 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
-from ._forest import IMPORTANCE_OPTIONS, Forest, Model
-from ._frames import Part, names_of, part_of, parts_of, to_json
+from ._forest import Forest, Model
+from ._frames import Part, is_frame, names_of, part_of, parts_of, to_json
 from ._results import Comparison, Results, Sweep
+
+IMPORTANCE_OPTIONS = _native.importance_options()
+
+
+def is_column(values: Any, data: Any, name: str) -> bool:
+    """Whether a series is the frame's own column, which must then not be a predictor too."""
+    column = data[name] if is_frame(data) and name in names_of(data) else None
+    return type(column) is type(values) and bool(values.equals(column))
 
 
 def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
@@ -23,6 +31,9 @@ def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
         values = options.get(role)
         if values is not None and not isinstance(values, str):
             own = getattr(values, "name", None)
+            if isinstance(own, str) and own in taken and is_column(values, data, own):
+                options[role] = own
+                continue
             name = own if isinstance(own, str) and own else "y" if role == "target" else role
             while name in taken:
                 name += "_"

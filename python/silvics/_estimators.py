@@ -102,7 +102,8 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
         self.forest_ = fit(
             x,
             y,
-            weight=weight,
+            # An array has no name, so a column that is also the weight stays a predictor.
+            weight=None if weight is None else np.asarray(weight),
             trees=self.n_estimators,
             mtry=self._mtry(),
             min_leaf=None if leaf is None else min(rows(leaf, count), count),

@@ -1,9 +1,7 @@
 """A fitted forest, and a model that only predicts."""
 
 import os
-import uuid
 import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +10,6 @@ from . import _native
 from ._executors import Dispatcher, data_of
 from ._frames import Part, aligned, as_values, is_frame, part_of, parts_of, snapshot, to_json
 from ._results import Results
-
-IMPORTANCE_OPTIONS = (
-    "measure",
-    "loss",
-    "group",
-    "repeats",
-    "threshold",
-    "per_class",
-    "monte_carlo",
-)
 
 
 class Model:
@@ -34,6 +22,9 @@ class Model:
     def classes(self) -> list[str]:
         """The labels, in the order of `predict_proba`'s columns."""
         return self._saved.classes()
+
+    def _as_grown_on(self, parts: list[Part]) -> list[Part]:
+        return parts
 
     def _predict(self, data: Any, exposure: Any = None) -> tuple[np.ndarray, np.ndarray]:
         inputs, exposure_name = self._saved.inputs(), self._saved.exposure()
@@ -62,15 +53,10 @@ class Model:
                     exposure_name, np.broadcast_to(np.asarray(exposure, float), len(parts[0][1]))
                 )
             )
-        if getattr(self, "_foreign", None):
-            # scikit-learn's trees compare single-precision values.
-            parts = [(names, values.astype(np.float32)) for names, values in parts]
-        (predictions, probabilities), unseen = self._saved.predict(aligned(parts), self.threads)
-        if strangers := {name: rows for name, rows in zip(inputs, unseen, strict=True) if rows}:
-            warnings.warn(
-                f"rows with unseen levels follow the larger side of each split: {strangers}",
-                stacklevel=3,
-            )
+        parts = aligned(self._as_grown_on(parts))
+        (predictions, probabilities), notes = self._saved.predict(parts, self.threads)
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
         return predictions, probabilities.reshape(len(predictions), len(self.classes))
 
     def predict(self, data: Any, exposure: Any = None) -> np.ndarray:
@@ -85,18 +71,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file, which holds no row. A failed write leaves an old file whole."""
-        target = Path(path).resolve()
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                file.write(self._saved.to_bytes())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        self._saved.save(path)
 
 
 class Forest(Model):
@@ -127,6 +102,8 @@ class Forest(Model):
         """After unpickling it is grown again, from the same data and seed."""
         if self._cached is None:
             data = data_of(self._recipe)
+            for note in [] if self._for_diagnosis else data.warnings():
+                warnings.warn(note, stacklevel=4)
             fitted = data.fit(self._foreign, self._for_diagnosis, self.threads, self._dispatch)
             if hasattr(self, "_saved") and fitted.saved().to_bytes() != self._saved.to_bytes():
                 raise ValueError(
@@ -135,6 +112,12 @@ class Forest(Model):
                 )
             self._cached = fitted
         return self._cached
+
+    def _as_grown_on(self, parts: list[Part]) -> list[Part]:
+        """scikit-learn's trees compare single-precision values."""
+        if self._foreign is None:
+            return parts
+        return [(names, values.astype(np.float32)) for names, values in parts]
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_cached": None, "_dispatch": None}

@@ -9,16 +9,6 @@ from typing import Any
 from . import _native
 
 
-def table(rows: list[dict[str, Any]], columns: list[str]) -> Any:
-    """A pandas data frame, or without pandas a dict of lists."""
-    data = {column: [row.get(column) for row in rows] for column in columns}
-    try:
-        import pandas
-    except ModuleNotFoundError:
-        return data
-    return pandas.DataFrame(data)
-
-
 def framed(page: str) -> str:
     """In a frame of its own, a report's styles cannot touch the notebook's."""
     style = "width: 100%; height: 720px; border: 0"
@@ -36,6 +26,15 @@ class Document:
     def __getitem__(self, key: str) -> Any:
         """A part of the JSON."""
         return self._parsed[key]
+
+    def _table(self, part: str) -> Any:
+        """A pandas data frame, or without pandas a dict of lists."""
+        columns = json.loads(_native.table(self._json, part))
+        try:
+            import pandas
+        except ModuleNotFoundError:
+            return columns
+        return pandas.DataFrame(columns)
 
     def to_json(self) -> str:
         return self._json
@@ -59,33 +58,16 @@ class Results(Document):
 
     @property
     def performance(self) -> Any:
-        rows = [{"metric": name, **figures} for name, figures in self["performance"].items()]
-        return table(rows, ["metric", "value", "se", "baseline", "better", "skill", "skill_se"])
+        return self._table("performance")
 
     @property
     def importance(self) -> Any:
         """A row for each measure, loss and predictor or group."""
-        rows = [
-            {
-                **value,
-                "measure": entry["measure"],
-                "loss": entry["loss"],
-                "predictor": value.get("group") or " + ".join(value["predictors"]),
-            }
-            for entry in self._parsed.get("importance", [])
-            for value in entry["values"]
-        ]
-        extras = [
-            name for name in ("mc_se", "z", "share", "by_class") if any(name in row for row in rows)
-        ]
-        return table(rows, ["measure", "loss", "predictor", "value", "se", "rank", *extras])
+        return self._table("importance")
 
     @property
     def findings(self) -> Any:
-        return table(
-            self._parsed.get("findings", []),
-            ["kind", "severity", "predictors", "message", "command"],
-        )
+        return self._table("findings")
 
     @property
     def conclusion(self) -> str:
@@ -116,7 +98,7 @@ class Comparison(Rendered):
 
     @property
     def differences(self) -> Any:
-        return table(self["differences"], ["what", "a", "b", "breaks_comparability"])
+        return self._table("differences")
 
 
 class Sweep(Rendered):
@@ -124,6 +106,4 @@ class Sweep(Rendered):
 
     @property
     def table(self) -> Any:
-        return table(
-            self["rows"], ["correlation", "measure", "predictor", "mean", "sd", "datasets", "limit"]
-        )
+        return self._table("sweep")

@@ -30,6 +30,10 @@ refuse <- function(...) {
   stop(errorCondition(paste0(...), class = "silvics_error"))
 }
 
+warn <- function(messages) {
+  for (message in messages) warning(message, call. = FALSE)
+}
+
 # Rust takes UTF-8 only, and would read anything else as an empty string.
 as_utf8 <- function(text) {
   converted <- ifelse(
@@ -63,7 +67,6 @@ as_options <- function(options) {
 # Separates the options that are still open once a forest is fitted.
 split_options <- function(options) {
   options <- as_options(options)
-  late <- names(options) %in%
-    c("measure", "loss", "group", "repeats", "threshold", "per_class", "monte_carlo")
+  late <- names(options) %in% engine("importance_options")
   list(fit = options[!late], measures = options[late])
 }

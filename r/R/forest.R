@@ -51,6 +51,7 @@ examine_forest <- function(forest, command, options) {
 }
 
 as_forest <- function(handle, recipe) {
+  warn(engine("warnings", forest = handle$pointer))
   results <- examine(handle$pointer, "fit", list(), handle$job$threads)
   structure(
     results,
@@ -61,7 +62,7 @@ as_forest <- function(handle, recipe) {
   )
 }
 
-silvics_forest <- function(x, data = NULL, ..., y = NULL) {
+silvics_forest <- function(x = formula, data = NULL, ..., y = NULL, formula = NULL) {
   prepared <- prepare(x, if (is.null(y)) data else y, as_options(list(...)))
   as_forest(new_handle(prepared), prepared$recipe)
 }
@@ -74,6 +75,9 @@ silvics_importance <- function(forest, measure = "permutation", ...) {
 }
 
 diagnose <- function(x, ...) {
+  if (missing(x)) {
+    return((function(formula = NULL, ...) diagnose.formula(formula, ...))(...))
+  }
   UseMethod("diagnose")
 }
 
@@ -113,19 +117,11 @@ predict_new <- function(object, newdata, type, threads) {
   )
   rows <- engine(
     "predict",
-    forest = attr(object, "handle")$pointer,
     model = model,
     columns = columns,
     threads = threads
   )
-  if (any(rows$unseen > 0)) {
-    counts <- paste0(about$inputs, " (", rows$unseen, ")")[rows$unseen > 0]
-    warning(
-      "rows with unseen levels follow the larger side of each split: ",
-      toString(counts),
-      call. = FALSE
-    )
-  }
+  warn(rows$warnings)
   rows
 }
 
@@ -180,12 +176,7 @@ silvics_save <- function(forest, file) {
       "make them plain columns, or use saveRDS()"
     )
   }
-  draft <- tempfile(tmpdir = dirname(file))
-  on.exit(unlink(draft))
-  writeBin(attr(forest, "model"), draft)
-  if (file.size(draft) != length(attr(forest, "model")) || !file.rename(draft, file)) {
-    refuse("cannot write ", file)
-  }
+  engine("save", model = attr(forest, "model"), file = as_utf8(path.expand(file)))
   invisible(file)
 }
 

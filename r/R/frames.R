@@ -1,18 +1,22 @@
 # From formulas and data frames to the columns that Rust takes.
 
 as_frame <- function(x) {
-  if (is.matrix(x) && is.null(colnames(x))) {
-    colnames(x) <- paste0("x", seq_len(ncol(x)) - 1)
-  }
   if (!is.matrix(x) && !is.data.frame(x)) {
     refuse("the predictors must be a data frame or a matrix")
   }
-  as.list(as.data.frame(x, stringsAsFactors = FALSE))
+  if (is.data.frame(x)) {
+    return(as.list(x))
+  }
+  names <- if (is.null(colnames(x))) paste0("x", seq_len(ncol(x)) - 1) else colnames(x)
+  # Each column would get a copy of the row names.
+  if (!is.null(rownames(x))) rownames(x) <- NULL
+  names[!nzchar(names)] <- paste0("V", which(!nzchar(names)))
+  stats::setNames(lapply(seq_len(ncol(x)), function(place) x[, place]), names)
 }
 
 # An ordered factor is a number, by its place among `order`, unless it is the target.
 as_column <- function(values, name, order = NULL) {
-  column <- function(kind, values, ...) list(name = name, kind = kind, values = values, ...)
+  column <- function(kind, values, ...) list(kind = kind, values = values, ...)
   if (NCOL(values) != 1 || (is.list(values) && !inherits(values, "POSIXlt"))) {
     refuse("column \"", name, "\" holds a list or several columns")
   }
@@ -22,7 +26,7 @@ as_column <- function(values, name, order = NULL) {
     if (length(unknown) > 0) {
       refuse("the ordered factor \"", name, "\" has no level \"", unknown[1], "\"")
     }
-    return(column("numbers", as.double(places)))
+    return(as.double(places))
   }
   if (inherits(values, "Date")) {
     return(column("dates", as.double(values)))
@@ -31,10 +35,10 @@ as_column <- function(values, name, order = NULL) {
     return(column("dates", as.double(as.POSIXct(values)) / 86400))
   }
   if (inherits(values, "difftime")) {
-    return(column("numbers", as.double(values, units = "days")))
+    return(as.double(values, units = "days"))
   }
   if (is.numeric(values)) {
-    return(column("numbers", as.double(values)))
+    return(as.double(values))
   }
 
   levels <- if (is.factor(values)) levels(values) else unique(as.character(values))
@@ -49,7 +53,11 @@ as_column <- function(values, name, order = NULL) {
 
 as_columns <- function(frame, orders = NULL) {
   names <- as_utf8(names(frame))
-  unname(Map(as_column, frame, names, as.list(orders)[match(names(frame), names(orders))]))
+  orders <- as.list(orders)[match(names(frame), names(orders))]
+  # Bare doubles go as they are, which matters with thousands of columns.
+  bare <- vapply(frame, is.double, NA) & lengths(lapply(frame, attributes)) + lengths(orders) == 0
+  frame[!bare] <- Map(as_column, frame[!bare], names[!bare], orders[!bare])
+  stats::setNames(frame, names)
 }
 
 # The predictors as expressions, named as their columns will be. The formula's own machinery is slow
@@ -109,6 +117,9 @@ prepare <- function(x, y, options) {
   recipe <- list()
   if (inherits(x, "formula")) {
     data <- if (is.null(y)) list() else as_frame(y)
+    if (anyDuplicated(names(data)) > 0) {
+      refuse("two columns are named \"", names(data)[anyDuplicated(names(data))], "\"")
+    }
     parsed <- read_formula(x, data)
     roles <- unlist(Filter(is.character, options[c("weight", "exposure", "cluster")]))
     frame <- evaluate(parsed$terms, data, environment(x))
@@ -117,7 +128,10 @@ prepare <- function(x, y, options) {
     if (!is.null(parsed$exposure)) {
       options$exposure <- parsed$exposure
     }
-    recipe <- list(terms = Filter(is.call, parsed$terms[-1]), environment = environment(x))
+    # A term such as scale(x) must keep the training data's centre when it meets new rows.
+    computed <- Filter(is.call, parsed$terms[-1])
+    computed[] <- Map(stats::makepredictcall, frame[names(computed)], computed)
+    recipe <- list(terms = computed, environment = environment(x))
     if (length(recipe$terms) == 0) recipe <- list()
   } else {
     frame <- as_frame(x)
@@ -126,14 +140,20 @@ prepare <- function(x, y, options) {
     }
     if (is.null(options[["target"]])) refuse("give a formula, or the target as y")
   }
-  for (role in c("target", "weight", "exposure", "cluster")) {
-    values <- options[[role]]
-    if (is.null(values) || (is.character(values) && length(values) == 1)) {
-      next
+  roles <- options[intersect(c("target", "weight", "exposure", "cluster"), names(options))]
+  named <- vapply(roles, function(own) is.null(own) || (is.character(own) && length(own) == 1), NA)
+  taken <- unlist(roles[named])
+  for (role in names(roles)[!named]) {
+    values <- roles[[role]]
+    values <- if (is.list(values)) values[[1]] else values
+    # Values that are a column of the data give it their role, so that it is no predictor too.
+    name <- setdiff(names(frame)[vapply(frame, identical, NA, values)], taken)[1]
+    if (is.na(name)) {
+      name <- make.unique(c(names(frame), if (role == "target") "y" else role))[length(frame) + 1]
+      frame[[name]] <- values
     }
-    name <- make.unique(c(names(frame), if (role == "target") "y" else role))[length(frame) + 1]
-    frame[[name]] <- if (is.list(values)) values[[1]] else values
     options[[role]] <- name
+    taken <- c(taken, name)
   }
   ordered <- Filter(is.ordered, frame[!names(frame) %in% c(options$target, options[["cluster"]])])
   recipe$orders <- lapply(ordered, levels)

@@ -14,7 +14,7 @@ plot.silvics_results <- function(x, top = 15, ...) {
   on.exit(graphics::par(old))
   for (title in names(panels)) {
     panel <- panels[[title]][match(shown, panels[[title]]$predictor), ]
-    error <- pmax(panel$se, panel$mc_se, 0, na.rm = TRUE)
+    error <- do.call(pmax, c(panel[names(panel) %in% c("se", "mc_se")], 0, na.rm = TRUE))
     limits <- range(0, panel$value - error, panel$value + error, na.rm = TRUE)
     graphics::dotchart(panel$value, strtrim(shown, 20), xlim = limits, xlab = title, pch = 19, ...)
     graphics::segments(panel$value - error, seq_along(shown), panel$value + error)

@@ -74,83 +74,21 @@ summary.silvics_results <- function(object, ...) {
   structure(list(), screen = render(object, "all"), class = "silvics_document")
 }
 
-# A row for each of `records`, with a column for each field of `blank`, which also gives the types.
-as_table <- function(records, blank) {
-  column <- function(name, none) {
-    cell <- function(record) {
-      if (length(record[[name]]) == 0 || anyNA(record[[name]])) {
-        none
-      } else if (is.character(none)) {
-        paste(record[[name]], collapse = " + ")
-      } else {
-        record[[name]]
-      }
-    }
-    vapply(records, cell, none, USE.NAMES = FALSE)
-  }
-  as.data.frame(Map(column, names(blank), blank))
+as_table <- function(x, part) {
+  list2DF(engine("table", json = silvics_json(x), part = part))
 }
 
 # nolint start: object_name_linter.
 as.data.frame.silvics_results <- function(x, row.names = NULL, optional = FALSE, ..., what = NULL) {
   default <- if (is.null(x[["importance"]])) "performance" else "importance"
-  text <- NA_character_
-  number <- NA_real_
-  switch(
-    match.arg(c(what, default)[1], c("importance", "performance", "findings")),
-    findings = as_table(
-      x[["findings"]],
-      list(kind = text, severity = text, predictors = text, message = text, command = text)
-    ),
-    performance = cbind(
-      metric = names(x$performance),
-      as_table(
-        x$performance,
-        list(value = number, se = number, baseline = number, better = text, skill = number)
-      )
-    ),
-    importance = {
-      flatten <- function(entry) {
-        lapply(entry$values, function(value) {
-          c(
-            list(
-              measure = entry$measure,
-              loss = entry$loss,
-              predictor = if (is.null(value[["group"]])) value$predictors else value$group
-            ),
-            value
-          )
-        })
-      }
-      blank <- list(
-        measure = text,
-        loss = text,
-        predictor = text,
-        value = number,
-        se = number,
-        mc_se = number,
-        share = number,
-        rank = number
-      )
-      as_table(unlist(lapply(x[["importance"]], flatten), recursive = FALSE), blank)
-    }
-  )
+  as_table(x, match.arg(c(what, default)[1], c("importance", "performance", "findings")))
 }
 
 as.data.frame.silvics_comparison <- function(x, row.names = NULL, optional = FALSE, ...) {
-  as_table(x$differences, list(what = "", a = "", b = "", breaks_comparability = NA))
+  as_table(x, "differences")
 }
 
 as.data.frame.silvics_sweep <- function(x, row.names = NULL, optional = FALSE, ...) {
-  blank <- list(
-    correlation = 0,
-    measure = "",
-    predictor = "",
-    mean = NA_real_,
-    sd = NA_real_,
-    datasets = 0,
-    limit = NA_real_
-  )
-  as_table(x$rows, blank)
+  as_table(x, "sweep")
 }
 # nolint end

@@ -10,7 +10,7 @@ A forest holds its training data, which the importance measures need, and surviv
 \code{silvics_save} writes a model file without the data, which the command line and Python open too.
 }
 \usage{
-silvics_forest(x, data = NULL, ..., y = NULL)
+silvics_forest(x = formula, data = NULL, ..., y = NULL, formula = NULL)
 silvics_importance(forest, measure = "permutation", ...)
 \method{predict}{silvics_model}(object, newdata = NULL, type = c("response", "prob", "rate"),
   threads = NULL, ...)
@@ -18,12 +18,13 @@ silvics_save(forest, file)
 silvics_load(file)
 }
 \arguments{
-\item{x}{A formula, which may have \code{offset(log(exposure))}, or a data frame or matrix.}
+\item{x, formula}{A formula, which may have \code{offset(log(exposure))}, or a data frame or matrix.}
 \item{data}{The formula's data frame, or else the target.}
 \item{y}{The target.}
 \item{...}{For a fit: \code{task}, \code{positive}, \code{drop}, \code{categorical}, \code{weight},
 \code{class_weight}, \code{exposure}, \code{cluster}, \code{trees}, \code{mtry}, \code{min_leaf},
-\code{min_split}, \code{max_depth}, \code{sample_fraction}, \code{no_replace}, \code{balance},
+\code{min_split}, \code{max_depth}, \code{level_penalty}, \code{sample_fraction},
+ \code{no_replace}, \code{balance},
 \code{like}, \code{seed} and \code{threads}. The seed is 1 by default, and \code{seed = NULL} draws one
 from R's generator. For importance: \code{loss}, \code{group} (a named list), \code{repeats},
 \code{threshold}, \code{per_class} and \code{monte_carlo}.}

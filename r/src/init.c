@@ -6,6 +6,7 @@
 #include <Rinternals.h>
 
 SEXP savvy_engine__ffi(SEXP job, SEXP arguments, SEXP poll);
+SEXP savvy_register__ffi(DllInfo *library);
 
 // savvy marks a failure in the pointer's last bit, so that R unwinds only after Rust has returned.
 static SEXP engine(SEXP job, SEXP arguments, SEXP poll) {
@@ -20,4 +21,5 @@ void R_init_silvics(DllInfo *library) {
   static const R_CallMethodDef methods[] = {{"engine", (DL_FUNC)&engine, 3}, {NULL, NULL, 0}};
   R_registerRoutines(library, NULL, methods, NULL, NULL);
   R_useDynamicSymbols(library, FALSE);
+  savvy_register__ffi(library);
 }

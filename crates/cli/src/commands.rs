@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use silvics_diagnose::{
-    Budget, ColumnSummary, Comparison, ImportanceOptions, Results, RowPredictions, Sweep,
+    ColumnSummary, Comparison, ImportanceOptions, Results, RowPredictions, Sweep,
 };
 use silvics_forest::{Dataset, Forest, Model, Options, Runtime};
 use silvics_ingest::ReadOptions;
@@ -36,7 +36,7 @@ fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -
         &[&job.data],
         &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat(),
     )?;
-    let (forest, results) = analyse(job, Budget::apply, |forest, runtime| {
+    let (forest, results) = analyse(job, true, |forest, runtime| {
         Results::diagnose(forest, &measures.options(), runtime)
     })?;
     write_results(&outputs, (job, Some(measures)), &forest, &results)?;
@@ -46,7 +46,7 @@ fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -
 
 fn fit(arguments::Fit { job, out, by_trees }: &arguments::Fit) -> Result<()> {
     let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &[("--out", out)]].concat())?;
-    let (forest, results) = analyse(job, as_given, |forest, runtime| {
+    let (forest, results) = analyse(job, false, |forest, runtime| {
         let results = Results::fit(forest, runtime)?;
         if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
     })?;
@@ -62,7 +62,7 @@ fn importance(
         Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
     let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
     let (forest, results) =
-        analyse(job, as_given, |forest, runtime| Results::importance(forest, &options, runtime))?;
+        analyse(job, false, |forest, runtime| Results::importance(forest, &options, runtime))?;
     write_results(&outputs, (job, Some(measures)), &forest, &results)?;
     outputs.show(|| text::importance(&results, &title(&job.data), measures.all))
 }
@@ -75,10 +75,7 @@ fn inspect(arguments: &arguments::Inspect) -> Result<()> {
         ..arguments.file.options()
     };
     let reading = with_bar(&runtime, || silvics_ingest::read(&arguments.data, &options, &runtime))?;
-    let mut columns = ColumnSummary::all(&reading.table, &runtime)?;
-    for name in &options.categorical {
-        columns[reading.table.names().find(name)?].kind = silvics_diagnose::Kind::Categorical;
-    }
+    let columns = ColumnSummary::all(&reading.table, &options.categorical, &runtime)?;
     crate::output::print(
         text::columns(&columns, reading.table.rows(), &title(&arguments.data)).as_bytes(),
     )?;
@@ -121,22 +118,19 @@ fn title(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn as_given(options: &Options, _: &Dataset) -> Options {
-    options.clone()
-}
-
-/// Reads the job's file, fits a forest with the options as `complete` leaves them, and examines it.
+/// Reads the job's file, fits a forest and examines it.
 fn analyse(
     job: &Job,
-    complete: fn(&Options, &Dataset) -> Options,
+    for_diagnosis: bool,
     examine: impl FnOnce(&Forest, &Runtime) -> silvics_forest::Result<Results>,
 ) -> Result<(Forest, Results)> {
     let runtime = Runtime::new(job.forest.threads)?;
     let data = read(job, &runtime)?;
-    let options = complete(&Options { balance: job.balance, ..job.forest.options() }, &data);
+    let options = Options { balance: job.balance, ..job.forest.options() };
     with_bar(&runtime, || {
-        let forest = Forest::fit(data, &options, &runtime)?;
-        let results = examine(&forest, &runtime)?;
+        let forest = silvics_host::fit(data, &options, None, for_diagnosis, &runtime)?;
+        let mut results = examine(&forest, &runtime)?;
+        results.settings.blank = job.file.options().blanks;
         Ok((forest, results))
     })
 }

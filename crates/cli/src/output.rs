@@ -5,21 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
+use silvics_host::{replace, resolve};
 
 /// An option, and the file that it names if it was given.
 pub type Output<'a> = (&'static str, &'a Option<PathBuf>);
 
 fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-/// The file that `path` leads to through any links, whether or not it exists yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|_| {
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(folder.canonicalize()?.join(path.file_name().ok_or(io::ErrorKind::InvalidInput)?))
-    })
 }
 
 /// The checked outputs of one command.
@@ -85,21 +77,4 @@ pub fn print(bytes: &[u8]) -> Result<bool> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         outcome => outcome.map(|()| true).context("cannot write to standard output"),
     }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = path.metadata().ok();
-    // A device or a pipe cannot be swapped for a file.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let path = resolve(path)?;
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let mut new = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&path).map(drop).map_err(|failure| failure.error)
 }

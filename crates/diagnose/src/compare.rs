@@ -309,7 +309,9 @@ impl Differences<'_> {
         self.check("max_depth", false, false, |results| {
             results.settings.forest.max_depth.map_or("none".into(), |depth| depth.to_string())
         });
-        self.check("level_penalty", false, false, |results| results.settings.forest.level_penalty.to_string());
+        self.check("level_penalty", false, false, |results| {
+            results.settings.forest.level_penalty.to_string()
+        });
         self.check("seed", false, false, |results| results.settings.forest.seed.to_string());
         if self.a.data.positive.is_some() && self.b.data.positive.is_some() {
             self.check("positive", false, false, |results| {

@@ -12,7 +12,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// Rows of a cluster are summed first, since they need not be independent.
-    pub fn se(&self, clusters: Option<&Clusters>) -> f64 {
+    pub(crate) fn se(&self, clusters: Option<&Clusters>) -> f64 {
         let from_units = |units: &[f64]| {
             let count = units.len() as f64;
             (dot(units, units) * count / (count - 1.0)).sqrt()
@@ -26,17 +26,12 @@ impl Estimate {
     }
 
     #[must_use]
-    pub fn minus(&self, other: &Self) -> Self {
+    pub(crate) fn minus(&self, other: &Self) -> Self {
         self.combine(other, self.value - other.value, |own, other| own - other)
     }
 
     #[must_use]
-    pub fn plus(&self, other: &Self) -> Self {
-        self.combine(other, self.value + other.value, |own, other| own + other)
-    }
-
-    #[must_use]
-    pub fn over(&self, other: &Self) -> Self {
+    pub(crate) fn over(&self, other: &Self) -> Self {
         let ratio = self.value / other.value;
         self.combine(other, ratio, |own, below| (own - ratio * below) / other.value)
     }

@@ -6,6 +6,7 @@
 //! confirmed, and a [`Comparison`] sets two results side by side.
 
 mod checks;
+mod columns;
 mod compare;
 mod diagnosis;
 mod estimate;
@@ -19,6 +20,7 @@ mod structure;
 mod summary;
 mod sweep;
 
+pub use columns::ColumnSummary;
 pub use compare::{Comparison, Difference, ImportanceChange, MetricChange, Swap, ValueChange};
 pub use diagnosis::{
     Band, Budget, Calibration, Cause, Check, CheckResult, CodingFault, Cutoff, Diagnosis,
@@ -35,7 +37,5 @@ pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};
 pub use predictions::{Link, Predictions, RowPredictions};
 pub use results::Results;
 pub use silvics_forest::{Column, Values};
-pub use summary::{
-    ColumnSummary, DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint,
-};
+pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint};
 pub use sweep::{Sweep, SweepOptions, SweepRow};

@@ -104,7 +104,7 @@ pub struct OobSummary {
 }
 
 impl OobSummary {
-    pub fn new(target: &Target, link: &Link, predictions: &Predictions) -> Self {
+    pub(crate) fn new(target: &Target, link: &Link, predictions: &Predictions) -> Self {
         let class = |(label, rows): (&String, usize)| ClassResult {
             label: label.clone(),
             rows,

@@ -25,7 +25,7 @@ impl Link {
     }
 
     #[inline(always)]
-    pub fn apply(&self, outputs: &mut [f64]) {
+    pub(crate) fn apply(&self, outputs: &mut [f64]) {
         match (self.priors.as_deref(), outputs) {
             (None, _) => {}
             (Some(&[first, second]), [share]) => {
@@ -41,7 +41,7 @@ impl Link {
 
     /// The most probable class.
     #[inline(always)]
-    pub fn class(&self, prediction: &[f64]) -> usize {
+    pub(crate) fn class(&self, prediction: &[f64]) -> usize {
         if let [share] = *prediction {
             return usize::from((share > 0.5) | ((share == 0.5) & (self.commonest == 1)));
         }
@@ -79,7 +79,7 @@ impl Predictions {
         Self::from_oob(forest.oob(), forest.data().target(), &Link::of(forest))
     }
 
-    pub fn from_oob(oob: &Oob, target: &Target, link: &Link) -> Self {
+    pub(crate) fn from_oob(oob: &Oob, target: &Target, link: &Link) -> Self {
         let outputs = target.outputs();
         let mut values = vec![0.0; target.values.len() * outputs];
         for (row, prediction) in values.chunks_exact_mut(outputs).enumerate() {
@@ -90,17 +90,17 @@ impl Predictions {
         Self { outputs, values }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.values.len() / self.outputs
     }
 
     #[inline(always)]
-    pub fn row(&self, row: usize) -> &[f64] {
+    pub(crate) fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.outputs..][..self.outputs]
     }
 
     #[inline(always)]
-    pub fn has(&self, row: usize) -> bool {
+    pub(crate) fn has(&self, row: usize) -> bool {
         !self.values[row * self.outputs].is_nan()
     }
 
@@ -116,7 +116,7 @@ impl Predictions {
         relative
     }
 
-    pub fn probability(&self, row: usize, class: usize) -> f64 {
+    pub(crate) fn probability(&self, row: usize, class: usize) -> f64 {
         probability(self.row(row), class)
     }
 }

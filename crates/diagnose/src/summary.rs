@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
-    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Table, Target,
-    Task, Tuning,
+    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Target, Task, Tuning,
 };
 
 use crate::{Fingerprint, Fingerprints};
@@ -32,7 +31,7 @@ pub struct PredictorSummary {
 }
 
 impl PredictorSummary {
-    pub fn new(predictor: &Predictor) -> Self {
+    pub(crate) fn new(predictor: &Predictor) -> Self {
         Self {
             name: predictor.name.clone(),
             kind: Self::kind_of(predictor),
@@ -102,7 +101,7 @@ pub struct DataSummary {
 }
 
 impl DataSummary {
-    pub fn new(data: &Dataset, runtime: &Runtime) -> Result<Self> {
+    pub(crate) fn new(data: &Dataset, runtime: &Runtime) -> Result<Self> {
         let (target, predictors) = (data.target(), data.predictors());
         Ok(Self {
             rows: data.table_rows(),
@@ -139,10 +138,13 @@ pub struct SettingsSummary {
     pub cluster: Option<String>,
     pub drop: Vec<String>,
     pub categorical: Vec<String>,
+    /// The spellings of a blank, if the user listed them for a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blank: Option<Vec<String>>,
 }
 
 impl SettingsSummary {
-    pub fn new(forest: &Forest) -> Self {
+    pub(crate) fn new(forest: &Forest) -> Self {
         let roles = forest.data().roles().clone();
         Self {
             forest: forest.settings().clone(),
@@ -154,41 +156,7 @@ impl SettingsSummary {
             cluster: roles.cluster,
             drop: roles.drop,
             categorical: roles.categorical,
+            blank: None,
         }
-    }
-}
-
-/// One column of a table, as it was read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ColumnSummary {
-    pub name: String,
-    pub kind: Kind,
-    pub distinct: usize,
-    pub missing: usize,
-    pub range: Option<(f64, f64)>,
-    pub commonest: Vec<String>,
-}
-
-impl ColumnSummary {
-    pub fn all(table: &Table, runtime: &Runtime) -> Result<Vec<Self>> {
-        let rows: Vec<u32> = (0..table.rows() as u32).collect();
-        runtime.map(Stage::Ranking, table.columns().len(), |index| {
-            let column = Predictor::new(&table.columns()[index], &rows);
-            let mut levels: Vec<_> = column
-                .levels()
-                .unwrap_or_default()
-                .iter()
-                .zip(column.frequencies().split_off(1))
-                .collect();
-            levels.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-            Self {
-                name: column.name.clone(),
-                kind: PredictorSummary::kind_of(&column),
-                distinct: column.distinct(),
-                missing: column.missing,
-                range: column.values().and_then(|values| Some((*values.first()?, *values.last()?))),
-                commonest: levels.iter().take(6).map(|&(level, _)| level.clone()).collect(),
-            }
-        })
     }
 }

@@ -16,7 +16,7 @@ pub struct Bag {
 
 impl Bag {
     /// Becomes the bag of tree `index`, reusing its memory.
-    pub fn draw(&mut self, data: &Dataset, settings: &Settings, index: usize) {
+    pub(crate) fn draw(&mut self, data: &Dataset, settings: &Settings, index: usize) {
         let mut stream = Key::new(settings.seed, Purpose::Bag).child(index as u64).stream();
         let share =
             |size: usize| ((size as f64 * settings.sample_fraction).round() as usize).max(1);

@@ -32,7 +32,7 @@ impl Error {
         Self::Option { name, problem: problem.into() }
     }
 
-    pub fn column(column: &str, problem: impl Into<String>) -> Self {
+    pub(crate) fn column(column: &str, problem: impl Into<String>) -> Self {
         Self::Column { column: column.to_owned(), problem: problem.into() }
     }
 

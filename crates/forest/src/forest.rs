@@ -164,8 +164,8 @@ impl Forest {
     }
 
     pub fn tuning(&self) -> &Tuning {
- &self.tuning
- }
+        &self.tuning
+    }
 
     pub fn tree(&self, index: usize) -> &Tree {
         &self.trees[index].tree

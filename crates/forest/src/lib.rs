@@ -61,4 +61,4 @@ pub use settings::{Like, Options, Settings};
 pub use table::{Column, Table, Values};
 pub use tree::Tree;
 pub use tune::{LeafTrial, MtryTrial, Tuning};
-pub use walk::{BLOCK_ROWS, MAX_UNITS, Walk, Walks};
+pub use walk::{BLOCK_ROWS, Walk, Walks};

@@ -22,7 +22,7 @@ pub struct Units {
 
 impl Units {
     /// # Panics
-    /// If two units share a predictor, or if there are [`MAX_UNITS`] or more.
+    /// If two units share a predictor, or if there are more than a table can have columns.
     pub fn new(members: Vec<Vec<usize>>, predictors: usize) -> Self {
         assert!(members.len() < MAX_UNITS);
         let none = members.len() as u32;

@@ -45,7 +45,7 @@ impl Column {
         }
     }
 
-    pub fn is_blank(&self, row: usize) -> bool {
+    pub(crate) fn is_blank(&self, row: usize) -> bool {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values[row].is_nan(),
             Values::Levels { codes, .. } => codes[row] == 0,

@@ -42,14 +42,19 @@ pub struct Tuning {
     pub level_penalty_trials: Vec<f64>,
 }
 
-pub(crate) fn tune(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<(Settings, Tuning)> {
+pub(crate) fn tune(
+    data: &Dataset,
+    options: &Options,
+    runtime: &Runtime,
+) -> Result<(Settings, Tuning)> {
     let (mut best, mut tuning) = (options.resolve(data)?, Tuning::default());
     if !options.tunes() {
         return Ok((best, tuning));
     }
     let trees = (PILOT_ROW_TREES / data.rows()).clamp(PILOT_TREES.0, PILOT_TREES.1);
     let loss_of = |settings: &Settings| -> Result<f64> {
-        let pilot = Forest::grow(data.clone(), Settings { trees, ..settings.clone() }, &[], runtime)?;
+        let pilot =
+            Forest::grow(data.clone(), Settings { trees, ..settings.clone() }, &[], runtime)?;
         Ok(pilot.expected_loss(settings.trees))
     };
     let sizes = leaf_sizes(data, &best);
@@ -90,7 +95,8 @@ pub(crate) fn tune(data: &Dataset, options: &Options, runtime: &Runtime) -> Resu
     let mtry = (2 * best.mtry).min(data.predictors().len());
     if options.mtry.is_none() && mtry > best.mtry {
         let loss = loss_of(&Settings { mtry, ..best.clone() })?;
-        tuning.mtry_trials = vec![MtryTrial { mtry: best.mtry, loss: least }, MtryTrial { mtry, loss }];
+        tuning.mtry_trials =
+            vec![MtryTrial { mtry: best.mtry, loss: least }, MtryTrial { mtry, loss }];
         if loss < (1.0 - MTRY_GAIN) * least {
             best.mtry = mtry;
         }

@@ -41,9 +41,7 @@ impl Request {
 /// Removes the fields of `T` from `options`. Null means the default, and one item may stand for a list.
 pub fn take<T: Default + Serialize + DeserializeOwned>(options: &mut Value) -> Result<T> {
     let mut fields = json!(T::default());
-    let names: Vec<String> =
-        fields.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect();
-    for name in names {
+    for name in names_of(&fields) {
         let Some(value) = options
             .as_object_mut()
             .and_then(|given| given.remove(&name))
@@ -64,4 +62,13 @@ pub fn refuse_the_rest(options: &Value) -> Result<()> {
     unknown.map_or(Ok(()), |name| {
         Err(Error::Table(format!("there is no option called {name:?} here")))
     })
+}
+
+/// The options that are still open once a forest is fitted.
+pub fn importance_options() -> Vec<String> {
+    names_of(&json!(ImportanceOptions::default()))
+}
+
+fn names_of(fields: &Value) -> Vec<String> {
+    fields.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect()
 }

@@ -4,6 +4,7 @@ use silvics_forest::Runtime;
 
 use crate::delimited::{Delimited, Layout};
 use crate::source::{Source, check_text, encoding, line_at};
+use crate::typing::Conventions;
 use crate::{Error, ReadOptions, Reading, Result};
 
 const BATCH_BYTES: u64 = 1 << 24;
@@ -14,11 +15,11 @@ pub fn read<E: From<Error>>(
     mut source: Source,
     options: &ReadOptions,
     runtime: &Runtime,
-    mut visit: impl FnMut(Reading) -> std::result::Result<(), E>,
+    mut visit: impl FnMut(Reading) -> std::result::Result<bool, E>,
 ) -> std::result::Result<(), E> {
     let mut decoder = encoding(options.encoding.as_deref())?.new_decoder();
     let (mut bytes, mut text, mut layout) = (Vec::new(), String::new(), None::<Layout>);
-    let (mut lines_before, mut rows_before) = (0, 0);
+    let (mut lines_before, mut rows_before, mut conventions) = (0, 0, Conventions::default());
     loop {
         bytes.clear();
         let last = (source.append(&mut bytes, BATCH_BYTES)? as u64) < BATCH_BYTES;
@@ -45,12 +46,11 @@ pub fn read<E: From<Error>>(
             Some(layout) => Delimited::continuing(part, layout, lines_before),
             None => Delimited::open(part, options)?,
         };
-        let reading = interpret(&file, rows_before, options, runtime)?;
+        let reading = interpret(&file, (rows_before, &mut conventions), options, runtime)?;
         (lines_before, rows_before) =
             (lines_before + line_at(text.as_bytes(), end) - 1, rows_before + reading.table.rows());
         layout = Some(file.layout);
-        visit(reading)?;
-        if last {
+        if !visit(reading)? || last {
             return Ok(());
         }
         text.drain(..end);
@@ -60,11 +60,11 @@ pub fn read<E: From<Error>>(
 /// The table of a whole file, or of a part that follows `rows_before` rows.
 pub fn interpret(
     file: &Delimited<'_>,
-    rows_before: usize,
+    (rows_before, conventions): (usize, &mut Conventions),
     options: &ReadOptions,
     runtime: &Runtime,
 ) -> Result<Reading> {
     let raw = file.read(options, runtime)?;
-    crate::typing::interpret(raw, options, runtime)
+    crate::typing::interpret(raw, conventions, options, runtime)
         .map_err(|error| error.locate(rows_before, |row| file.line_of(row)))
 }

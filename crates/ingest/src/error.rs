@@ -79,6 +79,10 @@ pub enum Note {
     RowNames,
     #[error("a fit would stop at {0}")]
     Fault(String),
+    #[error(
+        "rows with no value at all get no prediction ({0} here); --keep an id to line up the rest"
+    )]
+    EmptyRows(usize),
     #[error("the last row holds totals, so it was left out")]
     Totals,
     #[error(

@@ -26,6 +26,7 @@ use self::guard::guarded;
 pub use self::guard::is_guarding;
 pub use self::options::{DateOrder, Decimal, ReadOptions};
 use self::source::{Format, Source};
+use self::typing::Conventions;
 
 #[derive(Debug)]
 pub struct Reading {
@@ -41,24 +42,26 @@ pub fn read(path: &Path, options: &ReadOptions, runtime: &Runtime) -> Result<Rea
 }
 
 /// Calls `visit` with the table's rows in order: a text file's in parts, and any other's at once.
+/// It stops if `visit` gives false.
 pub fn read_in_parts<E: From<Error>>(
     path: &Path,
     options: &ReadOptions,
     runtime: &Runtime,
-    mut visit: impl FnMut(Reading) -> std::result::Result<(), E>,
+    mut visit: impl FnMut(Reading) -> std::result::Result<bool, E>,
 ) -> std::result::Result<(), E> {
     match Source::open(path)? {
         source if source.format == Format::Text && options.sheet.is_none() => {
             batches::read(source, options, runtime, visit)
         }
-        source => visit(read_source(source, options, runtime)?),
+        source => visit(read_source(source, options, runtime)?).map(drop),
     }
 }
 
 /// Reads CSV or one of its relatives.
 pub fn read_text(bytes: &[u8], options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     let text = source::decode(bytes, options.encoding.as_deref())?;
-    batches::interpret(&delimited::Delimited::open(text.as_bytes(), options)?, 0, options, runtime)
+    let file = delimited::Delimited::open(text.as_bytes(), options)?;
+    batches::interpret(&file, (0, &mut Conventions::default()), options, runtime)
 }
 
 fn read_source(source: Source, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
@@ -67,7 +70,7 @@ fn read_source(source: Source, options: &ReadOptions, runtime: &Runtime) -> Resu
             let fixed = ReadOptions {
                 separator: Some(b','),
                 encoding: None,
-                decimal: Some(Decimal::Point),
+                decimal: options.decimal.or(Some(Decimal::Point)),
                 ..options.clone()
             };
             read_text(&guarded(|| workbook::to_csv(&source.whole()?, &fixed))?, &fixed, runtime)
@@ -78,7 +81,8 @@ fn read_source(source: Source, options: &ReadOptions, runtime: &Runtime) -> Resu
         Format::Text => read_text(&source.whole()?, options, runtime),
         #[cfg(feature = "parquet")]
         Format::Parquet => {
-            typing::interpret(guarded(|| parquet_file::read(source.whole()?))?, options, runtime)
+            let raw = guarded(|| parquet_file::read(source.whole()?))?;
+            typing::interpret(raw, &mut Conventions::default(), options, runtime)
         }
         #[cfg(not(feature = "parquet"))]
         Format::Parquet => {

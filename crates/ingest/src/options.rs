@@ -1,6 +1,6 @@
 //! What a user can say about a file, where the file itself leaves doubt.
 
-use silvics_forest::NameIndex;
+use silvics_forest::{Input, NameIndex};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
@@ -48,8 +48,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// For prediction: the only columns that will be used. No row is then taken for a total.
     pub only: Option<Vec<String>>,
-    /// Columns whose levels are known, each with those levels.
-    pub known_levels: Vec<(String, Vec<String>)>,
+    /// Columns whose kind a model has fixed.
+    pub known: Vec<Input>,
     /// Columns to return as they were written, besides.
     pub keep: Vec<String>,
 }

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
 use crate::delimited::Delimited;
 use crate::source::check_expansion;
-use crate::{Error, ReadOptions, Result};
+use crate::{Decimal, Error, ReadOptions, Result};
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::Format(format!("a zip archive, but no xlsx workbook that can be read ({cause})"))
@@ -32,7 +32,7 @@ pub fn to_csv(bytes: &[u8], options: &ReadOptions) -> Result<Vec<u8>> {
             name.ok_or_else(|| {
                 Error::Sheet(format!("no sheet is called {wanted:?}"), all.clone())
             })?,
-            bytes.len(),
+            (bytes.len(), options.decimal),
         );
     }
 
@@ -41,7 +41,7 @@ pub fn to_csv(bytes: &[u8], options: &ReadOptions) -> Result<Vec<u8>> {
     });
     let mut tables = Vec::new();
     for name in visible.map(|own| own.name.clone()).collect::<Vec<_>>() {
-        let text = sheet(&mut workbook, &name, bytes.len())?;
+        let text = sheet(&mut workbook, &name, (bytes.len(), options.decimal))?;
         let fits = Delimited::open(&text, options).map(|table| table.has_expected(options));
         tables.extend(fits.ok().map(|fits| (fits, text)));
     }
@@ -54,7 +54,13 @@ pub fn to_csv(bytes: &[u8], options: &ReadOptions) -> Result<Vec<u8>> {
     }
 }
 
-fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, size: usize) -> Result<Vec<u8>> {
+/// Numbers get the decimal mark that the cells of text are read with.
+fn sheet(
+    workbook: &mut Xlsx<Cursor<&[u8]>>,
+    name: &str,
+    (size, decimal): (usize, Option<Decimal>),
+) -> Result<Vec<u8>> {
+    let mark = if decimal == Some(Decimal::Comma) { "," } else { "." };
     let (mut reader, mut cells, mut bytes) =
         (workbook.worksheet_cells_reader(name).map_err(damaged)?, Vec::new(), 0);
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
@@ -66,7 +72,8 @@ fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, size: usize) -> Result<
                     "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}"
                 )
             }
-            DataRef::DateTime(duration) => duration.as_f64().to_string(),
+            DataRef::DateTime(duration) => duration.as_f64().to_string().replace('.', mark),
+            DataRef::Float(number) => number.to_string().replace('.', mark),
             value => calamine::Data::from(value.clone()).to_string(),
         };
         // Cells can share one long string, so the file's size does not bound theirs.

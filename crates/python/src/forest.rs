@@ -56,13 +56,17 @@ impl Data {
             .run(py, |runtime| {
                 silvics_host::fit(
                     self.data.clone(),
-                    &self.request,
+                    &self.request.forest,
                     foreign.as_ref(),
                     for_diagnosis,
                     runtime,
                 )
             })
             .map(Fitted)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        silvics_host::spelling_warnings(&self.data)
     }
 
     /// A worker's part in a shared fit or measure.
@@ -135,6 +139,10 @@ impl Saved {
         py.detach(|| self.0.to_bytes())
     }
 
+    fn save(&self, py: Python<'_>, path: std::path::PathBuf) -> PyResult<()> {
+        Ok(py.detach(|| silvics_host::save(&self.0, &path))?)
+    }
+
     fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>,) {
         (self.to_bytes(py),)
     }
@@ -151,17 +159,17 @@ impl Saved {
         self.0.classes.clone()
     }
 
-    /// Also returns, for each input, the rows with an unseen level.
+    /// Also returns warnings.
     fn predict<'py>(
         &self,
         py: Python<'py>,
         parts: Vec<Part<'_>>,
         threads: Option<usize>,
-    ) -> PyResult<(Arrays<'py>, Vec<usize>)> {
+    ) -> PyResult<(Arrays<'py>, Vec<String>)> {
         let session = Session::new(threads)?;
         let table = convert::table(parts, &session.runtime)?;
         let (rows, unseen) =
             session.run(py, |runtime| RowPredictions::new(&self.0, &table, runtime))?;
-        Ok((arrays(py, rows), unseen))
+        Ok((arrays(py, rows), silvics_host::level_warnings(&self.0, &unseen)))
     }
 }

@@ -18,6 +18,16 @@ fn render(results: &str, form: &str) -> PyResult<String> {
 }
 
 #[pyfunction]
+fn table(document: &str, part: &str) -> PyResult<String> {
+    silvics_host::table(document, part).map(|columns| columns.to_string()).map_err(raise)
+}
+
+#[pyfunction]
+fn importance_options() -> Vec<String> {
+    silvics_host::importance_options()
+}
+
+#[pyfunction]
 fn compare(a: &str, b: &str) -> PyResult<silvics_host::Forms> {
     silvics_host::compare(a, b).map_err(raise)
 }
@@ -36,7 +46,7 @@ fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{command, compare, render, sweep};
+    use super::{command, compare, importance_options, render, sweep, table};
     #[pymodule_export]
     use crate::forest::{Data, Fitted, Saved};
 

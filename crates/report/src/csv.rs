@@ -22,15 +22,15 @@ impl Sheet {
         self
     }
 
-    pub fn text(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         if self.raw { self.field(text) } else { self.field(&safe::cell(text)) }
     }
 
-    pub fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+    pub(crate) fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
         texts.into_iter().fold(self, |sheet, text| sheet.text(text.as_ref()))
     }
 
-    pub fn number(&mut self, number: impl Into<Option<f64>>) -> &mut Self {
+    pub(crate) fn number(&mut self, number: impl Into<Option<f64>>) -> &mut Self {
         match number.into().filter(|number| number.is_finite()) {
             Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
                 self.field(&format!("{number}"))
@@ -44,11 +44,11 @@ impl Sheet {
         self.number(number.into().map(|number| number as f64))
     }
 
-    pub fn end_row(&mut self) {
+    pub(crate) fn end_row(&mut self) {
         self.writer.write_record(None::<&[u8]>).expect("memory takes any write");
     }
 
-    pub fn finish(self) -> Vec<u8> {
+    pub(crate) fn finish(self) -> Vec<u8> {
         self.writer.into_inner().expect("memory takes any write")
     }
 }

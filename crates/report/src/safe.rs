@@ -15,7 +15,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// Printable, and at most `width` columns wide. The middle goes, since long names differ at their ends.
-pub fn shortened(text: &str, width: usize) -> String {
+pub(crate) fn shortened(text: &str, width: usize) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
     let fitting = |chars: &mut dyn Iterator<Item = &char>, room: usize| {
         // A mark of no width counts as one, so that a flood of them is cut too.
@@ -35,7 +35,7 @@ pub fn shortened(text: &str, width: usize) -> String {
 
 /// A CSV cell that a spreadsheet will not run as a formula. A number is left as it is, and so are tabs
 /// and line breaks, which a cell may hold.
-pub fn cell(text: &str) -> Cow<'_, str> {
+pub(crate) fn cell(text: &str) -> Cow<'_, str> {
     let piece = |piece: &str| {
         let line = piece.trim_end_matches(['\t', '\n', '\r']);
         let lone_return = piece.ends_with('\r');

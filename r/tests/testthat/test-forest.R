@@ -27,7 +27,7 @@ test_that("every kind of column is read as R users expect", {
   expect_equal(about("kind"), c("date", "categorical", "numeric", "categorical", "numeric"))
   expect_equal(about("missing"), c(1, 20, 0, 20, 0))
   expect_equal(predict(forest, data[3:1, 5:1]), c(4, 2, 1), tolerance = 0.1)
-  expect_warning(predict(forest, replace(data, "text", "new")), "text \\(60\\)")
+  expect_warning(predict(forest, replace(data, "text", "new")), "\"text\" has a level .* in 60 rows")
 })
 
 test_that("an offset is an exposure", {
@@ -39,6 +39,26 @@ test_that("an offset is an exposure", {
   expect_equal(predict(by_offset, credit), rates * credit$Age)
   dotted <- small_forest(Seniority ~ . + offset(log(Age)), credit)
   expect_length(dotted$data$predictors, 12)
+})
+
+test_that("a computed term means the same for new rows", {
+  forest <- small_forest(mpg ~ scale(wt), mtcars)
+  expect_identical(predict(forest, mtcars[1:3, ]), predict(forest, mtcars)[1:3])
+})
+
+test_that("a column given as values is no predictor", {
+  by_name <- small_forest(mpg ~ ., mtcars, weight = "wt")
+  expect_identical(small_forest(mpg ~ ., mtcars, weight = mtcars$wt)$data, by_name$data)
+  expect_length(small_forest(mtcars, mtcars$mpg)$data$predictors, 10)
+})
+
+test_that("the formula may be named, and two spellings are", {
+  expect_identical(
+    silvics_json(diagnose(formula = mpg ~ wt + hp, data = mtcars, trees = 20)),
+    silvics_json(diagnose(mpg ~ wt + hp, mtcars, trees = 20))
+  )
+  data <- data.frame(town = c("Oslo", "oslo"), y = 1:20)
+  expect_warning(silvics_forest(formula = y ~ town, data = data), "Oslo.*oslo")
 })
 
 test_that("a seed of NULL follows R's generator", {

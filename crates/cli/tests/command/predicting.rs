@@ -58,7 +58,27 @@ fn columns_and_levels_go_by_name() {
     folder.write("new.csv", "x,cod\n1,2\n");
     folder.assert_refused("predict model new.csv", &["\"code\"", "\"cod\""]);
     folder.write("new.csv", "x,\"a,b\",code\nten,EU,1.1\n");
-    folder.assert_refused("predict model new.csv", &["\"x\"", "text"]);
+    folder.assert_refused("predict model new.csv", &["\"x\"", "\"ten\" is not a number"]);
+}
+
+#[test]
+fn a_few_rows_are_read_as_the_model_knows_their_columns() {
+    let rows = "0,5,TRUE,1\n0,9,FALSE,2\n1,?,?,3\n";
+    let folder = Folder::with(format!(",x,flag,y\n{}", rows.repeat(20)));
+    folder.stdout("fit data.csv --target y --trees 4 --out model");
+    for (row, expected) in [("0,05,true", 1), ("1,?,?", 3)] {
+        folder.write("new.csv", format!(",x,flag\n{row}\n"));
+        assert_eq!(folder.stdout("predict model new.csv"), format!("prediction\n{expected}\n"));
+        assert_eq!(folder.stderr("predict model new.csv"), "");
+    }
+}
+
+#[test]
+fn a_blank_in_the_first_row_of_one_column_keeps_its_place() {
+    let folder = Folder::with(format!("x,y\n{}", "1,10\n,20\n2,30\n".repeat(20)));
+    folder.stdout("fit data.csv --target y --trees 4 --out model");
+    folder.write("new.csv", "x\r\n\"\"\r\n1\r\n");
+    assert_eq!(folder.stdout("predict model new.csv"), "prediction\n20\n10\n");
 }
 
 #[test]

@@ -47,7 +47,7 @@ pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
     for index in
         leading.filter(|&index| looks_like_codes(lab, lab.predictor(index))).take(MAX_REFITS)
     {
-        let lost = lab.with([(index, lab.predictor(index).clone().into_levels())])?.lost;
+        let lost = lab.refit_with([(index, lab.predictor(index).clone().into_levels())])?.lost;
         let gain = Figure { value: -lost.value, ..lost };
         if gain.clears(lab.material / 2.0, 2.0) {
             faults.push(CodingFault::Codes { column: lab.name(index), gain });

@@ -3,6 +3,7 @@
 use silvics_forest::Result;
 
 use super::Outcome;
+use super::redundancy::Costs;
 use crate::diagnosis::{LEADERS, Lab, shares};
 use crate::importance::impurity;
 use crate::structure::association::Associations;
@@ -15,8 +16,6 @@ const CLOSER: f64 = 0.2;
 const RELATIVE: f64 = 0.7;
 const MAX_GROUPS: usize = 6;
 const MAX_MEMBERS: usize = 50;
-/// Together the members must cost this many times the sum of what each costs alone.
-const TOGETHER: f64 = 1.4;
 
 /// A predictor is replaceable if less than this share of the reliance on it is lost without it.
 const REPLACEABLE: f64 = 0.35;
@@ -26,6 +25,8 @@ const STAND_IN: (f64, f64) = (0.15, 0.04);
 const MAX_STAND_INS: usize = 3;
 /// A member that alone costs this share of its group's cost is the source, and the rest are its proxies.
 const SOURCE: f64 = 0.1;
+/// It must also have this share of all that the members cost alone.
+const SOLE_SOURCE: f64 = 0.8;
 
 fn is_replaceable(lab: &Lab<'_>, index: usize) -> bool {
     let (relied_on, lost) = (lab.relied_on.figures[index], lab.net_lost(index));
@@ -46,7 +47,7 @@ fn stand_ins(lab: &Lab<'_>, associations: &Associations, index: usize) -> Result
         return Ok(Vec::new());
     }
     let [before, after] =
-        [&lab.pilot, &lab.without(&[index])?.forest].map(|forest| shares(impurity(forest)));
+        [&lab.pilot, &lab.refit_without(&[index])?.forest].map(|forest| shares(impurity(forest)));
     let rise = |other: usize| (after[other] - before[other]) / before[index];
     let mut found: Vec<usize> = associations
         .related(index, STAND_IN.0)
@@ -121,31 +122,26 @@ pub fn check(
     };
     let (mut groups, mut proxies, mut covered) = (Vec::new(), Vec::new(), excluded.to_vec());
     for (members, index) in nominees.iter().zip(first..) {
-        let costly: Vec<usize> =
-            members.iter().copied().filter(|&member| lost[member].value > 0.0).collect();
-        let (lost_together, excess) = (lost[index], lab.lost.less(index, &costly, lab.data));
-        let sources: Vec<usize> = costly
-            .iter()
-            .copied()
-            .filter(|&member| lost[member].clears(threshold.max(SOURCE * lost_together.value), 2.0))
-            .collect();
+        let costs = Costs::new(lab, &lab.lost, members, index);
+        let mut sources = members.clone();
+        sources.retain(|&member| {
+            lost[member].clears(threshold.max(SOURCE * costs.together.value), 2.0)
+        });
         let idle: Vec<usize> =
             members.iter().copied().filter(|&member| is_proxy(lab, member)).collect();
-        let alone = lost_together.value - excess.value;
-        let most = costly.iter().map(|&member| lost[member].value).fold(0.0, f64::max);
-        if sources.len() == 1 && !idle.is_empty() && lost[sources[0]].value >= 0.8 * alone {
-            proxies.extend(idle.iter().map(|&member| proxy(member, &sources)));
-        } else if excess.clears(threshold / 2.0, 2.0)
-            && lost_together.value - most >= threshold
-            && lost_together.value >= TOGETHER * alone
+        if sources.len() == 1
+            && !idle.is_empty()
+            && lost[sources[0]].value >= SOLE_SOURCE * costs.sum_alone()
         {
-            let lost_alone = members.iter().map(|&member| lost[member]).collect();
-            let relied_on_together = lab.relied_on.figures[index];
+            proxies.extend(idle.iter().map(|&member| proxy(member, &sources)));
+        } else if let costs = costs.settled(lab, members)?
+            && costs.are_redundant(threshold)
+        {
             let cause = Cause::RedundantGroup {
-                lost_alone,
-                lost_together,
-                relied_on_together,
-                excess,
+                lost_alone: costs.alone,
+                lost_together: costs.together,
+                relied_on_together: lab.relied_on.figures[index],
+                excess: costs.excess,
                 threshold,
             };
             groups.push(Finding {

@@ -58,7 +58,7 @@ pub fn check(lab: &Lab<'_>) -> Result<(Outcome, Vec<usize>)> {
     if keys.is_empty() {
         return Ok((Outcome::PASSED, keys));
     }
-    let refit = lab.without(&keys)?;
+    let refit = lab.refit_without(&keys)?;
     let severity = if refit.lost.clears(EARNS, 3.0) { Severity::Invalid } else { Severity::Note };
     let skill_with = lab.pilot_score.skill(lab.data);
     let cause = Cause::Identifier {

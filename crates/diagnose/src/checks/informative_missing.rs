@@ -119,7 +119,7 @@ pub fn check(lab: &Lab<'_>, excluded: &[usize]) -> Result<Outcome> {
             })
             .collect();
         pattern.insert(0, index);
-        let refit = lab.with(
+        let refit = lab.refit_with(
             pattern.iter().map(|&index| (index, filled(lab.predictor(index), &mut random))),
         )?;
         // Filling a useful column costs skill whatever its blanks mean. They matter only if the refit

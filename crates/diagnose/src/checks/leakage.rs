@@ -80,7 +80,7 @@ pub fn check(
         let by_gate = verdict.is_none();
         let asked = || gate.as_ref().map(|_| (Severity::Misleading, GATE.0, with_related(GROUP)));
         let Some((severity, threshold, group)) = verdict.or_else(asked) else { continue };
-        let refit = lab.without(&group)?;
+        let refit = lab.refit_without(&group)?;
         if by_gate && !refit.lost.clears(GATE.1, 3.0) {
             continue;
         }

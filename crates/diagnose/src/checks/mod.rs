@@ -12,6 +12,7 @@ pub mod near_duplicate;
 pub mod no_skill;
 pub mod rankings;
 pub mod rare_levels;
+mod redundancy;
 pub mod split_bias;
 pub mod too_few_trees;
 pub mod unexplained;

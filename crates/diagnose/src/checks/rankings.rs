@@ -94,10 +94,9 @@ pub fn check(
         }
     });
 
-    let mut mtrys = vec![
-        settings.mtry.div_ceil(MTRY_STEP),
-        (settings.mtry * MTRY_STEP).min(lab.impurity.len()),
-    ];
+    // Tuning may have doubled mtry, but other packages and readers start from the usual one.
+    let usual = lab.forest.tuning().mtry_trials.first().map_or(settings.mtry, |trial| trial.mtry);
+    let mut mtrys = vec![usual.div_ceil(MTRY_STEP), (usual * MTRY_STEP).min(lab.impurity.len())];
     mtrys.retain(|&mtry| mtry != settings.mtry);
     let mut by_mtry = Vec::new();
     for mtry in mtrys {

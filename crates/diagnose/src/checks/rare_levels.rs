@@ -48,7 +48,8 @@ pub fn check(lab: &Lab<'_>, keys: &[usize]) -> Result<(Outcome, Option<usize>)> 
     let mut driver = None;
     if let Some(index) = factors.iter().copied().find(may_drive) {
         let impurity_pooled =
-            shares(impurity(&lab.with([(index, pooled(lab.predictor(index)))])?.forest))[index];
+            shares(impurity(&lab.refit_with([(index, pooled(lab.predictor(index)))])?.forest))
+                [index];
         let before = shares(impurity(&lab.pilot))[index];
         let found = RareDriver {
             predictor: lab.name(index),

@@ -59,7 +59,7 @@ pub fn check(lab: &Lab<'_>, explained: &[usize]) -> Result<Outcome> {
         random.shuffle(&mut ranks);
         Predictor::from_ranks("", lab.predictor(index).scale.clone(), &ranks)
     });
-    let taken = shares(impurity(&lab.with((count..).zip(shuffled))?.forest));
+    let taken = shares(impurity(&lab.refit_with((count..).zip(shuffled))?.forest));
     let [noise_like_overrated, noise_like_underrated] = [taken[count], taken[count + 1]];
     // Chance must also account for a good part of what the overrated predictor got.
     if noise_like_overrated < NOISE_RATIO * noise_like_underrated

@@ -28,7 +28,7 @@ pub struct Figure {
 
 impl Figure {
     /// At least `least`, and at least `z` standard errors above zero.
-    pub fn clears(self, least: f64, z: f64) -> bool {
+    pub(crate) fn clears(self, least: f64, z: f64) -> bool {
         self.value >= least && self.value > z * self.se
     }
 }

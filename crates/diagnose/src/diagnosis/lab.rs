@@ -242,12 +242,12 @@ impl<'a> Lab<'a> {
         Forest::grow(data, Settings { mtry, ..settings.clone() }, barred, self.runtime)
     }
 
-    pub fn without(&self, barred: &[usize]) -> Result<Experiment> {
+    pub fn refit_without(&self, barred: &[usize]) -> Result<Experiment> {
         Ok(self.compare(self.grow(self.data.clone(), barred)?, &self.pilot_score))
     }
 
     /// Refits with each predictor in place of the one at its index, or appended if that is past the end.
-    pub fn with(
+    pub fn refit_with(
         &self,
         changes: impl IntoIterator<Item = (usize, Predictor)>,
     ) -> Result<Experiment> {

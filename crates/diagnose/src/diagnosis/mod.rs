@@ -136,20 +136,20 @@ pub(crate) fn diagnose(
             Associations::new(data, &lab.order, lab.stream(Check::NearDuplicate), runtime)?;
         (record.diagnosis.material, record.diagnosis.all_pairs_compared) =
             (Some(lab.material), associations.complete);
-        let standing = check_forest(&lab, &associations, &results, &mut record)?;
-        if standing.has_signal {
-            let nominees = checks::covering::nominate(&lab, &associations, &standing.suspects);
+        let groundwork = check_forest(&lab, &associations, &results, &mut record)?;
+        if groundwork.has_signal {
+            let nominees = checks::covering::nominate(&lab, &associations, &groundwork.suspects);
             add_groups(&mut lab, &nominees, (&plan, detail), &mut results.importance)?;
             let [groups, proxies] = checks::covering::check(
                 &lab,
                 &associations,
                 &nominees,
                 plan.sets.len(),
-                &standing.suspects,
+                &groundwork.suspects,
             )?;
             record.note(Check::RedundantGroup, groups);
             record.note(Check::Proxy, proxies);
-            check_rankings(&lab, &standing, &asked, &mut record)?;
+            check_rankings(&lab, &groundwork, &asked, &mut record)?;
             let related = |members: &Vec<usize>| RelatedGroup {
                 predictors: lab.names(members),
                 association: members
@@ -165,6 +165,11 @@ pub(crate) fn diagnose(
             };
             record.diagnosis.groups = nominees.iter().map(related).collect();
             record.diagnosis.partial_dependence = shapes::leading(&lab, &associations)?;
+            debug_assert_eq!(
+                record.diagnosis.checks.len(),
+                <Check as strum::VariantArray>::VARIANTS.len(),
+                "a check is never run"
+            );
         }
         record.skip_the_rest(NO_SIGNAL);
     }
@@ -188,7 +193,7 @@ fn entry(entries: &[Importance], measure: Measure, loss: Loss) -> &Importance {
 }
 
 /// What the checks of the forest leave for the checks of its rankings.
-struct Standing {
+struct Groundwork {
     has_signal: bool,
     /// Identifiers, leaks, and what an invalid forest recognises units by.
     suspects: Vec<usize>,
@@ -202,7 +207,7 @@ fn check_forest(
     associations: &Associations,
     results: &Results,
     record: &mut Record,
-) -> Result<Standing> {
+) -> Result<Groundwork> {
     let (outcome, keys) = checks::identifier::check(lab)?;
     record.note(Check::Identifier, outcome);
     let (outcome, leaks) = checks::leakage::check(lab, associations, &keys)?;
@@ -222,24 +227,24 @@ fn check_forest(
     record.note(Check::RareLevels, outcome);
     record.note(Check::Coding, checks::coding::check(lab)?);
     record.note(Check::NearDuplicate, checks::near_duplicate::check(lab, associations)?);
-    Ok(Standing { has_signal, suspects, rare_driver })
+    Ok(Groundwork { has_signal, suspects, rare_driver })
 }
 
 fn check_rankings(
     lab: &Lab<'_>,
-    standing: &Standing,
+    groundwork: &Groundwork,
     asked: &[Loss],
     record: &mut Record,
 ) -> Result<()> {
     let explained: Vec<usize> =
-        standing.suspects.iter().copied().chain(standing.rare_driver).collect();
+        groundwork.suspects.iter().copied().chain(groundwork.rare_driver).collect();
     record.note(Check::SplitBias, checks::split_bias::check(lab, &explained)?);
     record.note(
         Check::InformativeMissing,
-        checks::informative_missing::check(lab, &standing.suspects)?,
+        checks::informative_missing::check(lab, &groundwork.suspects)?,
     );
     let ([by_loss, by_mtry], sensitivity) =
-        checks::rankings::check(lab, asked, &standing.suspects, &record.findings)?;
+        checks::rankings::check(lab, asked, &groundwork.suspects, &record.findings)?;
     record.note(Check::LossDependentRanking, by_loss);
     record.note(Check::SettingDependentRanking, by_mtry);
     record.diagnosis.sensitivity = sensitivity;

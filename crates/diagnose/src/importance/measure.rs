@@ -52,7 +52,7 @@ pub enum Scale {
 
 impl Measure {
     /// The measures of every diagnosis.
-    pub const DIAGNOSED: [Self; 4] =
+    pub(crate) const DIAGNOSED: [Self; 4] =
         [Self::Impurity, Self::ImpurityCorrected, Self::Permutation, Self::DropColumn];
 
     pub fn is_diagnosed(self) -> bool {

@@ -114,7 +114,7 @@ impl<'a> Scorer<'a> {
 
     /// Not defined for AUC.
     #[inline(always)]
-    pub fn row_loss(&self, row: usize, prediction: &[f64]) -> f64 {
+    pub(crate) fn row_loss(&self, row: usize, prediction: &[f64]) -> f64 {
         let observed = self.target.values[row];
         let expected = || prediction[0] * self.target.exposure(row);
         let class = self.target.class(row);
@@ -153,7 +153,7 @@ impl<'a> Scorer<'a> {
         predictions.values.chunks_exact(predictions.outputs).enumerate().map(loss).collect()
     }
 
-    pub fn cost(&self, predictions: &Predictions) -> Estimate {
+    pub(crate) fn cost(&self, predictions: &Predictions) -> Estimate {
         match self.loss {
             Loss::Auc => auc::cost(self.target, &self.weights, predictions),
             _ => self.average(self.row_losses(predictions)),
@@ -188,7 +188,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// The weighted mean of `losses` in each class that has a scored row.
-    pub fn class_means(&self, losses: &[f64]) -> Vec<Option<f64>> {
+    pub(crate) fn class_means(&self, losses: &[f64]) -> Vec<Option<f64>> {
         let mut sums = vec![0.0; self.class_weights.len()];
         for (row, (loss, weight)) in losses.iter().zip(&self.weights).enumerate() {
             sums[self.target.class(row)] += loss * weight;
@@ -200,7 +200,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// The cost of the best constant prediction.
-    pub fn baseline(&self) -> Estimate {
+    pub(crate) fn baseline(&self) -> Estimate {
         let (constant, rows) = (self.constant(), 0..self.weights.len());
         if self.loss == Loss::Auc {
             return Estimate { value: 0.5, influences: vec![0.0; rows.len()] };

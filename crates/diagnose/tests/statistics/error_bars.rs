@@ -56,7 +56,8 @@ fn more_trees_shrink_the_monte_carlo_error_but_not_the_sampling_error() {
     let runs = |trees| (1..=4).map(|seed| equal_effects(trees, seed)).collect::<Vec<_>>();
     let (few, many) = (&runs(400), &runs(1600));
     for entry in 0..few[0].len() {
-        let total = |runs: &[Vec<Importance>], error: fn(&silvics_diagnose::Value) -> Option<f64>| {
+        let total = |runs: &[Vec<Importance>],
+                     error: fn(&silvics_diagnose::Value) -> Option<f64>| {
             runs.iter().flat_map(|run| &run[entry].values).filter_map(error).sum::<f64>()
         };
         assert_near(total(many, |value| value.mc_se) / total(few, |value| value.mc_se), 0.5, 0.2);

@@ -71,7 +71,7 @@ fn with_one_tree_the_pooled_and_per_tree_values_agree() {
 
 #[test]
 fn both_permutations_equal_their_formulas_under_the_same_shuffles() {
-    let (forest, runtime) = (forest(0, &options(25, 2, 2)), runtime());
+    let forest = forest(0, &options(25, 2, 2));
     let (data, y) = (forest.data(), &forest.data().target().values);
     let options = ImportanceOptions {
         group: vec![group(&["x1", "x2"])],

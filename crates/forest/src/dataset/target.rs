@@ -51,7 +51,7 @@ pub struct Target {
 }
 
 impl Target {
-    pub const MAX_CLASSES: usize = 1000;
+    pub(crate) const MAX_CLASSES: usize = 1000;
 
     /// The target, and the rows of `table` that have one and have weight.
     pub(super) fn new(table: &Table, roles: &Roles) -> Result<(Self, Vec<u32>)> {

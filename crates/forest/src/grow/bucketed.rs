@@ -130,7 +130,7 @@ impl Bucketed {
             self.ledger.read(None, &mut self.running);
             let above = if order == Order::BlanksLast { BLANK_FIRST } else { -1 };
             let (score, cut) = search_exactly(simd, self, node, (above, BLANK_LAST), false);
- let score = net(score);
+            let score = net(score);
             if score > leader.score {
                 *leader = Leader { score, order, cut, window: None, ..*leader };
                 return true;

@@ -148,8 +148,8 @@ impl<'a> Grower<'a> {
         }
         let (rows, shelf, shelved) = (self.sample.padded_rows(span), &self.shelf, at.shelved);
         if self.settings.level_penalty && span.len > FREE_LEVELS {
- self.tally.price_levels(simd, span.len);
- }
+            self.tally.price_levels(simd, span.len);
+        }
         let (data, tally, mtry) = (self.data, &self.tally, self.settings.mtry);
         let node = Query {
             data,

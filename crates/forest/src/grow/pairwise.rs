@@ -18,9 +18,9 @@ use crate::lanes::{Buffer, LANES, live, load, masked, nth_bit, store};
 /// A slot of keys that is worth scoring.
 #[derive(Clone, Copy, Default)]
 struct Offer {
- slot: u32,
- predictor: u32,
- penalty: f32,
+    slot: u32,
+    predictor: u32,
+    penalty: f32,
 }
 
 #[derive(Default)]
@@ -133,8 +133,9 @@ fn search<S: Simd, const VECTORS: usize>(
         for (vector, score) in
             score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate()
         {
-            let score = if penalty > 0.0 { penalised(sortable(score), penalty) } else { sortable(score) };
- store(score, scores, vector * LANES);
+            let score =
+                if penalty > 0.0 { penalised(sortable(score), penalty) } else { sortable(score) };
+            store(score, scores, vector * LANES);
             highest = highest.max(score);
         }
         winner = masked(highest.simd_le(best), winner, offer as i32);
@@ -175,19 +176,21 @@ fn varies<S: Simd, const VECTORS: usize>(simd: S, keys: &[i32], len: usize) -> b
 fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
     simd: S,
     (keys, packed): (&mut [i32], &[i32]),
-    (offers, mut offered): (&mut [Offer], usize),
+    (offers, varying): (&mut [Offer], usize),
     node: Query<'_>,
 ) -> usize {
-    let (width, mut spare) = (VECTORS * LANES, node.candidates.len());
-    for offer in 0..offered {
+    let (width, mut spare, mut offered) = (VECTORS * LANES, node.candidates.len(), varying);
+    for offer in 0..varying {
         let Offer { slot, predictor: index, .. } = offers[offer];
         let predictor = &node.data.predictors()[index as usize];
         let own = slot as usize * width..(slot as usize + 1) * width;
         if predictor.needs_ordering() {
             let keys = &mut keys[own];
-            let [counts, masses, sums] = unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
+            let [counts, masses, sums] =
+                unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
             if node.tally.totals.level_score > 0.0 {
-                offers[offer].penalty = node.tally.totals.penalty(count_levels(simd, packed, counts));
+                offers[offer].penalty =
+                    node.tally.totals.penalty(count_levels(simd, packed, counts));
             }
             for vector in 0..VECTORS {
                 store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
@@ -204,10 +207,15 @@ fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
 
 /// The rows' shares of their levels' `counts` add up to one for each level.
 #[inline(always)]
-fn count_levels<S: Simd, const VECTORS: usize>(simd: S, packed: &[i32], counts: [i32x16<S>; VECTORS]) -> usize {
+fn count_levels<S: Simd, const VECTORS: usize>(
+    simd: S,
+    packed: &[i32],
+    counts: [i32x16<S>; VECTORS],
+) -> usize {
     let mut shares = f32x16::splat(simd, 0.0);
     for (own, counts) in load_all::<S, VECTORS>(simd, packed).into_iter().zip(counts) {
-        shares += (own & ((1 << COUNT_BITS) - 1)).to_float::<f32x16<S>>() / counts.max(1).to_float::<f32x16<S>>();
+        shares += (own & ((1 << COUNT_BITS) - 1)).to_float::<f32x16<S>>()
+            / counts.max(1).to_float::<f32x16<S>>();
     }
     (shares.reduce_sum() + 0.5) as usize
 }

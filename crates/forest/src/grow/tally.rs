@@ -133,7 +133,10 @@ impl Tally {
         let mean = f64::from(self.totals.sum) / f64::from(self.totals.mass);
         let mut squares = f64x8::splat(simd, 0.0);
         for at in (0..len).step_by(LANES) {
-            let (sums, masses) = (to_doubles::<S>(load(simd, &self.sums, at)), to_doubles::<S>(load(simd, &self.masses, at)));
+            let (sums, masses) = (
+                to_doubles::<S>(load(simd, &self.sums, at)),
+                to_doubles::<S>(load(simd, &self.masses, at)),
+            );
             for (sums, masses) in sums.into_iter().zip(masses) {
                 let residuals = sums - masses * mean;
                 squares += residuals * residuals;
@@ -145,7 +148,8 @@ impl Tally {
             Criterion::Gini => 1.0 + 1.0 / (self.run_count - 1) as f64,
             Criterion::Poisson => 0.5 / f64::from(self.totals.sum),
         };
-        self.totals.level_score = (std::f64::consts::FRAC_2_PI * scale * ordered_sum(squares)) as f32;
+        self.totals.level_score =
+            (std::f64::consts::FRAC_2_PI * scale * ordered_sum(squares)) as f32;
     }
 
     #[inline(always)]

@@ -7,4 +7,5 @@ mod rerouting;
 mod sampling;
 mod splits;
 mod support;
+mod tuning;
 mod weights;

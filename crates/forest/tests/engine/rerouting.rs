@@ -78,7 +78,7 @@ proptest! {
     fn regrowing_equals_a_whole_refit_with_the_unit_barred(
         case in prop_oneof![9 => cases(2..900), 1 => cases(1000..1500)],
         grouped in any::<bool>(),
-        mtry in prop_oneof![Just(1), 1..7usize],
+        mtry in prop_oneof![Just(1), 1..12usize],
     ) {
         let (forest, units, runtime) = (case.forest(2, mtry.min(case.predictors)), units(&case, grouped), runtime());
         let count = forest.data().target().outputs();

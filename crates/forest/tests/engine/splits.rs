@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use silvics_forest::{Bag, Forest, Predictor, Task};
 
-use crate::support::{Case, cases, config, outputs};
+use crate::support::{Case, cases, config, descend, outputs};
 
 /// The share of a node's loss that the search's rounding may miss.
 const SEARCH_PRECISION: f64 = 1e-4;
@@ -203,7 +203,7 @@ impl Oracle<'_> {
 }
 
 fn check_tree(case: &Case) {
-    let forest = case.forest(1, case.predictors);
+    let forest = Case { level_penalty: false, ..case.clone() }.forest(1, case.predictors);
     let mut oracle = Oracle { forest: &forest, bag: Bag::default() };
     forest.draw_bag(0, &mut oracle.bag);
     let rows: Vec<usize> = (0..case.rows).filter(|&row| oracle.bag.counts[row] > 0).collect();
@@ -228,5 +228,33 @@ proptest! {
     #[test]
     fn large_nodes_do_at_least_as_well_as_every_bucket_edge(case in cases(110..700)) {
         check_tree(&case);
+    }
+}
+
+#[test]
+fn the_leaves_of_a_table_too_large_for_the_cache_hold_their_rows_means() {
+    let case = Case {
+        seed: 5,
+        rows: 90_000,
+        predictors: 10,
+        classes: 0,
+        weighted: true,
+        level_penalty: false,
+        min_leaf: 3,
+        max_depth: None,
+    };
+    let (forest, mut bag) = (case.forest(1, 3), Bag::default());
+    forest.draw_bag(0, &mut bag);
+    let (data, tree) = (forest.data(), forest.tree(0));
+    let mut totals = vec![(0.0, 0.0); tree.node_count()];
+    for row in 0..data.rows() {
+        let leaf = descend(tree, |predictor| data.predictors()[predictor].rank(row));
+        let weight = f64::from(bag.counts[row]) * data.target().mass(row);
+        totals[leaf as usize].0 += weight;
+        totals[leaf as usize].1 += weight * data.target().response(row);
+    }
+    for leaf in (0..tree.node_count()).filter(|&node| tree.split(node).is_none()) {
+        let mean = totals[leaf].1 / totals[leaf].0;
+        assert!((tree.value(leaf as u32) - mean).abs() <= 1e-12 * mean, "leaf {leaf}");
     }
 }

@@ -84,31 +84,48 @@ pub struct Case {
     /// 0 for regression, 1 for counts with exposure, and otherwise that many classes.
     pub classes: usize,
     pub weighted: bool,
+    pub level_penalty: bool,
     pub min_leaf: usize,
     pub max_depth: Option<usize>,
 }
 
 pub fn cases(rows: std::ops::Range<usize>) -> impl Strategy<Value = Case> {
     let depth = prop::option::weighted(0.2, 1..6usize);
-    let sizes = (rows, 1..7usize, 0..6usize, prop_oneof![Just(1), 1..9usize]);
-    (any::<u64>(), sizes, any::<bool>(), depth).prop_map(|(seed, sizes, weighted, max_depth)| {
-        let (rows, predictors, classes, min_leaf) = sizes;
-        Case { seed, rows, predictors, classes, weighted, min_leaf: min_leaf.min(rows), max_depth }
-    })
+    let predictors = prop_oneof![4 => 1..7usize, 1 => 9..12usize];
+    let sizes = (rows, predictors, 0..6usize, prop_oneof![Just(1), 1..9usize]);
+    (any::<u64>(), sizes, any::<[bool; 2]>(), depth).prop_map(
+        |(seed, sizes, [weighted, level_penalty], max_depth)| {
+            let (rows, predictors, classes, min_leaf) = sizes;
+            Case {
+                seed,
+                rows,
+                predictors,
+                classes,
+                weighted,
+                level_penalty,
+                min_leaf: min_leaf.min(rows),
+                max_depth,
+            }
+        },
+    )
 }
 
 impl Case {
-    /// Smooth and tied numbers and small and large factors, each with or without blanks.
+    /// Smooth and tied numbers and small and large factors, each with or without blanks or a usual value.
     pub fn data(&self) -> Dataset {
         let (mut random, rows) = (stream(self.seed), self.rows);
         let mut signal: Vec<f64> = (0..rows).map(|_| random.normal()).collect();
         let mut columns = Vec::new();
         for index in 0..self.predictors {
-            let (name, kind) = (format!("x{index}"), random.below(6));
+            let (name, kind) = (format!("x{index}"), random.below(9));
             let blanks = [0.0, 0.0, 0.1, 0.6][random.below(4)];
-            let distinct = [1e9, 1e9, 2.0, 20.0, 4.0, 45.0][kind];
-            let mut values: Vec<f64> =
-                (0..rows).map(|_| (random.uniform() * distinct).floor()).collect();
+            let distinct = [1e9, 1e9, 2.0, 6.0, 20.0, 2.0, 4.0, 45.0, 300.0][kind];
+            let zeros = [0.0, 0.0, 0.8][random.below(3)];
+            let mut values: Vec<f64> = (0..rows)
+                .map(|_| {
+                    (random.uniform() * distinct).floor() * f64::from(random.uniform() > zeros)
+                })
+                .collect();
             for (value, signal) in values.iter_mut().zip(&mut signal) {
                 *signal += (7.0 * *value / distinct).sin();
                 if random.uniform() < blanks {
@@ -117,7 +134,7 @@ impl Case {
             }
             let texts: Vec<String> = values.iter().map(f64::to_string).collect();
             let levels = texts.iter().map(|text| Some(text.as_str()).filter(|&text| text != "NaN"));
-            columns.push(if kind < 4 {
+            columns.push(if kind < 5 {
                 Column::numbers(&name, values)
             } else {
                 Column::labels(&name, levels)
@@ -154,6 +171,7 @@ impl Case {
             mtry: Some(mtry),
             min_leaf: Some(self.min_leaf),
             max_depth: self.max_depth,
+            level_penalty: self.level_penalty,
             seed: Some(self.seed),
             ..Options::default()
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use csv::ByteRecord;
-use silvics_forest::{Runtime, Stage, Table};
+use silvics_forest::{InputKind, Runtime, Stage, Table};
 
 use super::{Delimited, is_empty_row, reader, records};
 use crate::options::mark_listed;
@@ -70,11 +70,13 @@ fn choose_modes(file: &Delimited<'_>, options: &ReadOptions) -> Vec<Mode> {
     let numbers = if points { Mode::Decimals } else { Mode::Integers };
     let declared = mark_listed(
         &file.layout.names,
-        options
-            .categorical
-            .iter()
-            .chain(&options.keep)
-            .chain(options.known_levels.iter().map(|(name, _)| name)),
+        options.categorical.iter().chain(&options.keep).chain(
+            options
+                .known
+                .iter()
+                .filter(|input| input.kind != InputKind::Numbers)
+                .map(|input| &input.name),
+        ),
     );
     let mode = |index: usize| {
         let mut cells = trial.iter().filter_map(|record| record.get(index));

@@ -3,7 +3,7 @@
 use csv_nose::{Quote, Sniffer};
 use silvics_forest::Table;
 
-use super::{Delimited, Layout, records};
+use super::{Delimited, Layout, reader, records};
 use crate::options::mark_listed;
 use crate::source::line_at;
 use crate::{Error, ReadOptions, Result};
@@ -56,13 +56,23 @@ impl<'a> Delimited<'a> {
         }
         let layout = Layout { separator, names, header_line: 0 };
         let mut file = Self {
-            body_start: offsets[header + 1],
+            // With one column, even an empty row below the header may be a blank.
+            body_start: match layout.names.len() {
+                1 => offsets[header] + end_of_first_row(&text[offsets[header]..], separator),
+                _ => offsets[header + 1],
+            },
             titled: header > 0,
             ..Self::continuing(text, layout, 0)
         };
         file.layout.header_line = file.line(offsets[header]);
         Ok(file)
     }
+}
+
+fn end_of_first_row(text: &[u8], separator: u8) -> usize {
+    let mut reader = reader(text, separator);
+    reader.byte_records().next();
+    reader.position().byte() as usize
 }
 
 fn cells(record: &csv::ByteRecord) -> Vec<String> {
@@ -103,7 +113,10 @@ fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> usize {
     let mut widths: Vec<usize> = rows.iter().map(filled).collect();
     widths.sort_unstable();
     let width = widths.get(widths.len() * 3 / 4).copied().unwrap_or(0);
-    let is_comment = |row: &Vec<String>| row[0].starts_with('#') && filled(row) != width;
+    let fields = rows.last().map_or(0, Vec::len);
+    let is_comment = |row: &Vec<String>| {
+        row[0].starts_with('#') && filled(row) != width && filled(row) != fields
+    };
     let is_wide = |row: &Vec<String>| {
         let unnamed_first = row.len() > 1 && row[0].is_empty();
         2 * (filled(row) + usize::from(unnamed_first)) > width && !is_comment(row)

@@ -41,6 +41,8 @@ impl<'a> Delimited<'a> {
         runtime: &silvics_forest::Runtime,
     ) -> Result<RawTable> {
         let skipped = self.titled && options.header_line.is_none();
+        let empty_rows =
+            options.only.as_ref().map(|_| self.rows_of_separators()).filter(|&rows| rows > 0);
         Ok(RawTable {
             names: self.layout.names.clone(),
             columns: body::read(self, options, runtime)?,
@@ -48,8 +50,20 @@ impl<'a> Delimited<'a> {
             notes: skipped
                 .then_some(Note::TitleSkipped(self.layout.header_line))
                 .into_iter()
+                .chain(empty_rows.map(Note::EmptyRows))
                 .collect(),
         })
+    }
+
+    /// A spreadsheet writes an empty row like this, but pandas a row of blanks, which wants a prediction.
+    fn rows_of_separators(&self) -> usize {
+        let lines =
+            self.text[self.body_start..].split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+        lines
+            .filter(|line| {
+                !line.is_empty() && line.iter().all(|&byte| byte == self.layout.separator)
+            })
+            .count()
     }
 
     /// The line of a data row. It reads the file again, so it is for errors only.

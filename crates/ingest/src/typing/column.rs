@@ -1,7 +1,7 @@
 //! What one column of texts holds: numbers, dates, truth values or levels.
 
 use foldhash::{HashMap, HashSet};
-use silvics_forest::{Values, respellings};
+use silvics_forest::{InputKind, Values, respellings};
 
 use super::{Context, dates, numbers};
 use crate::{DateOrder, Decimal, Error, Note, Place, Result};
@@ -84,15 +84,25 @@ impl<'a> TextColumn<'a> {
 
     /// The column as levels of a model that has `levels`.
     pub fn among(&self, levels: &[String]) -> Values {
-        let numeric = levels.iter().all(|level| level.parse::<f64>().is_ok());
+        let is_value =
+            |level: &String| level.parse::<f64>().is_ok() || level == "TRUE" || level == "FALSE";
+        let numeric = levels.iter().all(is_value);
         super::known::levels(self.texts, self.codes, levels, |text| self.is_blank(text, numeric))
     }
 
-    pub fn guess(&self) -> Guess {
+    pub fn guess(&self, known: Option<&InputKind>) -> Guess {
         let marks = [Decimal::Point, Decimal::Comma];
         let number = |text: &str, way: usize| Some(numbers::parse(text, marks[way])?.value);
         let date =
             |text: &str, way: usize| dates::parse(text, [DateOrder::Dmy, DateOrder::Mdy][way]);
+        match known {
+            Some(InputKind::Numbers) => {
+                return Guess::Numbers(Readings::new(&self.entries, number));
+            }
+            Some(InputKind::Dates) => return Guess::Dates(Readings::new(&self.entries, date)),
+            Some(InputKind::Levels(_)) => return Guess::Levels,
+            None => {}
+        }
         let readings = Readings::new(&self.entries, number);
         if self.is_mostly(&readings) {
             return Guess::Numbers(readings);
@@ -188,7 +198,12 @@ impl<'a> TextColumn<'a> {
             let few = values.iter().flatten().count() <= MAX_NUMBERS_AS_LEVELS;
             let common =
                 rows(true) > 1 && rows(true) as f64 >= MIN_SHARE_OF_WORDS * rows(false) as f64;
-            if few && common && readings.0[1 - way][place].is_none() && !lenient {
+            if few
+                && common
+                && readings.0[1 - way][place].is_none()
+                && !lenient
+                && !context.predicting
+            {
                 let (text, place) = (self.entries[place].text.into(), self.place_of(place));
                 notes.push(Note::NumbersAsLevels { column, text, place });
                 return Ok(None);
@@ -200,7 +215,9 @@ impl<'a> TextColumn<'a> {
         let texts: HashSet<&str> = self.entries.iter().map(|entry| entry.text).collect();
         let merges = distinct.len() < texts.len();
         let is_code = |text: &&str| {
-            numbers::may_be_code(text.as_bytes()) && (merges || text.starts_with('0'))
+            !context.predicting
+                && numbers::may_be_code(text.as_bytes())
+                && (merges || text.starts_with('0'))
         };
         if let Some(text) = self.entries.iter().map(|entry| entry.text).find(is_code) {
             notes.extend((!lenient).then(|| Note::Codes { column, text: text.into() }));

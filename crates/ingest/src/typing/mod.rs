@@ -7,7 +7,7 @@ mod numbers;
 mod totals;
 
 use foldhash::{HashMap, HashSet};
-use silvics_forest::{Column, NameIndex, Runtime, Stage, Table, Values};
+use silvics_forest::{Column, InputKind, NameIndex, Runtime, Stage, Table, Values};
 
 use self::column::{Guess, TextColumn};
 pub use self::numbers::{parse_plain, suggests_decimal_comma};
@@ -26,11 +26,29 @@ pub struct Context<'a> {
     /// Columns that become levels where others would be at fault.
     lenient: HashSet<&'a str>,
     tolerant: bool,
+    /// A model has fixed the columns' kinds, so numbers are never taken for levels.
+    predicting: bool,
 }
 
-pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
+/// What the parts of a file have shown so far, which settles a later part that shows nothing.
+#[derive(Default)]
+pub struct Conventions {
+    decimal: Option<usize>,
+    date_order: Option<usize>,
+}
+
+pub fn interpret(
+    raw: RawTable,
+    earlier: &mut Conventions,
+    options: &ReadOptions,
+    runtime: &Runtime,
+) -> Result<Reading> {
     let RawTable { mut names, mut columns, usual_decimal, mut notes } = raw;
     let labelled_totals = options.only.is_none() && totals::remove_labelled(&mut columns);
+    let unnamed: Vec<bool> = names.iter().map(String::is_empty).collect();
+    for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+        *name = format!("column_{}", index + 1);
+    }
     let index = NameIndex::new(names.iter().map(String::as_str));
     let written = |name: &String| {
         index.find(name).map(|place| Column {
@@ -40,10 +58,10 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     };
     let passed_on = options.keep.iter().map(written).collect::<silvics_forest::Result<_>>()?;
     let known = options
-        .known_levels
+        .known
         .iter()
-        .filter_map(|(name, levels)| Some((names[index.get(name)?].clone(), levels)));
-    let known: HashMap<String, &Vec<String>> = known.collect();
+        .filter_map(|input| Some((names[index.get(&input.name)?].clone(), &input.kind)));
+    let known: HashMap<String, &InputKind> = known.collect();
     let wanted = options
         .only
         .as_ref()
@@ -66,7 +84,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     for (index, cells) in columns.into_iter().enumerate() {
         if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&index)) {
             continue;
-        } else if names[index].is_empty() {
+        } else if unnamed[index] && wanted.is_none() {
             if is_all_blank(&cells) {
                 continue;
             } else if index == 0 && has_no_repeats(&cells) {
@@ -74,7 +92,6 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
                 continue;
             }
             notes.push(Note::Unnamed(index + 1));
-            names[index] = format!("column_{}", index + 1);
         }
         kept.push((std::mem::take(&mut names[index]), cells));
     }
@@ -82,7 +99,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     let guesses = runtime.map(Stage::Reading, kept.len(), |index| {
         let (name, Cells::Texts { texts, codes }) = &kept[index] else { return None };
         let column = TextColumn::new(name, (texts, codes), options.blanks.as_deref());
-        let guess = if known.contains_key(name) { Guess::Levels } else { column.guess() };
+        let guess = column.guess(known.get(name).copied());
         Some((column, guess))
     })?;
     let seen = |dates: bool| {
@@ -96,24 +113,26 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
     let needs_evidence =
         guesses.iter().flatten().any(|(_, guess)| matches!(guess, Guess::Numbers(_)));
     let plain_points = (needs_evidence && kept.iter().any(has_fraction)).then_some(0);
+    earlier.decimal = seen(false).or(plain_points).or(earlier.decimal);
+    earlier.date_order = seen(true).or(earlier.date_order);
     let context = Context {
         given_decimal: options.decimal.map(|mark| mark as usize),
-        seen_decimal: seen(false).or(plain_points),
+        seen_decimal: earlier.decimal,
         usual_decimal,
         tolerant: options.tolerant,
         given_date_order: options.date_order.map(|order| order as usize),
-        seen_date_order: seen(true),
+        seen_date_order: earlier.date_order,
+        predicting: options.only.is_some(),
         lenient: declared.iter().chain(&unused).map(String::as_str).collect(),
     };
     let typed = runtime.map(Stage::Reading, kept.len(), |index| {
         let (column, guess) = guesses[index].as_ref()?;
         let mut notes = Vec::new();
-        let values = known.get(column.name).map(|levels| Ok(column.among(levels)));
-        Some(
-            values
-                .unwrap_or_else(|| column.finish(guess, &context, &mut notes))
-                .map(|values| (values, notes)),
-        )
+        let values = match known.get(column.name) {
+            Some(InputKind::Levels(levels)) => Ok(column.among(levels)),
+            _ => column.finish(guess, &context, &mut notes),
+        };
+        Some(values.map(|values| (values, notes)))
     })?;
 
     let mut columns = Vec::new();
@@ -129,7 +148,7 @@ pub fn interpret(raw: RawTable, options: &ReadOptions, runtime: &Runtime) -> Res
         columns.push(Column { name, values });
     }
     if labelled_totals || (options.only.is_none() && totals::remove_unlabelled(&mut columns)) {
-        notes.push(Note::Totals);
+        notes.insert(0, Note::Totals);
     }
     Ok(Reading { table: Table::new(columns)?, kept: passed_on, notes })
 }

@@ -86,7 +86,8 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
         true => !settings.tuning.mtry_trials.is_empty() || predictors == 1,
         false => forest.mtry == data.task.default_mtry(predictors),
     };
-    let level_penalty = forest.level_penalty && (!chosen_leaf || settings.tuning.level_penalty_trials.is_empty());
+    let level_penalty =
+        forest.level_penalty && (!chosen_leaf || settings.tuning.level_penalty_trials.is_empty());
     predictors = predictors.saturating_sub(removed.len());
 
     let mut words = vec!["silvics diagnose DATA".into(), option("target", &data.target)];
@@ -96,6 +97,7 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
     add(data.positive_given, "positive", data.positive.clone().unwrap_or_default());
     add(!settings.drop.is_empty(), "drop", list(&settings.drop));
     add(!settings.categorical.is_empty(), "categorical", list(&settings.categorical));
+    add(settings.blank.is_some(), "blank", list(settings.blank.iter().flatten()));
     for (name, column) in [
         ("weight", settings.weight),
         ("exposure", settings.exposure),
@@ -144,10 +146,14 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
         }
     }
     words.extend(
-        [(level_penalty, "--level-penalty"), (!forest.replace, "--no-replace"), (forest.balance, "--balance")]
-            .into_iter()
-            .filter(|flag| flag.0)
-            .map(|flag| flag.1.into()),
+        [
+            (level_penalty, "--level-penalty"),
+            (!forest.replace, "--no-replace"),
+            (forest.balance, "--balance"),
+        ]
+        .into_iter()
+        .filter(|flag| flag.0)
+        .map(|flag| flag.1.into()),
     );
     words.join(" ")
 }

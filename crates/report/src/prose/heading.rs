@@ -37,18 +37,23 @@ pub fn data_line(results: &Results) -> String {
 pub fn settings_line(results: &Results) -> String {
     let (settings, forest) = (&results.settings, &results.settings.forest);
     let tuned = |is_tuned: bool| if is_tuned { " (tuned)" } else { "" };
- let tuning = &settings.tuning;
- let doubled = tuning.mtry_trials.first().is_some_and(|usual| usual.mtry != forest.mtry);
+    let tuning = &settings.tuning;
+    let doubled = tuning.mtry_trials.first().is_some_and(|usual| usual.mtry != forest.mtry);
     let mut parts = vec![
         counted(forest.trees, "tree"),
         format!(
             "mtry {} of {}{}",
             count(forest.mtry),
-            counted(results.data.predictors.len(), "predictor"), tuned(doubled)
+            counted(results.data.predictors.len(), "predictor"),
+            tuned(doubled)
         ),
         format!("leaf size {}{}", count(forest.min_leaf), tuned(!tuning.leaf_trials.is_empty())),
     ];
- parts.extend(forest.level_penalty.then(|| format!("level penalty{}", tuned(!tuning.level_penalty_trials.is_empty()))));
+    parts.extend(
+        forest
+            .level_penalty
+            .then(|| format!("level penalty{}", tuned(!tuning.level_penalty_trials.is_empty()))),
+    );
     parts.extend((forest.min_split > 2).then(|| format!("splits from {} rows", forest.min_split)));
     parts.extend(forest.max_depth.map(|depth| format!("depth at most {depth}")));
     if forest.sample_fraction < 1.0 || !forest.replace {

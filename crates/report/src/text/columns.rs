@@ -51,3 +51,10 @@ pub fn unseen_levels(column: &str, rows: usize) -> String {
         counted(rows, "row")
     )
 }
+
+pub fn spellings(column: &str, [first, second]: [&str; 2]) -> String {
+    format!(
+        "column {column:?} has both {first:?} and {second:?}; they were kept apart, so correct the \
+         data if they are one level"
+    )
+}

@@ -9,7 +9,7 @@ mod sweep;
 
 use silvics_diagnose::Results;
 
-pub use self::columns::{columns, unseen_levels};
+pub use self::columns::{columns, spellings, unseen_levels};
 pub use self::comparison::comparison;
 pub use self::diagnosis::diagnosis;
 use self::page::Page;

@@ -1,8 +1,11 @@
 //! Between R's vectors and lists, and tables, trees and JSON.
 
+use savvy::altrep::AltRaw;
 use savvy::{Error, ListSexp, NotAvailableValue, NullSexp, OwnedListSexp, Result, Sexp, TypedSexp};
 use serde_json::{Value, json};
 use silvics_forest::{Column, Foreign, ForeignTree, Model, Table, Values};
+
+use crate::model::LazyBytes;
 
 /// A named list from the package's own R code.
 pub struct Arguments(pub ListSexp);
@@ -58,28 +61,36 @@ impl Arguments {
 
     pub fn model(&self) -> Result<Model> {
         let TypedSexp::Raw(bytes) = self.typed("model") else { return Err(malformed("the model")) };
+        if let Ok(lazy) = LazyBytes::try_from_altrep_ref(&bytes) {
+            return Ok(lazy.model.clone());
+        }
         Model::from_bytes(bytes.as_slice())
             .map_err(|cause| Error::new(format!("the model cannot be used: {cause}")))
     }
 
+    /// Each of the columns is a vector of numbers, or a list with its kind.
     pub fn table(&self) -> Result<Table> {
-        let column = |column: Self| {
-            let values = match column.text("kind")? {
-                "numbers" => Values::Numbers(column.doubles("values")?),
-                "dates" => Values::Dates(column.doubles("values")?),
-                // R's NA is the least integer.
-                _ => Values::Levels {
-                    levels: column.strings("levels"),
-                    codes: column
-                        .integers("values")?
-                        .iter()
-                        .map(|&code| code.max(0) as u32)
-                        .collect(),
-                },
-            };
-            Ok(Column { name: column.text("name")?.into(), values })
+        let TypedSexp::List(columns) = self.typed("columns") else {
+            return Err(malformed("the table"));
         };
-        Ok(Table::new(self.each("columns", column)?)?)
+        let column = |(name, column): (&str, Sexp)| {
+            let values = match column.into_typed() {
+                TypedSexp::Real(numbers) => Values::Numbers(numbers.to_vec()),
+                TypedSexp::List(column) => Self(column).values()?,
+                _ => return Err(malformed(name)),
+            };
+            Ok(Column { name: name.into(), values })
+        };
+        Ok(Table::new(columns.iter().map(column).collect::<Result<_>>()?)?)
+    }
+
+    fn values(&self) -> Result<Values> {
+        if self.text("kind")? == "dates" {
+            return Ok(Values::Dates(self.doubles("values")?));
+        }
+        // R's NA is the least integer.
+        let codes = self.integers("values")?.iter().map(|&code| code.max(0) as u32).collect();
+        Ok(Values::Levels { levels: self.strings("levels"), codes })
     }
 
     pub fn foreign(&self) -> Result<Option<Foreign>> {
@@ -190,4 +201,29 @@ pub fn to_r(value: &Value) -> Result<Sexp> {
     } else {
         list(items.len(), None, |place| to_r(&items[place]))
     }
+}
+
+/// An object of columns. A column with any text is text, in which a list is joined and null is NA.
+pub fn to_frame(columns: &Value) -> Result<Sexp> {
+    let (names, columns): (Vec<&str>, Vec<&Value>) = columns
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, cells)| (name.as_str(), cells))
+        .unzip();
+    list(names.len(), Some(&names), |place| {
+        let cells = columns[place].as_array().map_or(&[][..], Vec::as_slice);
+        if !cells.is_empty() && !cells.iter().any(|cell| cell.is_string() || cell.is_array()) {
+            return to_r(columns[place]);
+        }
+        let mut texts = savvy::OwnedStringSexp::new(cells.len())?;
+        for (row, cell) in cells.iter().enumerate() {
+            let items = cell.as_array().map_or(std::slice::from_ref(cell), Vec::as_slice);
+            match &items.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
+                [] => texts.set_na(row)?,
+                items => texts.set_elt(row, &items.join(" + "))?,
+            }
+        }
+        texts.into()
+    })
 }

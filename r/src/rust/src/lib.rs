@@ -1,15 +1,19 @@
 //! The native part of the R package. It converts data and errors, and nothing else.
 
 mod convert;
+mod model;
 
-use savvy::{
-    FunctionArgs, FunctionSexp, IntoExtPtrSexp, ListSexp, OwnedRawSexp, Result, Sexp, savvy,
-};
+use savvy::altrep::AltRaw;
+use savvy::{FunctionArgs, FunctionSexp, IntoExtPtrSexp, ListSexp, Result, Sexp, savvy};
 use silvics_diagnose::RowPredictions;
 use silvics_forest::{Dataset, Forest, Model, Runtime};
 use silvics_host::Request;
 
-use crate::convert::{Arguments, list, to_r};
+use crate::convert::{Arguments, list, to_frame, to_r};
+use crate::model::LazyBytes;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 struct Fitted(Forest);
 impl IntoExtPtrSexp for Fitted {}
@@ -66,7 +70,7 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
             let fit = |runtime: &Runtime| {
                 silvics_host::fit(
                     Dataset::new(&table, &request.roles, runtime)?,
-                    &request,
+                    &request.forest,
                     foreign.as_ref(),
                     for_diagnosis,
                     runtime,
@@ -82,7 +86,16 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
                 .run(|runtime| silvics_host::examine(&forest, command, &request, runtime))?
                 .try_into()
         }
-        "model" => OwnedRawSexp::try_from_slice(Model::from(&forest()?).to_bytes())?.into(),
+        "warnings" => silvics_host::spelling_warnings(forest()?.data()).try_into(),
+        "model" => LazyBytes::new(Model::from(&forest()?)).into_altrep(),
+        "save" => {
+            let path = given.text("file")?;
+            silvics_host::save(&given.model()?, path.as_ref())
+                .map_err(|cause| savvy::Error::new(format!("cannot write {path:?}: {cause}")))?;
+            path.try_into()
+        }
+        "importance_options" => silvics_host::importance_options().try_into(),
+        "table" => to_frame(&silvics_host::table(given.text("json")?, given.text("part")?)?),
         "describe" => {
             let model = given.model()?;
             let names: Vec<&str> = model.inputs.iter().map(|input| &*input.name).collect();
@@ -91,15 +104,12 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
                 &serde_json::json!({"inputs": names, "exposure": model.exposure, "target": model.target, "trees": model.tree_count()}),
             )
         }
-        "oob" => predictions(RowPredictions::out_of_bag(&forest()?), &[]),
+        "oob" => predictions(RowPredictions::out_of_bag(&forest()?), Vec::new()),
         "predict" => {
-            let (model, table) = (
-                forest().map_or_else(|_| given.model(), |forest| Ok(Model::from(&forest)))?,
-                given.table()?,
-            );
+            let (model, table) = (given.model()?, given.table()?);
             let (rows, unseen) =
                 session()?.run(|runtime| RowPredictions::new(&model, &table, runtime))?;
-            predictions(rows, &unseen)
+            predictions(rows, silvics_host::level_warnings(&model, &unseen))
         }
         "parse" => to_r(&serde_json::from_str(given.text("json")?)?),
         "render" => silvics_host::render(given.text("json")?, given.text("form")?)?.try_into(),
@@ -112,12 +122,12 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
     }
 }
 
-fn predictions(rows: RowPredictions, unseen: &[usize]) -> Result<Sexp> {
-    let names = ["classes", "predictions", "probabilities", "unseen"];
+fn predictions(rows: RowPredictions, warnings: Vec<String>) -> Result<Sexp> {
+    let names = ["classes", "predictions", "probabilities", "warnings"];
     list(4, Some(&names), |place| match place {
         0 => rows.classes.clone().try_into(),
         1 => rows.predictions[..].try_into(),
         2 => rows.probabilities[..].try_into(),
-        _ => unseen.iter().map(|&rows| rows as f64).collect::<Vec<_>>().try_into(),
+        _ => warnings.clone().try_into(),
     })
 }
