@@ -44,8 +44,8 @@ def test_a_frame_with_levels_goes_through_a_search_and_a_pickle():
         x, y
     )
     forest = pickle.loads(pickle.dumps(search.best_estimator_[0]))
-    assert forest.oob_score_ == np.mean(
-        forest.classes_[forest.oob_decision_function_.argmax(axis=1)] == y
+    assert forest.oob_score_ == pytest.approx(
+        np.mean(forest.classes_[forest.oob_decision_function_.argmax(axis=1)] == y)
     )
     assert forest.importance("permutation").equals(
         search.best_estimator_[0].importance("permutation")

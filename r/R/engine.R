@@ -31,7 +31,9 @@ refuse <- function(...) {
 }
 
 warn <- function(messages) {
-  for (message in messages) warning(message, call. = FALSE)
+  for (message in messages) {
+    warning(message, call. = FALSE)
+  }
 }
 
 # Rust takes UTF-8 only, and would read anything else as an empty string.

@@ -9,7 +9,9 @@ as_frame <- function(x) {
   }
   names <- if (is.null(colnames(x))) paste0("x", seq_len(ncol(x)) - 1) else colnames(x)
   # Each column would get a copy of the row names.
-  if (!is.null(rownames(x))) rownames(x) <- NULL
+  if (!is.null(rownames(x))) {
+    rownames(x) <- NULL
+  }
   names[!nzchar(names)] <- paste0("V", which(!nzchar(names)))
   stats::setNames(lapply(seq_len(ncol(x)), function(place) x[, place]), names)
 }

@@ -27,7 +27,10 @@ test_that("every kind of column is read as R users expect", {
   expect_equal(about("kind"), c("date", "categorical", "numeric", "categorical", "numeric"))
   expect_equal(about("missing"), c(1, 20, 0, 20, 0))
   expect_equal(predict(forest, data[3:1, 5:1]), c(4, 2, 1), tolerance = 0.1)
-  expect_warning(predict(forest, replace(data, "text", "new")), "\"text\" has a level .* in 60 rows")
+  expect_warning(
+    predict(forest, replace(data, "text", "new")),
+    "\"text\" has a level .* in 60 rows"
+  )
 })
 
 test_that("an offset is an exposure", {

@@ -94,3 +94,11 @@ fn linear_aic_matches_r() {
         );
     }
 }
+
+#[test]
+fn per_tree_values_of_many_blocks_of_rows_do_not_depend_on_the_threads() {
+    let folder = Folder::with(crate::support::CREDIT);
+    let job = "importance data.csv --target Price --trees 24 --measure permutation_per_tree";
+    let [one, three] = [1, 3].map(|threads| folder.json(&format!("{job} --threads {threads}")));
+    assert_eq!(one, three);
+}

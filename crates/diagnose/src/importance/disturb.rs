@@ -176,10 +176,7 @@ impl Worker<'_, '_> {
             }
             Method::Regrow => rerouter.regrow(units, (tree, bag), |block| add(0, block)),
         }
-        let changed = |tally: TreeTally<'_>| {
-            tally.changes.into_iter().enumerate().filter(|&(_, change)| change != 0.0).collect()
-        };
-        tallies.into_iter().map(changed).collect()
+        tallies.into_iter().map(TreeTally::finish).collect()
     }
 }
 
@@ -187,7 +184,7 @@ struct TreeTally<'a> {
     pass: &'a Pass<'a>,
     /// For each per-tree loss, the strata's factors over this tree's OOB rows.
     factors: Vec<Vec<f64>>,
-    /// The change in this tree's loss, by loss and unit.
+    /// The change in this tree's loss, by loss and unit, for each block: they come in no set order.
     changes: Vec<f64>,
     prediction: Vec<f64>,
 }
@@ -199,9 +196,20 @@ impl<'a> TreeTally<'a> {
         Self {
             pass,
             factors: pass.per_tree.iter().map(factors).collect(),
-            changes: vec![0.0; pass.per_tree.len() * pass.units.len()],
+            changes: vec![
+                0.0;
+                forest.data().rows().div_ceil(BLOCK_ROWS)
+                    * pass.per_tree.len()
+                    * pass.units.len()
+            ],
             prediction: vec![0.0; forest.data().target().outputs()],
         }
+    }
+
+    fn finish(self) -> TreeChanges {
+        let slots = self.pass.per_tree.len() * self.pass.units.len();
+        let total = |slot: usize| (slot, self.changes[slot..].iter().step_by(slots).sum::<f64>());
+        (0..slots).map(total).filter(|&(_, change)| change != 0.0).collect()
     }
 
     #[inline(never)]
@@ -252,7 +260,8 @@ impl<'a> TreeTally<'a> {
                 let share = scorer.weight(row) * self.factors[index][scorer.stratum(row)];
                 own[slot] = (loss_at(slot, block.own[slot]), share);
             }
-            let changes = &mut self.changes[index * pass.units.len()..];
+            let changes =
+                &mut self.changes[(block.index * pass.per_tree.len() + index) * pass.units.len()..];
             for walk in block.moved.iter() {
                 let (own_loss, share) = own[walk.slot()];
                 let change = loss_at(walk.slot(), walk.node()) - own_loss;
