@@ -48,6 +48,32 @@ time_forests <- function(...) {
   )
 }
 
+# ranger with its own handling of factors and blanks.
+time_native <- function(path, trees, mtry, leaf) {
+  job <- read_problem(path, trees, mtry, leaf)
+  table <- read_table(path)
+  job$x <- table[names(table) != "y"]
+  seconds(function() {
+    grow_ranger(job, importance = "permutation", respect.unordered.factors = "order")
+  })
+}
+
+time_interface <- function(path, trees, leaf, ...) {
+  table <- read_table(path)
+  sizes <- list(trees = as.integer(trees), min_leaf = as.integer(leaf), threads = 2)
+  fit <- function() do.call(silvics::silvics_forest, c(list(y ~ ., table), sizes))
+  forest <- fit()
+  result <- silvics::silvics_importance(forest)
+  measure <- function(name) function() silvics::silvics_importance(fit(), name)
+  jobs <- list(
+    fit = fit,
+    predict = function() predict(forest, table, threads = 2),
+    compare = function() silvics::silvics_compare(result, result),
+    diagnose = function() silvics::diagnose(y ~ ., table, threads = 2)
+  )
+  lapply(c(jobs, sapply(c(...), measure)), seconds)
+}
+
 fit_once <- function(...) {
   grow_ranger(read_problem(...))$prediction.error
 }

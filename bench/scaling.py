@@ -1,11 +1,17 @@
-"""How time and peak memory grow with rows, columns and threads. Each run is a whole process."""
+"""How time and peak memory grow with rows, columns and threads. Each run is a whole process.
+
+The argument `huge` runs 3 million rows instead, which takes some minutes.
+"""
 
 import subprocess
+import sys
 import time
 
 from contestants import Problem, numeric
 from harness import BENCH, BINARY, THREADS, print_heading, print_row, saved
 from tables import CORE, correlated
+
+SHAPES = [(10_000, 20), (100_000, 20), (1000, 500), (1000, 5000), (100, 10_000), (100, 100_000)]
 
 
 def cost(*command: object) -> tuple[float, float]:
@@ -23,10 +29,10 @@ def costs(rows: int, columns: int) -> list[float]:
         return [*fit, *cost(BINARY, "diagnose", *job)]
 
 
-def growth() -> None:
-    print_heading("rows, columns", "permutation, s", "MB", "diagnosis, s", "MB")
-    for rows, columns in (10_000, 20), (100_000, 20), (1000, 500), (1000, 5000), (100, 100_000):
-        print_row([f"{rows}, {columns}", *costs(rows, columns)])
+def growth(shapes: list[tuple[int, int]]) -> None:
+    print_heading("rows x columns", "permutation, s", "MB", "diagnosis, s", "MB")
+    for rows, columns in shapes:
+        print_row([f"{rows:,} x {columns:,}", *costs(rows, columns)])
 
 
 def threads_and_memory() -> None:
@@ -42,5 +48,8 @@ def threads_and_memory() -> None:
 
 
 if __name__ == "__main__":
-    growth()
-    threads_and_memory()
+    if sys.argv[1:] == ["huge"]:
+        growth([(3_000_000, 30)])
+    else:
+        growth(SHAPES)
+        threads_and_memory()

@@ -3,9 +3,10 @@
 import sys
 from statistics import geometric_mean
 
+import silvics
 from contestants import Problem, command_line, numeric, onedal, python_package, r_packages
-from harness import print_heading, print_row, saved, silvics, timed
-from tables import CORE, FURTHER, Workload
+from harness import THREADS, print_heading, print_row, saved, timed
+from tables import AWKWARD, CORE, UNSEEN, Workload
 
 COLUMNS = [
     *(f"{job}, {way}" for job in ["fit", "permutation"] for way in ["Python", "R", "command"]),
@@ -22,7 +23,7 @@ def ratios(workload: Workload) -> list[float]:
         ranger, from_r = r_packages(problem)
         peers = [ranger, onedal(problem)]
         ours = [python_package(problem), from_r, command_line(problem)]
-        diagnosis, _ = timed(lambda: silvics("diagnose", path, "--target", "y"))
+        diagnosis, _ = timed(lambda: silvics.diagnose(table, target="y", threads=THREADS))
     fit = min(peer.fit for peer in peers)
     permutation = min(peer.permutation for peer in peers)
     return [
@@ -36,7 +37,7 @@ def ratios(workload: Workload) -> list[float]:
 
 
 def main() -> None:
-    for workloads in CORE, FURTHER:
+    for workloads in CORE, UNSEEN, AWKWARD:
         names = [name for name in workloads if name in (sys.argv[1:] or workloads)]
         if not names:
             continue

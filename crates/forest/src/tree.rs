@@ -57,16 +57,25 @@ impl Node {
         self.test & PREDICTOR_BITS
     }
 
-    /// The entry of a child.
-    #[inline(always)]
-    pub fn next(self, right: bool) -> u32 {
-        (self.left + u32::from(right)) | (self.test << (2 + u32::from(right)) & AT_LEAF)
-    }
-
     #[inline(always)]
     pub fn has_rule(self, rule: Rule) -> bool {
         self.test >> RULE_SHIFT == rule as u32
     }
+}
+
+/// A split's words and a rank that stand for its test of a new row's `cell`, which is a number or
+/// has a level's rank as its bits. A number becomes rank 1 or 2 about a cut of 1, or 0 if blank.
+/// `PLAIN` promises numbers without blanks.
+#[inline(always)]
+pub(crate) fn as_ranks<const PLAIN: bool>(
+    mut words: [u32; 4],
+    threshold: f64,
+    cell: f64,
+) -> ([u32; 4], [u32; 1]) {
+    let numeric = PLAIN || words[0] >> RULE_SHIFT <= Rule::BlankRight as u32;
+    let rank = u32::from(PLAIN || !cell.is_nan()) + u32::from(cell > threshold);
+    words[1] = select_unpredictable(numeric, 1, words[1]);
+    (words, [select_unpredictable(numeric, rank, cell.to_bits() as u32)])
 }
 
 /// Sixteen splits, as [`Tree::words`] gave them.
@@ -153,7 +162,13 @@ impl Tree {
 
     /// Whether `node` sends a row right, given its rank in the node's predictor.
     pub fn sends_right(&self, node: usize, rank: u32) -> bool {
-        self.goes_right(self.nodes[node], rank)
+        let node = self.nodes[node];
+        if node.has_rule(Rule::ManyLevels) {
+            return !self.set_contains(node.cut as usize, rank);
+        }
+        let above = (rank > node.cut) | ((rank == 0) & node.has_rule(Rule::BlankRight));
+        let unlisted = node.cut.wrapping_shr(rank) & 1 == 0;
+        select_unpredictable(node.has_rule(Rule::FewLevels), unlisted, above)
     }
 
     /// Where a walk that starts at `node` is. See [`AT_LEAF`].
@@ -164,7 +179,7 @@ impl Tree {
 
     /// A split's words and its predictor. The fourth word is of the next node, which a split always has.
     #[inline(always)]
-    pub(crate) fn words(&self) -> impl Fn(u32) -> ([u32; 4], u32) {
+    pub(crate) fn words(&self) -> impl Fn(u32) -> ([u32; 4], u32) + Copy {
         let words: &[u32] = bytemuck::cast_slice(&self.nodes);
         move |split| {
             let start = 3 * split as usize;
@@ -182,25 +197,6 @@ impl Tree {
             let marks = is_leaf(left) * LEFT_IS_LEAF + is_leaf(left + 1) * (LEFT_IS_LEAF >> 1);
             self.nodes[at].test |= marks;
         }
-    }
-
-    #[inline(always)]
-    fn goes_right(&self, node: Node, rank: u32) -> bool {
-        if node.has_rule(Rule::ManyLevels) {
-            return !self.set_contains(node.cut as usize, rank);
-        }
-        let above = (rank > node.cut) | ((rank == 0) & node.has_rule(Rule::BlankRight));
-        let unlisted = node.cut.wrapping_shr(rank) & 1 == 0;
-        select_unpredictable(node.has_rule(Rule::FewLevels), unlisted, above)
-    }
-
-    /// The same test at node `at` for a new row, given its number or its level's rank.
-    #[inline(always)]
-    pub(crate) fn value_goes_right(&self, at: u32, node: Node, value: f64) -> bool {
-        let by_number =
-            (value > self.value(at)) | (value.is_nan() & node.has_rule(Rule::BlankRight));
-        let numeric = node.has_rule(Rule::BlankLeft) | node.has_rule(Rule::BlankRight);
-        select_unpredictable(numeric, by_number, self.goes_right(node, value as u32))
     }
 
     /// The levels that go left at `at`, which splits a factor.
@@ -266,7 +262,7 @@ impl Tree {
 
     /// The same for any leaf, in a form that a tight loop can keep in registers.
     #[inline(always)]
-    pub fn values(&self) -> impl Fn(u32) -> f64 {
+    pub fn values(&self) -> impl Fn(u32) -> f64 + Copy {
         let payloads = &self.payloads[..];
         move |leaf| f64::from_bits(payloads[leaf as usize])
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::inputs::Source;
 use crate::Tree;
+use crate::tree::as_ranks;
 use crate::walk::{Walk, Walker};
 
 /// Few enough that a block's cells stay in the fastest caches.
@@ -58,15 +59,11 @@ impl Batch {
     }
 }
 
-#[inline(never)]
-fn follow<const PLAIN: bool>(tree: &Tree, cells: &[f64], block_rows: usize, walker: &mut Walker) {
-    let (nodes, thresholds) = (&tree.nodes[..], &tree.payloads[..tree.nodes.len()]);
-    walker.finish_by(|walk: Walk| {
-        let node = nodes[walk.node() as usize];
-        let value = cells[node.predictor() as usize * block_rows + walk.slot()];
-        node.next(match PLAIN {
-            true => value > f64::from_bits(thresholds[walk.node() as usize]),
-            false => tree.value_goes_right(walk.node(), node, value),
-        })
+fn follow<const PLAIN: bool>(tree: &Tree, cells: &[f64], rows: usize, walker: &mut Walker) {
+    let (words_of, threshold) = (tree.words(), tree.values());
+    walker.finish_by(tree, move |walk: Walk| {
+        let (words, predictor) = words_of(walk.node());
+        let cell = cells[predictor as usize * rows + walk.slot()];
+        as_ranks::<PLAIN>(words, threshold(walk.node()), cell)
     });
 }

@@ -62,11 +62,12 @@ impl<'a> Source<'a> {
         Ok((Self::Ranks(ranks), strangers))
     }
 
+    /// A number, or a rank as the bits of one.
     #[inline(always)]
     pub fn get(&self, row: usize) -> f64 {
         match self {
             Self::Numbers(values) => values[row],
-            Self::Ranks(ranks) => ranks[row].into(),
+            Self::Ranks(ranks) => f64::from_bits(ranks[row].into()),
             Self::Blank => f64::NAN,
         }
     }

@@ -94,18 +94,6 @@ impl Walks {
     pub(super) fn sift(&mut self, level: Level, ended: &mut Self) {
         dispatch!(level, simd => sift(simd, self, ended));
     }
-
-    /// Takes every walk to its leaf, and moves it to `ended`. `next` gives the entry of a walk's next node.
-    #[inline(always)]
-    pub(crate) fn finish_by(&mut self, level: Level, ended: &mut Self, next: impl Fn(Walk) -> u32) {
-        self.sift(level, ended);
-        while self.len > 0 {
-            for (node, &tag) in self.nodes[..self.len].iter_mut().zip(&self.tags[..self.len]) {
-                *node = next(Walk { node: *node, tag });
-            }
-            self.sift(level, ended);
-        }
-    }
 }
 
 /// A list's buffers as slices, which a loop can keep in registers.

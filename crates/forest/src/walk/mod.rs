@@ -75,6 +75,23 @@ impl Walker {
         data: &Dataset,
         rows: impl Fn(Walk, u32) -> [usize; ROWS] + Copy,
     ) {
+        let words_of = tree.words();
+        with_ranks!(data.by_row(), ranks => {
+            let ranks = &ranks[..];
+            self.finish_by(tree, move |walk: Walk| {
+                let (words, predictor) = words_of(walk.node());
+                (words, rows(walk, predictor).map(|start| ranks[start + predictor as usize].wide()))
+            });
+        });
+    }
+
+    /// The same, where `read` gives the words of a walk's node and the ranks to test there.
+    #[inline(always)]
+    pub fn finish_by<const ROWS: usize>(
+        &mut self,
+        tree: &Tree,
+        read: impl Fn(Walk) -> ([u32; 4], [u32; ROWS]) + Copy,
+    ) {
         self.ended.clear();
         self.partings.clear();
         self.nodes.reserve(self.walks.len);
@@ -82,40 +99,32 @@ impl Walker {
         self.walks.sift(self.level, &mut self.ended);
         while !self.walks.is_empty() {
             let [own, other] = &mut self.ranks;
-            with_ranks!(data.by_row(), ranks => {
-                fetch((tree, ranks), &self.walks, rows, &mut self.nodes, own, other);
-            });
-            dispatch!(self.level, simd => step::<_, ROWS>(simd, self, tree));
-            self.walks.sift(self.level, &mut self.ended);
+            fetch(&self.walks, read, &mut self.nodes, own, other);
+            self.advance::<ROWS>(tree);
         }
     }
 
-    /// As [`Self::finish`], for any layout of a tree. `next` gives the entry of a walk's next node.
-    #[inline(always)]
-    pub fn finish_by(&mut self, next: impl Fn(Walk) -> u32) {
-        self.ended.clear();
-        self.walks.finish_by(self.level, &mut self.ended, next);
+    #[inline(never)]
+    fn advance<const ROWS: usize>(&mut self, tree: &Tree) {
+        dispatch!(self.level, simd => step::<_, ROWS>(simd, self, tree));
+        self.walks.sift(self.level, &mut self.ended);
     }
 }
 
 #[inline(never)]
-fn fetch<R: Rank, const ROWS: usize>(
-    (tree, ranks): (&Tree, &[R]),
+fn fetch<const ROWS: usize>(
     walks: &Walks,
-    rows: impl Fn(Walk, u32) -> [usize; ROWS],
+    read: impl Fn(Walk) -> ([u32; 4], [u32; ROWS]),
     nodes: &mut [[u32; 4]],
     own: &mut [u32],
     other: &mut [u32],
 ) {
-    let (words_of, other) = (tree.words(), &mut other[..own.len()]);
     let slots = nodes.iter_mut().zip(own.iter_mut().zip(other));
     for (walk, (node, (own, other))) in walks.iter().zip(slots) {
-        let (words, predictor) = words_of(walk.node());
-        *node = words;
-        let starts = rows(walk, predictor);
-        *own = ranks[starts[0] + predictor as usize].wide();
-        if let Some(start) = starts.get(1) {
-            *other = ranks[start + predictor as usize].wide();
+        let (words, ranks) = read(walk);
+        (*node, *own) = (words, ranks[0]);
+        if let Some(&rank) = ranks.get(1) {
+            *other = rank;
         }
     }
 }
