@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::grow::{Grower, NO_DETOUR};
-use crate::walk::{BLOCK_ROWS, MAX_UNITS, Walker};
+use crate::walk::{BLOCK_ROWS, MAX_UNITS, NOTED_PREDICTORS, Reading, Walker};
 use crate::{Bag, Dataset, Forest, Runtime, Tree, Walk, Walks};
 
 /// Disjoint sets of predictors. Each is shuffled or barred as a whole.
@@ -138,11 +138,11 @@ impl<'a> Rerouter<'a> {
                 match donors {
                     Donors::Shared(donors) => {
                         data.warm(&donors[places]);
-                        // An index, since the compiler would turn a choice between two loads into a branch.
-                        let start = |source: &[usize; 2], _, lent| source[usize::from(lent)];
-                        match units.identity {
-                            true => self.follow(block, start, |own| own),
-                            false => self.follow(block, start, unit_of),
+                        if units.identity && Walker::carries(data) {
+                            self.follow_directly(index, block);
+                        } else {
+                            // An index, since the compiler would turn a choice between two loads into a branch.
+                            self.follow(block, |source, _, lent| source[usize::from(lent)], unit_of);
                         }
                     }
                     Donors::ByUnit { lists, list_of } => {
@@ -178,24 +178,26 @@ impl<'a> Rerouter<'a> {
         });
         walker.ended.iter().for_each(|walk| self.own[walk.slot()] = walk.node());
 
-        // Only a pair's first parting counts. They are listed level by level.
-        let (left_path, words) = (&mut self.left_path[..], units / 64 + 1);
-        let word = |walk: Walk| walk.slot() * words + walk.unit() as usize / 64;
-        let first_partings = walker.partings.iter().map(|parting| {
-            let walk = Walk::new(parting.node(), parting.slot(), unit_of(parting.unit()));
-            let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
-            let before = left_path[word(walk)];
-            left_path[word(walk)] = before | bit;
-            (walk, bit & !before != 0)
-        });
-        walker.walks.extend(walker.partings.len(), first_partings);
-        match left_path.len() <= 8 * walker.walks.len() {
-            true => left_path.fill(0),
-            false => walker.walks.iter().for_each(|walk| left_path[word(walk)] = 0),
-        }
+        keep_first_partings(walker, &mut self.left_path, units, unit_of);
         walker.finish(tree, data, move |walk, predictor| {
             [start(&sources[walk.slot()], walk.unit(), unit_of(predictor) == walk.unit())]
         });
+    }
+
+    /// The same, where each predictor is a unit and they share their donors.
+    fn follow_directly(&mut self, block: usize, (tree, rows, units): (&Tree, &[u32], usize)) {
+        let (data, walker) = (self.forest.data(), &mut self.walker);
+        let donor = |walk: Walk| self.sources[walk.slot()][1];
+        walker.start(tree, rows.iter().map(|&row| row as usize % BLOCK_ROWS));
+        walker.walks.carry(donor);
+        walker.finish_directly(tree, data, Reading::Beside { block });
+        walker.ended.iter().for_each(|walk| self.own[walk.slot()] = walk.node());
+        match units <= NOTED_PREDICTORS {
+            true => std::mem::swap(&mut walker.walks, &mut walker.partings),
+            false => keep_first_partings(walker, &mut self.left_path, units, |own| own),
+        }
+        walker.walks.carry(donor);
+        walker.finish_directly(tree, data, Reading::Lent { block });
     }
 
     /// Sends the OOB rows of tree `number` down the trees that would have grown without each unit.
@@ -258,6 +260,25 @@ impl<'a> Rerouter<'a> {
             });
         }
     }
+}
+
+/// Starts a walk from each pair's first parting. They are listed level by level.
+#[inline(always)]
+fn keep_first_partings(walker: &mut Walker, left_path: &mut [u64], units: usize, unit_of: impl Fn(u32) -> u32) {
+        let words = units / 64 + 1;
+        let word = |walk: Walk| walk.slot() * words + walk.unit() as usize / 64;
+        let first_partings = walker.partings.iter().map(|parting| {
+            let walk = Walk::new(parting.node(), parting.slot(), unit_of(parting.unit()));
+            let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
+            let before = left_path[word(walk)];
+            left_path[word(walk)] = before | bit;
+            (walk, bit & !before != 0)
+        });
+        walker.walks.extend(walker.partings.len(), first_partings);
+        match left_path.len() <= 8 * walker.walks.len() {
+            true => left_path.fill(0),
+            false => walker.walks.iter().for_each(|walk| left_path[word(walk)] = 0),
+        }
 }
 
 /// The blocks of rows. Trees start at different ones, so that threads seldom want the same at once.

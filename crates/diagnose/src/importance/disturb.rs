@@ -220,14 +220,11 @@ impl<'a> TreeTally<'a> {
         match pass.pooled {
             Some(grid) if self.prediction.len() == 1 => {
                 let value = tree.values();
-                for walk in block.moved.iter() {
-                    sums[start_of(walk)] +=
-                        grid.snap(value(walk.node()) - value(block.own[walk.slot()]));
-                }
+                terms.extend(block.moved.iter().map(|walk| {
+                    (start_of(walk), grid.snap(value(walk.node()) - value(block.own[walk.slot()])))
+                }));
             }
             Some(grid) => {
-                // The sums are far apart, and only a tight loop overlaps its cache misses well.
-                terms.clear();
                 for walk in block.moved.iter() {
                     let (start, own) = (start_of(walk), block.own[walk.slot()]);
                     for (leaf, sign) in [(walk.node(), 1.0), (own, -1.0)] {
@@ -242,10 +239,11 @@ impl<'a> TreeTally<'a> {
                         ));
                     }
                 }
-                terms.iter().for_each(|&(place, term)| sums[place] += term);
             }
             None => {}
         }
+        // The sums are far apart, and only a tight loop overlaps its cache misses well.
+        terms.drain(..).for_each(|(place, term)| sums[place] += term);
 
         let first_channel = pass.pooled.map_or(0, |_| self.prediction.len());
         for (index, &(scorer, grid)) in pass.per_tree.iter().enumerate() {

@@ -48,6 +48,8 @@ impl Walk {
 pub struct Walks {
     pub(super) nodes: Buffer<u32>,
     pub(super) tags: Buffer<u32>,
+    /// See [`Self::carry`].
+    pub(super) carried: Buffer<u32>,
     pub(super) len: usize,
 }
 
@@ -81,6 +83,15 @@ impl Walks {
         self.len = len;
     }
 
+    /// Gives each walk the start of a row to carry.
+    #[inline(always)]
+    pub(crate) fn carry(&mut self, start: impl Fn(Walk) -> usize) {
+        self.carried.reserve(self.len + LANES);
+        for (carried, &tag) in self.carried.iter_mut().zip(&self.tags[..self.len]) {
+            *carried = start(Walk { node: 0, tag }) as u32;
+        }
+    }
+
     /// The end of the list, with room for `more` walks. Its length must be written back.
     #[inline(always)]
     pub(super) fn tail(&mut self, more: usize) -> Tail<'_> {
@@ -91,8 +102,8 @@ impl Walks {
     }
 
     /// Moves the walks that have reached a leaf to `ended`, keeping the order of both.
-    pub(super) fn sift(&mut self, level: Level, ended: &mut Self) {
-        dispatch!(level, simd => sift(simd, self, ended));
+    pub(super) fn sift<const CARRYING: bool>(&mut self, level: Level, ended: &mut Self) {
+        dispatch!(level, simd => sift::<_, CARRYING>(simd, self, ended));
     }
 }
 
@@ -113,14 +124,18 @@ impl Tail<'_> {
 }
 
 #[simd]
-fn sift<S: Simd>(simd: S, walks: &mut Walks, ended: &mut Walks) {
+fn sift<S: Simd, const CARRYING: bool>(simd: S, walks: &mut Walks, ended: &mut Walks) {
     let len = std::mem::take(&mut walks.len);
-    let (mut from, mut to) = (walks.tail(len), ended.tail(len));
+    let mut from = Tail { nodes: &mut walks.nodes, tags: &mut walks.tags, len: 0 };
+ let (mut to, carried) = (ended.tail(len), &mut *walks.carried);
     for at in (0..len).step_by(LANES) {
         let (nodes, tags): (u32x16<S>, _) = (load(simd, from.nodes, at), load(simd, from.tags, at));
         let present = live(simd, at, len);
         let at_leaf = nodes.simd_ge(AT_LEAF) & present;
         to.append([nodes ^ AT_LEAF, tags], at_leaf);
+        if CARRYING {
+ store(load::<S, u32x16<S>>(simd, carried, at).compress(present ^ at_leaf), carried, from.len);
+ }
         from.append([nodes, tags], present ^ at_leaf);
     }
     (walks.len, ended.len) = (from.len, to.len);
