@@ -142,7 +142,11 @@ impl<'a> Rerouter<'a> {
                             self.follow_directly(index, block);
                         } else {
                             // An index, since the compiler would turn a choice between two loads into a branch.
-                            self.follow(block, |source, _, lent| source[usize::from(lent)], unit_of);
+                            self.follow(
+                                block,
+                                |source, _, lent| source[usize::from(lent)],
+                                unit_of,
+                            );
                         }
                     }
                     Donors::ByUnit { lists, list_of } => {
@@ -264,21 +268,26 @@ impl<'a> Rerouter<'a> {
 
 /// Starts a walk from each pair's first parting. They are listed level by level.
 #[inline(always)]
-fn keep_first_partings(walker: &mut Walker, left_path: &mut [u64], units: usize, unit_of: impl Fn(u32) -> u32) {
-        let words = units / 64 + 1;
-        let word = |walk: Walk| walk.slot() * words + walk.unit() as usize / 64;
-        let first_partings = walker.partings.iter().map(|parting| {
-            let walk = Walk::new(parting.node(), parting.slot(), unit_of(parting.unit()));
-            let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
-            let before = left_path[word(walk)];
-            left_path[word(walk)] = before | bit;
-            (walk, bit & !before != 0)
-        });
-        walker.walks.extend(walker.partings.len(), first_partings);
-        match left_path.len() <= 8 * walker.walks.len() {
-            true => left_path.fill(0),
-            false => walker.walks.iter().for_each(|walk| left_path[word(walk)] = 0),
-        }
+fn keep_first_partings(
+    walker: &mut Walker,
+    left_path: &mut [u64],
+    units: usize,
+    unit_of: impl Fn(u32) -> u32,
+) {
+    let words = units / 64 + 1;
+    let word = |walk: Walk| walk.slot() * words + walk.unit() as usize / 64;
+    let first_partings = walker.partings.iter().map(|parting| {
+        let walk = Walk::new(parting.node(), parting.slot(), unit_of(parting.unit()));
+        let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
+        let before = left_path[word(walk)];
+        left_path[word(walk)] = before | bit;
+        (walk, bit & !before != 0)
+    });
+    walker.walks.extend(walker.partings.len(), first_partings);
+    match left_path.len() <= 8 * walker.walks.len() {
+        true => left_path.fill(0),
+        false => walker.walks.iter().for_each(|walk| left_path[word(walk)] = 0),
+    }
 }
 
 /// The blocks of rows. Trees start at different ones, so that threads seldom want the same at once.

@@ -130,10 +130,9 @@ impl<'a> Grower<'a> {
     }
 
     #[inline(always)]
-    fn may_split(&self, at: &Pending, summary: Summary) -> bool {
+    fn may_split(&self, at: &Pending) -> bool {
         let settings = self.settings;
-        !summary.pure
-            && at.span.count as usize >= settings.min_split.max(2 * settings.min_leaf)
+        at.span.count as usize >= settings.min_split.max(2 * settings.min_leaf)
             && settings.max_depth.is_none_or(|limit| at.depth < limit)
     }
 
@@ -198,8 +197,9 @@ impl<'a> Grower<'a> {
         choice
     }
 
+    /// Leaves the larger child to wait, and returns the smaller.
     #[inline(always)]
-    fn split<S: Simd>(&mut self, simd: S, at: &Pending, choice: Choice, mean: f64) {
+    fn split<S: Simd>(&mut self, simd: S, at: &Pending, choice: Choice, mean: f64) -> Pending {
         let small = at.span.is_small();
         let keys = if small { self.pairwise.winner_keys() } else { self.bucketed.winner_keys() };
         let sides = self.sample.sides(simd, at.span, keys, choice.cut);
@@ -227,19 +227,27 @@ impl<'a> Grower<'a> {
         };
         self.tree.nodes[at.node as usize] = Node::split(choice.predictor, rule, cut, left);
 
-        let parent = Some((choice.predictor, mean));
-        for (span, side) in [(larger, 1 - smaller_side), (smaller, smaller_side)] {
-            let key = at.key.child(side.into());
-            self.pending.push(Pending {
-                node: left + side,
-                span,
-                depth: at.depth + 1,
-                key,
-                constants: at.constants,
-                shelved: at.shelved,
-                parent,
-            });
+        let child = |span, side: u32| Pending {
+            node: left + side,
+            span,
+            depth: at.depth + 1,
+            key: at.key.child(side.into()),
+            parent: Some((choice.predictor, mean)),
+            ..*at
+        };
+        self.pending.push(child(larger, 1 - smaller_side));
+        child(smaller, smaller_side)
+    }
+
+    /// Also credits the split that made the node.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, at: &Pending) -> Summary {
+        let summary = self.tally.measure(simd, &self.sample, at.span);
+        if let Some((predictor, mean)) = at.parent {
+            let gain = child_gain(self.data.target(), summary.mean, mean);
+            self.gains[predictor as usize] += summary.weight * gain;
         }
+        summary
     }
 
     #[inline(always)]
@@ -300,20 +308,23 @@ pub(crate) fn child_gain(target: &Target, mean: f64, parent_mean: f64) -> f64 {
 
 #[simd]
 fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
-    let target = grower.data.target();
+    let task = grower.data.target().task;
     while let Some(mut at) = grower.pending.pop() {
-        let summary = grower.tally.measure(simd, &grower.sample, at.span);
-        if let Some((predictor, mean)) = at.parent {
-            grower.gains[predictor as usize] +=
-                summary.weight * child_gain(target, summary.mean, mean);
-        }
-        if grower.may_split(&at, summary)
-            && grower.tally.prepare(simd, &grower.sample, at.span, summary, (target.task, at.key))
-            && let Some(choice) = grower.choose(simd, &mut at)
-        {
-            grower.split(simd, &at, choice, summary.mean);
-        } else {
-            grower.make_leaf(at.node, summary);
-        }
+        // The size is tested first, so that a wrong guess of the branch does not wait for the sums.
+        let leaf = loop {
+            if !grower.may_split(&at) {
+                break grower.measure(simd, &at);
+            }
+            let summary = grower.measure(simd, &at);
+            if !summary.pure
+                && grower.tally.prepare(simd, &grower.sample, at.span, summary, (task, at.key))
+                && let Some(choice) = grower.choose(simd, &mut at)
+            {
+                at = grower.split(simd, &at, choice, summary.mean);
+            } else {
+                break summary;
+            }
+        };
+        grower.make_leaf(at.node, leaf);
     }
 }

@@ -18,9 +18,13 @@ use crate::{Dataset, Tree};
 pub enum Reading {
     Carried,
     /// Follows its slot's row of this block, and lists where the carried row goes the other way.
-    Beside { block: usize },
+    Beside {
+        block: usize,
+    },
     /// Follows its slot's row of this block, but the carried row for the predictor that is its unit.
-    Lent { block: usize },
+    Lent {
+        block: usize,
+    },
 }
 
 impl Walker {
@@ -55,8 +59,8 @@ fn copy_nodes(tree: &Tree, splits: &[u32], nodes: &mut [[u32; 4]]) {
     let words_of = tree.words();
     for (nodes, splits) in nodes.as_chunks_mut::<4>().0.iter_mut().zip(splits.as_chunks::<4>().0) {
         for place in 0..4 {
- nodes[place] = words_of(splits[place]).0;
- }
+            nodes[place] = words_of(splits[place]).0;
+        }
     }
 }
 
@@ -79,7 +83,8 @@ fn find_cells<S: Simd>(simd: S, walker: &mut Walker, reading: Reading, width: u3
     let (first, second) = (&mut first[..len], &mut second[..len]);
     for at in (0..len).step_by(LANES) {
         let predictors = Nodes::load(simd, &words[4 * at..]).predictors();
-        let (tags, carried): (u32x16<S>, u32x16<S>) = (load(simd, tags, at), load(simd, carried, at));
+        let (tags, carried): (u32x16<S>, u32x16<S>) =
+            (load(simd, tags, at), load(simd, carried, at));
         let slots = tags & (BLOCK_ROWS as u32 - 1);
         let starts = match reading {
             Reading::Carried => carried,

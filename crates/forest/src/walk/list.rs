@@ -127,15 +127,19 @@ impl Tail<'_> {
 fn sift<S: Simd, const CARRYING: bool>(simd: S, walks: &mut Walks, ended: &mut Walks) {
     let len = std::mem::take(&mut walks.len);
     let mut from = Tail { nodes: &mut walks.nodes, tags: &mut walks.tags, len: 0 };
- let (mut to, carried) = (ended.tail(len), &mut *walks.carried);
+    let (mut to, carried) = (ended.tail(len), &mut *walks.carried);
     for at in (0..len).step_by(LANES) {
         let (nodes, tags): (u32x16<S>, _) = (load(simd, from.nodes, at), load(simd, from.tags, at));
         let present = live(simd, at, len);
         let at_leaf = nodes.simd_ge(AT_LEAF) & present;
         to.append([nodes ^ AT_LEAF, tags], at_leaf);
         if CARRYING {
- store(load::<S, u32x16<S>>(simd, carried, at).compress(present ^ at_leaf), carried, from.len);
- }
+            store(
+                load::<S, u32x16<S>>(simd, carried, at).compress(present ^ at_leaf),
+                carried,
+                from.len,
+            );
+        }
         from.append([nodes, tags], present ^ at_leaf);
     }
     (walks.len, ended.len) = (from.len, to.len);

@@ -72,7 +72,13 @@ impl Walker {
 
     /// `finish` is given the walks of some of the rows, and where each slot's row starts.
     #[inline(always)]
-    fn by_blocks(&mut self, tree: &Tree, data: &Dataset, rows: &[u32], finish: impl Fn(&mut Self, &[usize; BLOCK_ROWS])) -> Vec<u32> {
+    fn by_blocks(
+        &mut self,
+        tree: &Tree,
+        data: &Dataset,
+        rows: &[u32],
+        finish: impl Fn(&mut Self, &[usize; BLOCK_ROWS]),
+    ) -> Vec<u32> {
         let (mut leaves, mut starts) = (vec![0; rows.len()], [0; BLOCK_ROWS]);
         for (rows, leaves) in rows.chunks(BLOCK_ROWS / 2).zip(leaves.chunks_mut(BLOCK_ROWS / 2)) {
             for (start, &row) in starts.iter_mut().zip(rows) {
@@ -97,16 +103,16 @@ impl Walker {
     ) {
         let words_of = tree.words();
         with_ranks!(data.by_row(), ranks => {
-            let ranks = &ranks[..];
-            self.finish_by(tree, move |walk: Walk| {
-                let (words, predictor) = words_of(walk.node());
-                let mut found = [0; ROWS];
- for (rank, start) in found.iter_mut().zip(rows(walk, predictor)) {
- *rank = ranks[start + predictor as usize].wide();
- }
- (words, found)
-            });
-        });
+                   let ranks = &ranks[..];
+                   self.finish_by(tree, move |walk: Walk| {
+                       let (words, predictor) = words_of(walk.node());
+                       let mut found = [0; ROWS];
+        for (rank, start) in found.iter_mut().zip(rows(walk, predictor)) {
+        *rank = ranks[start + predictor as usize].wide();
+        }
+        (words, found)
+                   });
+               });
     }
 
     /// The same, where `read` gives the words of a walk's node and the ranks to test there.
@@ -173,7 +179,10 @@ fn step<S: Simd, const ROWS: usize>(simd: S, walker: &mut Walker, tree: &Tree) {
             let parted = nodes.next(tree, load(simd, other, at), present);
             let (own_tags, predictors): (u32x16<S>, _) = (load(simd, tags, at), nodes.predictors());
             let noted = predictors.simd_lt(NOTED_PREDICTORS as u32);
-            let bits = noted.select(u32x16::splat(simd, 1 << SLOT_BITS) << (predictors & 31), u32x16::splat(simd, 0));
+            let bits = noted.select(
+                u32x16::splat(simd, 1 << SLOT_BITS) << (predictors & 31),
+                u32x16::splat(simd, 0),
+            );
             let first = parted.simd_ne(next) & (own_tags & bits).simd_eq(0) & present;
             store(first.select(own_tags | bits, own_tags), tags, at);
             let slots = own_tags & (BLOCK_ROWS as u32 - 1);
