@@ -259,7 +259,7 @@ impl ForestArguments {
             min_leaf,
             min_split,
             max_depth,
-            level_penalty,
+            level_penalty: level_penalty.then_some(true),
             sample_fraction,
             no_replace,
             like,

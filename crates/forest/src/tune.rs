@@ -66,7 +66,7 @@ pub(crate) fn tune(
     }
 
     let many_levels = |own: &Predictor| own.is_categorical() && own.distinct() > FREE_LEVELS;
-    if !best.level_penalty && data.predictors().iter().any(|own| many_levels(own)) {
+    if options.level_penalty.is_none() && data.predictors().iter().any(|own| many_levels(own)) {
         let loss = loss_of(&Settings { level_penalty: true, ..best.clone() })?;
         tuning.level_penalty_trials = vec![least, loss];
         if loss < (1.0 - PENALTY_GAIN) * least {

@@ -171,7 +171,7 @@ impl Case {
             mtry: Some(mtry),
             min_leaf: Some(self.min_leaf),
             max_depth: self.max_depth,
-            level_penalty: self.level_penalty,
+            level_penalty: Some(self.level_penalty),
             seed: Some(self.seed),
             ..Options::default()
         }

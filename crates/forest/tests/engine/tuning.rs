@@ -37,7 +37,10 @@ fn mtry_doubles_for_one_sharp_signal_unless_a_size_is_given() {
 fn the_level_penalty_keeps_a_factor_of_noise_from_the_splits() {
     let data = table(5, 200, 0.5);
     let share = |level_penalty| {
-        let forest = fit(&data, Options { min_leaf: Some(5), level_penalty, ..Options::default() });
+        let forest = fit(
+            &data,
+            Options { min_leaf: Some(5), level_penalty: Some(level_penalty), ..Options::default() },
+        );
         let gains = || (0..100).flat_map(|tree| forest.gains(tree));
         let own: f64 = gains().filter(|&(predictor, _)| predictor == 6).map(|(_, gain)| gain).sum();
         own / gains().map(|(_, gain)| gain).sum::<f64>()

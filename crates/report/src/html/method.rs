@@ -46,7 +46,7 @@ fn rule(check: Check) -> &'static str {
         Check::LossDependentRanking => {
             "Each of two predictors leads the other by 2.5 standard errors under some loss."
         }
-        Check::SettingDependentRanking => "The same, at a third and at three times the mtry.",
+        Check::SettingDependentRanking => "The same, at a third and at three times the usual mtry.",
         Check::Unexplained => "Two measures differ threefold, and no finding accounts for it.",
         Check::RareLevels => {
             "Levels or combinations with under 5 rows; misleading if pooling them lowers a factor's impurity by a quarter."
