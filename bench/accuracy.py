@@ -1,5 +1,6 @@
 """Brier score or MSE on held-out rows, with each package's own defaults."""
 
+import math
 from statistics import geometric_mean
 
 import numpy as np
@@ -11,6 +12,8 @@ from tables import public
 
 MAX_ROWS = 12_000
 HELD_OUT = 0.3
+# One split of a small table is too noisy, so they are repeated until this many rows were held out.
+SCORED_ROWS = 1000
 TABLES = [
     ("modeldata", "cells", "class", ["case"]),
     ("modeldata", "lending_club", "Class", []),
@@ -24,12 +27,23 @@ TABLES = [
     ("ISLR", "Default", "default", []),
     ("AER", "CPS1988", "wage", []),
     ("AER", "DoctorVisits", "visits", []),
+    ("ISLR", "Carseats", "Sales", []),
+    ("ISLR", "Auto", "mpg", []),
+    ("ISLR", "OJ", "Purchase", []),
+    ("MASS", "Boston", "medv", []),
+    ("DAAG", "spam7", "yesno", []),
+    ("AER", "Guns", "violent", []),
+    # The defaults were chosen without these.
+    ("AER", "SwissLabor", "participation", []),
+    ("AER", "NMES1988", "visits", []),
+    ("ISLR", "Credit", "Balance", ["ID"]),
+    ("Ecdat", "Computers", "price", []),
 ]
 
 
-def losses(table: pd.DataFrame) -> list[float]:
+def losses(table: pd.DataFrame, split: int) -> list[float]:
     """Those of silvics, ranger and scikit-learn, which takes levels one-hot."""
-    table = table.sample(min(len(table), MAX_ROWS), random_state=1)
+    table = table.sample(min(len(table), MAX_ROWS), random_state=split)
     held_out = np.arange(len(table)) < HELD_OUT * len(table)
     has_classes = not pd.api.types.is_numeric_dtype(table["y"])
     if has_classes:
@@ -56,7 +70,9 @@ def main() -> None:
     print_heading("table", "loss / ranger's", "loss / scikit-learn's")
     rows = []
     for package, name, target, drop in TABLES:
-        ours, *peers = losses(public(package, name, target, drop))
+        table = public(package, name, target, drop)
+        splits = range(1, 1 + math.ceil(SCORED_ROWS / (HELD_OUT * len(table))))
+        ours, *peers = np.mean([losses(table, split) for split in splits], axis=0)
         rows.append([ours / peer for peer in peers])
         print_row([name, *rows[-1]])
     print_row(["**geometric mean**", *map(geometric_mean, zip(*rows, strict=True))])

@@ -242,6 +242,11 @@ def test_a_column_given_as_values_is_no_predictor():
     by_values = silvics.fit(table, table["y"], weight=table["w"], trees=5)
     by_name = silvics.fit(table, target="y", weight="w", trees=5)
     assert by_values.results().to_json() == by_name.results().to_json()
+    numbered = table.set_axis(range(3), axis=1)
+    forest = silvics.fit(numbered, numbered[2], trees=5)
+    importance = forest.importance("impurity").importance
+    assert list(importance.predictor) == ["0", "1"]
+    assert importance.se.dtype == float
 
 
 def test_two_spellings_of_a_level_are_named():

@@ -12,10 +12,11 @@ from ._results import Comparison, Results, Sweep
 IMPORTANCE_OPTIONS = _native.importance_options()
 
 
-def is_column(values: Any, data: Any, name: str) -> bool:
+def is_column(values: Any, data: Any, name: Any) -> bool:
     """Whether a series is the frame's own column, which must then not be a predictor too."""
-    column = data[name] if is_frame(data) and name in names_of(data) else None
-    return type(column) is type(values) and bool(values.equals(column))
+    if not is_frame(data) or name not in data:
+        return False
+    return type(data[name]) is type(values) and bool(values.equals(data[name]))
 
 
 def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
@@ -31,8 +32,8 @@ def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
         values = options.get(role)
         if values is not None and not isinstance(values, str):
             own = getattr(values, "name", None)
-            if isinstance(own, str) and own in taken and is_column(values, data, own):
-                options[role] = own
+            if str(own) in taken and is_column(values, data, own):
+                options[role] = str(own)
                 continue
             name = own if isinstance(own, str) and own else "y" if role == "target" else role
             while name in taken:

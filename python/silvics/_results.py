@@ -30,11 +30,13 @@ class Document:
     def _table(self, part: str) -> Any:
         """A pandas data frame, or without pandas a dict of lists."""
         columns = json.loads(_native.table(self._json, part))
+        cells = {name: column["cells"] for name, column in columns.items()}
         try:
             import pandas
         except ModuleNotFoundError:
-            return columns
-        return pandas.DataFrame(columns)
+            return cells
+        numbers = {name: float for name, column in columns.items() if column["kind"] == "number"}
+        return pandas.DataFrame(cells).astype(numbers)
 
     def to_json(self) -> str:
         return self._json

@@ -176,6 +176,9 @@ silvics_save <- function(forest, file) {
       "make them plain columns, or use saveRDS()"
     )
   }
+  if (!is.character(file) || length(file) != 1 || is.na(file)) {
+    refuse("give one file name")
+  }
   engine("save", model = attr(forest, "model"), file = as_utf8(path.expand(file)))
   invisible(file)
 }

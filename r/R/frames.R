@@ -7,7 +7,7 @@ as_frame <- function(x) {
   if (is.data.frame(x)) {
     return(as.list(x))
   }
-  names <- if (is.null(colnames(x))) paste0("x", seq_len(ncol(x)) - 1) else colnames(x)
+  names <- if (is.null(colnames(x))) sprintf("x%d", seq_len(ncol(x)) - 1L) else colnames(x)
   # Each column would get a copy of the row names.
   if (!is.null(rownames(x))) {
     rownames(x) <- NULL
@@ -114,6 +114,19 @@ evaluate <- function(terms, data, environment) {
   lapply(terms, eval, envir = list2env(data, parent = environment))
 }
 
+# A term such as scale(x) must keep the training data's centre when it meets new rows.
+for_new_rows <- function(values, term) {
+  if (deparse1(term[[1]]) %in% c("scale", "base::scale")) {
+    term <- match.call(scale, term)
+    term[[1]] <- quote(scale)
+  }
+  stats::makepredictcall(values, term)
+}
+
+drop_frame <- function(values) {
+  if (is.data.frame(values) && ncol(values) == 1) values[[1]] else values
+}
+
 # What a fit needs: the columns, the options, and how to make the predictors of new data.
 prepare <- function(x, y, options) {
   recipe <- list()
@@ -130,15 +143,14 @@ prepare <- function(x, y, options) {
     if (!is.null(parsed$exposure)) {
       options$exposure <- parsed$exposure
     }
-    # A term such as scale(x) must keep the training data's centre when it meets new rows.
     computed <- Filter(is.call, parsed$terms[-1])
-    computed[] <- Map(stats::makepredictcall, frame[names(computed)], computed)
+    computed[] <- Map(for_new_rows, frame[names(computed)], computed)
     recipe <- list(terms = computed, environment = environment(x))
     if (length(recipe$terms) == 0) recipe <- list()
   } else {
     frame <- as_frame(x)
     if (!is.null(y)) {
-      options$target <- if (is.character(y) && length(y) == 1) y else list(y)
+      options$target <- if (is.character(y) && length(y) == 1) y else list(drop_frame(y))
     }
     if (is.null(options[["target"]])) refuse("give a formula, or the target as y")
   }

@@ -54,8 +54,7 @@ print.silvics_html <- function(x, ...) {
 }
 
 # In a frame of its own, the report's styles cannot touch the document's.
-knit_print.silvics_html <- function(x, ...) {
-  # nolint: object_name_linter.
+knit_print.silvics_html <- function(x, ...) { # nolint: object_name_linter.
   signs <- c("&" = "&amp;", "\"" = "&quot;", "<" = "&lt;", "\n" = " ")
   page <- Reduce(
     function(text, sign) gsub(sign, signs[[sign]], text, fixed = TRUE),

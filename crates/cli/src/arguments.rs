@@ -219,8 +219,8 @@ pub struct ForestArguments {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_depth: Option<usize>,
     /// Discount the splits of factors with many levels [default: if the leaf size is chosen and the OOB loss falls]
-    #[arg(long)]
-    level_penalty: bool,
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    level_penalty: Option<bool>,
     /// Draws per tree, as a share of the rows [default: 1, or 0.632 with --no-replace]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     sample_fraction: Option<f64>,
@@ -259,7 +259,7 @@ impl ForestArguments {
             min_leaf,
             min_split,
             max_depth,
-            level_penalty: level_penalty.then_some(true),
+            level_penalty,
             sample_fraction,
             no_replace,
             like,

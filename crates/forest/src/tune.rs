@@ -40,6 +40,7 @@ pub struct Tuning {
     pub mtry_trials: Vec<MtryTrial>,
     /// The losses without the level penalty and with it.
     pub level_penalty_trials: Vec<f64>,
+    pub level_penalty_given: bool,
 }
 
 pub(crate) fn tune(
@@ -47,7 +48,9 @@ pub(crate) fn tune(
     options: &Options,
     runtime: &Runtime,
 ) -> Result<(Settings, Tuning)> {
-    let (mut best, mut tuning) = (options.resolve(data)?, Tuning::default());
+    let mut best = options.resolve(data)?;
+    let mut tuning =
+        Tuning { level_penalty_given: options.level_penalty.is_some(), ..Tuning::default() };
     if !options.tunes() {
         return Ok((best, tuning));
     }

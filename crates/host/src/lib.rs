@@ -112,7 +112,10 @@ pub fn level_warnings(model: &Model, unseen: &[usize]) -> Vec<String> {
 
 /// Writes the model file. A failed write leaves an old file whole.
 pub fn save(model: &Model, path: &std::path::Path) -> std::io::Result<()> {
-    replace(path, &model.to_bytes())
+    let named = |cause: std::io::Error| {
+        std::io::Error::new(cause.kind(), format!("cannot write {path:?}: {cause}"))
+    };
+    replace(path, &model.to_bytes()).map_err(named)
 }
 
 /// JSON, screen and HTML.

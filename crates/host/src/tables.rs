@@ -13,7 +13,7 @@ pub enum Part {
     Sweep,
 }
 
-/// Each column's name and cells. What a row lacks is null.
+/// Each column's name, with its `kind` and its `cells`. What a row lacks is null.
 pub fn table(document: &Value, part: Part) -> Map<String, Value> {
     let list = |name: &str| items(&document[name]).cloned().collect();
     let (rows, columns): (Vec<Value>, &[&str]) = match part {
@@ -36,8 +36,22 @@ pub fn table(document: &Value, part: Part) -> Map<String, Value> {
     let by_class = class_columns(document);
     let optional = ["mc_se", "z", "share"].into_iter().chain(by_class.iter().map(String::as_str));
     let present = optional.filter(|name| rows.iter().any(|row| row.get(name).is_some()));
-    let column = |name: &str| (name.into(), rows.iter().map(|row| row[name].clone()).collect());
+    let column = |name: &str| {
+        let cells: Vec<&Value> = rows.iter().map(|row| &row[name]).collect();
+        (name.into(), json!({"kind": kind_of(name), "cells": cells}))
+    };
     columns.iter().copied().chain(present).map(column).collect()
+}
+
+/// A column keeps its kind however empty it is.
+fn kind_of(column: &str) -> &'static str {
+    match column {
+        "metric" | "better" | "measure" | "loss" | "predictor" | "predictors" | "kind"
+        | "severity" | "message" | "command" | "what" | "a" | "b" => "text",
+        "breaks_comparability" => "flag",
+        "rank" | "datasets" => "count",
+        _ => "number",
+    }
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -45,14 +45,14 @@ test_that("an offset is an exposure", {
 })
 
 test_that("a computed term means the same for new rows", {
-  forest <- small_forest(mpg ~ scale(wt), mtcars)
+  forest <- small_forest(mpg ~ scale(wt) + base::scale(hp, TRUE, FALSE), mtcars)
   expect_identical(predict(forest, mtcars[1:3, ]), predict(forest, mtcars)[1:3])
 })
 
 test_that("a column given as values is no predictor", {
   by_name <- small_forest(mpg ~ ., mtcars, weight = "wt")
   expect_identical(small_forest(mpg ~ ., mtcars, weight = mtcars$wt)$data, by_name$data)
-  expect_length(small_forest(mtcars, mtcars$mpg)$data$predictors, 10)
+  expect_length(small_forest(mtcars, mtcars["mpg"])$data$predictors, 10)
 })
 
 test_that("the formula may be named, and two spellings are", {
@@ -94,6 +94,8 @@ test_that("results print, plot and become data frames", {
   expect_match(knitr::knit_print(silvics_html(diagnosis)), "<iframe")
   other <- small_forest(Status ~ ., credit[-1, ])
   expect_true("rows" %in% as.data.frame(silvics_compare(diagnosis, other))$what)
+  expect_type(as.data.frame(silvics_importance(other, "impurity"))$loss, "character")
+  expect_type(as.data.frame(other, what = "importance")$value, "double")
   grDevices::pdf(NULL)
   expect_invisible(plot(diagnosis))
   grDevices::dev.off()

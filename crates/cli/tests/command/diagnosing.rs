@@ -122,3 +122,18 @@ fn degenerate_tables_are_diagnosed_without_a_panic() {
         assert_eq!(folder.json("compare a.json a.json")["comparable"], true);
     }
 }
+
+#[test]
+fn the_command_repeats_what_was_given_and_what_was_tuned() {
+    let row = |row: usize| format!("{},k{},{}\n", row % 23, row * row % 101, row % 23 + row % 5);
+    let folder = Folder::with(format!("x,code,y\n{}", (0..300).map(row).collect::<String>()));
+    for given in ["", "--level-penalty=false", "--min-leaf 3 --level-penalty", "--blank 7 --mtry 2"]
+    {
+        let first = folder.json(format!("diagnose data.csv --target y --trees 20 {given}").trim());
+        let command = first["command"]
+            .as_str()
+            .unwrap()
+            .replace("silvics diagnose DATA", "diagnose data.csv");
+        assert_eq!(folder.json(&command), first, "{given}");
+    }
+}

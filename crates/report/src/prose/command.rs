@@ -86,8 +86,9 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
         true => !settings.tuning.mtry_trials.is_empty() || predictors == 1,
         false => forest.mtry == data.task.default_mtry(predictors),
     };
-    let level_penalty =
-        forest.level_penalty && (!chosen_leaf || settings.tuning.level_penalty_trials.is_empty());
+    let names_penalty =
+        if chosen_leaf { settings.tuning.level_penalty_given } else { forest.level_penalty };
+    let penalty = if forest.level_penalty { "--level-penalty" } else { "--level-penalty=false" };
     predictors = predictors.saturating_sub(removed.len());
 
     let mut words = vec!["silvics diagnose DATA".into(), option("target", &data.target)];
@@ -147,7 +148,7 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
     }
     words.extend(
         [
-            (level_penalty, "--level-penalty"),
+            (names_penalty, penalty),
             (!forest.replace, "--no-replace"),
             (forest.balance, "--balance"),
         ]

@@ -203,7 +203,7 @@ pub fn to_r(value: &Value) -> Result<Sexp> {
     }
 }
 
-/// An object of columns. A column with any text is text, in which a list is joined and null is NA.
+/// An object of columns, each with its kind and cells. In text, a list is joined.
 pub fn to_frame(columns: &Value) -> Result<Sexp> {
     let (names, columns): (Vec<&str>, Vec<&Value>) = columns
         .as_object()
@@ -212,9 +212,12 @@ pub fn to_frame(columns: &Value) -> Result<Sexp> {
         .map(|(name, cells)| (name.as_str(), cells))
         .unzip();
     list(names.len(), Some(&names), |place| {
-        let cells = columns[place].as_array().map_or(&[][..], Vec::as_slice);
-        if !cells.is_empty() && !cells.iter().any(|cell| cell.is_string() || cell.is_array()) {
-            return to_r(columns[place]);
+        let cells = columns[place]["cells"].as_array().map_or(&[][..], Vec::as_slice);
+        if columns[place]["kind"] == "flag" {
+            return cells.iter().map(|cell| *cell == true).collect::<Vec<_>>().try_into();
+        } else if columns[place]["kind"] != "text" {
+            let number = |cell: &Value| cell.as_f64().unwrap_or(f64::na());
+            return cells.iter().map(number).collect::<Vec<_>>().try_into();
         }
         let mut texts = savvy::OwnedStringSexp::new(cells.len())?;
         for (row, cell) in cells.iter().enumerate() {

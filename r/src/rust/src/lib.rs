@@ -91,7 +91,7 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
         "save" => {
             let path = given.text("file")?;
             silvics_host::save(&given.model()?, path.as_ref())
-                .map_err(|cause| savvy::Error::new(format!("cannot write {path:?}: {cause}")))?;
+                .map_err(|cause| savvy::Error::new(cause.to_string()))?;
             path.try_into()
         }
         "importance_options" => silvics_host::importance_options().try_into(),
