@@ -1,6 +1,7 @@
 """Brier score or MSE on held-out rows, with each package's own defaults."""
 
 import math
+import warnings
 from statistics import geometric_mean
 
 import numpy as np
@@ -33,10 +34,10 @@ TABLES = [
     ("MASS", "Boston", "medv", []),
     ("DAAG", "spam7", "yesno", []),
     ("AER", "Guns", "violent", []),
+    ("ISLR", "Credit", "Balance", ["ID"]),
     # The defaults were chosen without these.
     ("AER", "SwissLabor", "participation", []),
     ("AER", "NMES1988", "visits", []),
-    ("ISLR", "Credit", "Balance", ["ID"]),
     ("Ecdat", "Computers", "price", []),
 ]
 
@@ -67,6 +68,7 @@ def losses(table: pd.DataFrame, split: int) -> list[float]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", UserWarning)  # Held-out rows have unseen levels.
     print_heading("table", "loss / ranger's", "loss / scikit-learn's")
     rows = []
     for package, name, target, drop in TABLES:

@@ -19,10 +19,10 @@ REPEAT_SECONDS = 1.0
 MAX_REPEATS = 5
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+def timed(work: Callable[[], Any], seconds: float = REPEAT_SECONDS) -> tuple[float, Any]:
     """The least time that `work` takes, and its result."""
     timings: list[float] = []
-    while len(timings) < MAX_REPEATS and sum(timings) < REPEAT_SECONDS:
+    while len(timings) < MAX_REPEATS and sum(timings) < seconds:
         start = time.perf_counter()
         result = work()
         timings.append(time.perf_counter() - start)

@@ -5,21 +5,23 @@ The argument `huge` runs 3 million rows instead, which takes some minutes.
 
 import subprocess
 import sys
-import time
 
 from contestants import Problem, numeric
-from harness import BENCH, BINARY, THREADS, print_heading, print_row, saved
+from harness import BENCH, BINARY, THREADS, print_heading, print_row, saved, timed
 from tables import CORE, correlated
 
+# A first run pays for memory that the machine has never touched.
+REPEAT_SECONDS = 4.0
 SHAPES = [(10_000, 20), (100_000, 20), (1000, 500), (1000, 5000), (100, 10_000), (100, 100_000)]
 
 
 def cost(*command: object) -> tuple[float, float]:
     """Seconds and peak megabytes. GNU time is a small parent, whose memory the child inherits."""
-    start = time.perf_counter()
     words = ["time", "--format=%M", *map(str, command)]
-    done = subprocess.run(words, capture_output=True, text=True, check=True)
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+    seconds, done = timed(
+        lambda: subprocess.run(words, capture_output=True, text=True, check=True), REPEAT_SECONDS
+    )
+    return seconds, int(done.stderr.split()[-1]) / 1024
 
 
 def costs(rows: int, columns: int) -> list[float]:

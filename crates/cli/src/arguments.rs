@@ -206,7 +206,7 @@ pub struct ForestArguments {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     trees: Option<usize>,
     /// Predictors drawn at each node [default: the square root of their number for classes, else a third;
-    /// twice that if the leaf size is chosen and the OOB loss falls by 3%]
+    /// up to four times that if the leaf size is chosen and the OOB loss falls]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     mtry: Option<usize>,
     /// The smallest leaf, counting bootstrap copies [default: chosen by OOB loss]

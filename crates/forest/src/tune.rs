@@ -18,6 +18,7 @@ const PILOT_TREES: (usize, usize) = (12, 100);
 /// The share of the loss that each departure from the textbook must save. Doubling mtry doubles the work.
 const PENALTY_GAIN: f64 = 0.005;
 const MTRY_GAIN: f64 = 0.03;
+const MAX_MTRY_TIMES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeafTrial {
@@ -95,14 +96,18 @@ pub(crate) fn tune(
     }
     tuning.leaf_trials.sort_by_key(|trial| trial.min_leaf);
 
-    let mtry = (2 * best.mtry).min(data.predictors().len());
-    if options.mtry.is_none() && mtry > best.mtry {
+    let most = (MAX_MTRY_TIMES * best.mtry).min(data.predictors().len());
+    if options.mtry.is_none() {
+        tuning.mtry_trials.push(MtryTrial { mtry: best.mtry, loss: least });
+    }
+    while options.mtry.is_none() && best.mtry < most {
+        let mtry = most.min(2 * best.mtry);
         let loss = loss_of(&Settings { mtry, ..best.clone() })?;
-        tuning.mtry_trials =
-            vec![MtryTrial { mtry: best.mtry, loss: least }, MtryTrial { mtry, loss }];
-        if loss < (1.0 - MTRY_GAIN) * least {
-            best.mtry = mtry;
+        tuning.mtry_trials.push(MtryTrial { mtry, loss });
+        if loss >= (1.0 - MTRY_GAIN) * least {
+            break;
         }
+        (best.mtry, least) = (mtry, loss);
     }
     Ok((best, tuning))
 }

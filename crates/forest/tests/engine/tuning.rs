@@ -27,7 +27,7 @@ fn fit(data: &Dataset, options: Options) -> Forest {
 #[test]
 fn mtry_doubles_for_one_sharp_signal_unless_a_size_is_given() {
     let data = table(8, 0, 0.05);
-    assert_eq!(fit(&data, Options::default()).settings().mtry, 6);
+    assert_eq!(fit(&data, Options::default()).settings().mtry, 9);
     assert_eq!(fit(&data, Options { min_leaf: Some(1), ..Options::default() }).settings().mtry, 3);
     assert_eq!(fit(&data, Options { mtry: Some(2), ..Options::default() }).settings().mtry, 2);
     assert_eq!(fit(&table(8, 0, 3.0), Options::default()).settings().mtry, 3);

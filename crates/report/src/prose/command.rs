@@ -83,7 +83,7 @@ pub fn diagnose(results: &Results, changes: &[Change]) -> String {
     }
     // What was tuned with the leaf size is tuned again only if that is.
     let default_mtry = match chosen_leaf {
-        true => !settings.tuning.mtry_trials.is_empty() || predictors == 1,
+        true => !settings.tuning.mtry_trials.is_empty(),
         false => forest.mtry == data.task.default_mtry(predictors),
     };
     let names_penalty =
