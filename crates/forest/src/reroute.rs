@@ -254,7 +254,7 @@ impl<'a> Rerouter<'a> {
             data.warm(rows);
             let sources = &*self.sources;
             self.walker.walks.extend(detours.len(), detours.drain(..));
-            self.walker.finish(&grower.tree, data, move |walk, _| [sources[walk.slot()][0]]);
+            self.walker.finish_own(&grower.tree, data, |walk| sources[walk.slot()][0]);
             visit(Block {
                 index,
                 tree: &grower.tree,

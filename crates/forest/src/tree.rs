@@ -65,15 +65,10 @@ impl Node {
 
 /// A split's words and a rank that stand for its test of a new row's `cell`, which is a number or
 /// has a level's rank as its bits. A number becomes rank 1 or 2 about a cut of 1, or 0 if blank.
-/// `PLAIN` promises numbers without blanks.
 #[inline(always)]
-pub(crate) fn as_ranks<const PLAIN: bool>(
-    mut words: [u32; 4],
-    threshold: f64,
-    cell: f64,
-) -> ([u32; 4], [u32; 1]) {
-    let numeric = PLAIN || words[0] >> RULE_SHIFT <= Rule::BlankRight as u32;
-    let rank = u32::from(PLAIN || !cell.is_nan()) + u32::from(cell > threshold);
+pub(crate) fn as_ranks(mut words: [u32; 4], threshold: f64, cell: f64) -> ([u32; 4], [u32; 1]) {
+    let numeric = words[0] >> RULE_SHIFT <= Rule::BlankRight as u32;
+    let rank = u32::from(!cell.is_nan()) + u32::from(cell > threshold);
     words[1] = select_unpredictable(numeric, 1, words[1]);
     (words, [select_unpredictable(numeric, rank, cell.to_bits() as u32)])
 }

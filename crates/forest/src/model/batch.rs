@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::inputs::Source;
+use super::steps::{STEP_ROWS, Steps};
 use crate::Tree;
 use crate::tree::as_ranks;
 use crate::walk::{Walk, Walker};
 
-/// Few enough that a block's cells stay in the fastest caches.
-const BLOCK_ROWS: usize = 512;
+/// Laying a tree out as steps pays once the batch has a row for this many nodes.
+const NODES_PER_ROW: usize = 8;
 
 #[derive(Default)]
 pub struct Batch {
@@ -20,12 +21,13 @@ pub struct Batch {
     width: usize,
     /// No factors and no blanks.
     plain: bool,
+    steps: Steps,
 }
 
 impl Batch {
     pub fn fill(&mut self, sources: &[Source<'_>], rows: Range<usize>) {
         (self.rows, self.width) = (rows.len(), sources.len());
-        self.block_rows = rows.len().min(BLOCK_ROWS);
+        self.block_rows = rows.len().min(STEP_ROWS);
         self.cells.clear();
         for first in rows.clone().step_by(self.block_rows) {
             for source in sources {
@@ -38,20 +40,30 @@ impl Batch {
     }
 
     /// The sum of each row's leaves, `outputs` numbers a row.
-    pub fn sums(&self, trees: &[Arc<Tree>], outputs: usize, walker: &mut Walker) -> Vec<f64> {
-        let mut sums = vec![0.0; self.rows * outputs];
+    pub fn sums(&mut self, trees: &[Arc<Tree>], outputs: usize, walker: &mut Walker) -> Vec<f64> {
+        let (mut sums, mut ended) = (vec![0.0; self.rows * outputs], [0; STEP_ROWS]);
         for tree in trees {
+            let by_steps = self.plain && tree.node_count() <= NODES_PER_ROW * self.rows;
+            if by_steps {
+                self.steps.lay_out(tree, self.block_rows);
+            }
             let blocks = self.cells.chunks(self.block_rows * self.width);
             for (cells, sums) in blocks.zip(sums.chunks_mut(self.block_rows * outputs)) {
-                walker.start(tree, 0..sums.len() / outputs);
-                match self.plain {
-                    true => follow::<true>(tree, cells, self.block_rows, walker),
-                    false => follow::<false>(tree, cells, self.block_rows, walker),
-                }
-                for walk in walker.ended.iter() {
-                    tree.for_each_output(walk.node(), |output, value| {
-                        sums[walk.slot() * outputs + output] += value
+                let rows = sums.len() / outputs;
+                let mut add = |row: usize, leaf: u32| {
+                    tree.for_each_output(leaf, |output, value| {
+                        sums[row * outputs + output] += value
                     });
+                };
+                if by_steps {
+                    self.steps.follow(cells, &mut ended[..rows]);
+                    for &walk in &ended[..rows] {
+                        add((walk >> 32) as usize, walk as u32);
+                    }
+                } else {
+                    walker.start(tree, 0..rows);
+                    follow(tree, cells, self.block_rows, walker);
+                    walker.ended.iter().for_each(|walk| add(walk.slot(), walk.node()));
                 }
             }
         }
@@ -59,11 +71,11 @@ impl Batch {
     }
 }
 
-fn follow<const PLAIN: bool>(tree: &Tree, cells: &[f64], rows: usize, walker: &mut Walker) {
+fn follow(tree: &Tree, cells: &[f64], rows: usize, walker: &mut Walker) {
     let (words_of, threshold) = (tree.words(), tree.values());
     walker.finish_by(tree, move |walk: Walk| {
         let (words, predictor) = words_of(walk.node());
         let cell = cells[predictor as usize * rows + walk.slot()];
-        as_ranks::<PLAIN>(words, threshold(walk.node()), cell)
+        as_ranks(words, threshold(walk.node()), cell)
     });
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod file;
 mod inputs;
+mod steps;
 
 use std::sync::Arc;
 

@@ -48,16 +48,28 @@ impl Walker {
 
     /// The leaf that each of `rows` reaches.
     pub fn leaves(&mut self, tree: &Tree, data: &Dataset, rows: &[u32]) -> Vec<u32> {
-        if !Self::carries(data) {
-            return self.leaves_by(tree, data, rows, |own, _| own);
-        }
         self.by_blocks(tree, data, rows, |walker, starts| {
-            walker.walks.carry(|walk| starts[walk.slot()]);
-            walker.finish_directly(tree, data, Reading::Carried);
+            walker.finish_own(tree, data, |walk| starts[walk.slot()])
         })
     }
 
-    /// The same, reading each predictor from the row that starts at `redirect(own start, predictor)`.
+    /// As [`Self::finish`], where each walk reads one row throughout.
+    #[inline(always)]
+    pub fn finish_own(
+        &mut self,
+        tree: &Tree,
+        data: &Dataset,
+        start: impl Fn(Walk) -> usize + Copy,
+    ) {
+        if Self::carries(data) {
+            self.walks.carry(start);
+            self.finish_directly(tree, data, Reading::Carried);
+        } else {
+            self.finish(tree, data, move |walk, _| [start(walk)]);
+        }
+    }
+
+    /// As [`Self::leaves`], reading each predictor from the row that starts at `redirect(own start, predictor)`.
     pub fn leaves_by(
         &mut self,
         tree: &Tree,
