@@ -169,7 +169,7 @@ impl Tree {
     /// Where a walk that starts at `node` is. See [`AT_LEAF`].
     #[inline(always)]
     pub(crate) fn entry(&self, node: u32) -> u32 {
-        if self.nodes[node as usize].left == node { node | AT_LEAF } else { node }
+        if self.split(node as usize).is_none() { node | AT_LEAF } else { node }
     }
 
     /// A split's words and its predictor. The fourth word is of the next node, which a split always has.
@@ -188,7 +188,7 @@ impl Tree {
         let last = self.nodes.len() - 1;
         for at in first..last {
             let left = self.nodes[at].left as usize;
-            let is_leaf = |child: usize| u32::from(self.nodes[child].left as usize == child);
+            let is_leaf = |child: usize| u32::from(self.split(child).is_none());
             let marks = is_leaf(left) * LEFT_IS_LEAF + is_leaf(left + 1) * (LEFT_IS_LEAF >> 1);
             self.nodes[at].test |= marks;
         }
@@ -252,7 +252,7 @@ impl Tree {
     /// What `leaf` predicts, when the target has one output.
     #[inline(always)]
     pub fn value(&self, leaf: u32) -> f64 {
-        f64::from_bits(self.payloads[leaf as usize])
+        self.values()(leaf)
     }
 
     /// The same for any leaf, in a form that a tight loop can keep in registers.

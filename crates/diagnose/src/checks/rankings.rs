@@ -4,7 +4,7 @@ use silvics_forest::{Forest, Result, Settings, Task};
 
 use super::Outcome;
 use crate::diagnosis::{Lab, Measured, Sensitivity};
-use crate::importance::{Detail, Plan, Subject, measure};
+use crate::importance::{Subject, measure_paired};
 use crate::{Cause, Finding, Flip, Loss, Measure, Ranking, Severity};
 
 const COMPARED: usize = 8;
@@ -43,16 +43,8 @@ pub fn check(
     }
     let (task, settings) = (lab.data.target().task, lab.pilot.settings());
     let rank = |subject: &Subject<'_>, losses: Vec<Loss>| -> Result<Vec<Run>> {
-        let plan = Plan::new(
-            &[Measure::Permutation],
-            losses,
-            leaders.iter().map(|&leader| vec![leader]).collect(),
-        );
-        let entries = measure(
-            subject,
-            &plan,
-            Detail { influences: true, monte_carlo: true, ..Detail::default() },
-        )?;
+        let sets = leaders.iter().map(|&leader| vec![leader]).collect();
+        let entries = measure_paired(subject, Measure::Permutation, losses, sets)?;
         let run = |entry: &crate::Importance| {
             Some(Run {
                 loss: entry.loss?,

@@ -3,7 +3,7 @@
 use silvics_forest::Result;
 
 use crate::diagnosis::{Lab, Measured};
-use crate::importance::{Detail, Plan, Subject, measure};
+use crate::importance::{Subject, measure_paired};
 use crate::{Figure, Loss, Measure};
 
 /// Together the members must cost this many times the sum of what each costs alone.
@@ -61,11 +61,8 @@ impl Costs {
         }
         let sets = members.iter().map(|&member| vec![member]).chain([members.to_vec()]).collect();
         let loss = Loss::default_for(lab.data.target().task);
-        let entries = measure(
-            &Subject::new(lab.forest.regrowable(trees, lab.runtime)?, lab.runtime),
-            &Plan::new(&[Measure::DropColumn], vec![loss], sets),
-            Detail { influences: true, monte_carlo: true, ..Detail::default() },
-        )?;
+        let subject = Subject::new(lab.forest.regrowable(trees, lab.runtime)?, lab.runtime);
+        let entries = measure_paired(&subject, Measure::DropColumn, vec![loss], sets)?;
         let places: Vec<usize> = (0..members.len()).collect();
         Ok(Self::new(lab, &Measured::new(&entries[0]), &places, members.len()))
     }

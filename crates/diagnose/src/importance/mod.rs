@@ -37,6 +37,17 @@ pub fn importance(
     measure(&Subject::new(forest.clone(), runtime), &plan, options.detail())
 }
 
+/// One measure of some sets, with all that a check needs to pair their differences.
+pub(crate) fn measure_paired(
+    subject: &Subject<'_>,
+    wanted: Measure,
+    losses: Vec<Loss>,
+    sets: Vec<Vec<usize>>,
+) -> Result<Vec<Importance>> {
+    let detail = Detail { influences: true, monte_carlo: true, ..Detail::default() };
+    measure(subject, &Plan::new(&[wanted], losses, sets), detail)
+}
+
 pub(crate) fn measure(
     subject: &Subject<'_>,
     plan: &Plan,

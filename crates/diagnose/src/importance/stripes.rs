@@ -30,7 +30,6 @@ impl Grid {
 pub struct Sums {
     /// Mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
     memory: MmapMut,
-    rows: usize,
     units: usize,
     channels: usize,
 }
@@ -51,7 +50,7 @@ impl Sums {
         // Advice may be refused, and nothing but speed depends on it.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, rows, units, channels })
+        Ok(Self { memory, units, channels })
     }
 
     pub fn values(&self) -> &[f64] {
@@ -68,19 +67,13 @@ impl Sums {
         Stripes(values.chunks_mut(BLOCK_ROWS * row_len).map(stripe).collect())
     }
 
-    /// Each row's channels for `unit`, in runs of whole rows.
-    pub fn of_unit(&self, unit: usize) -> impl Iterator<Item = &[f64]> {
-        let stripes = self.values().chunks(BLOCK_ROWS.min(self.rows) * self.units * self.channels);
-        stripes.map(move |stripe| {
-            &stripe[unit * (stripe.len() / self.units)..][..stripe.len() / self.units]
-        })
-    }
-
     /// Calls `visit` with each row and its channels for `unit`.
     #[inline(always)]
     pub fn for_each_row(&self, unit: usize, mut visit: impl FnMut(usize, &[f64])) {
-        for (block, stripe) in self.of_unit(unit).enumerate() {
-            let rows = stripe.chunks_exact(self.channels);
+        let stripes = self.values().chunks(BLOCK_ROWS * self.units * self.channels);
+        for (block, stripe) in stripes.enumerate() {
+            let len = stripe.len() / self.units;
+            let rows = stripe[unit * len..][..len].chunks_exact(self.channels);
             rows.enumerate().for_each(|(place, sums)| visit(block * BLOCK_ROWS + place, sums));
         }
     }

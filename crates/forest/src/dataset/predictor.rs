@@ -127,9 +127,11 @@ impl Scale {
 /// Only speed depends on it, so a few rows decide.
 fn usual_rank(ranks: &[u32]) -> Option<u32> {
     let mut some: Vec<u32> = ranks.iter().step_by(ranks.len() / 64 + 1).copied().collect();
+    if some.is_empty() {
+        return None;
+    }
     let middle = some.len() / 2;
-    let median = *some.get(middle).is_some().then(|| some.select_nth_unstable(middle))?.1;
-    let blanks_or_median = [0, median].into_iter();
+    let blanks_or_median = [0, *some.select_nth_unstable(middle).1].into_iter();
     let share = |rank: &u32| some.iter().filter(|&own| own == rank).count();
     blanks_or_median.max_by_key(share).filter(|rank| 5 * share(rank) >= 2 * some.len())
 }
