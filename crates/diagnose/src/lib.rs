@@ -16,6 +16,7 @@ mod loss;
 mod performance;
 mod predictions;
 mod results;
+mod standing;
 mod structure;
 mod summary;
 mod sweep;
@@ -23,9 +24,11 @@ mod sweep;
 pub use columns::ColumnSummary;
 pub use compare::{Comparison, Difference, ImportanceChange, MetricChange, Swap, ValueChange};
 pub use diagnosis::{
-    Band, Budget, Calibration, Cause, Check, CheckResult, CodingFault, Cutoff, Diagnosis,
-    Disagreement, Figure, Finding, Flip, Gate, Proxy, Ranking, RareDriver, RelatedGroup,
-    Sensitivity, Severity, Shape, ShapePoint,
+    Band, Budget, Calibration, Cause, Check, CheckResult, Coding, CodingFault, Cutoff,
+    DependentRows, Diagnosis, Disagreement, Figure, Finding, Flip, Gate, Identifier, Imbalance,
+    InformativeMissing, LeafSize, Leakage, NearDuplicate, NoSkill, Proxies, Proxy, Ranking,
+    RareDriver, RareLevels, RedundantGroup, RelatedGroup, Sensitivity, Severity, Shape, ShapePoint,
+    SplitBias, TooFewTrees, Unexplained,
 };
 pub use estimate::Estimate;
 pub use fingerprint::{Fingerprint, Fingerprints};

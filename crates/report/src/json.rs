@@ -3,8 +3,9 @@
 use serde::Serialize;
 use silvics_diagnose::{Comparison, Finding, Results};
 
+use crate::checks;
 use crate::prose::verdict::{self, Standing};
-use crate::prose::{command, comparison, findings};
+use crate::prose::{command, comparison};
 
 #[derive(Serialize)]
 struct Worded<'a> {
@@ -28,7 +29,7 @@ struct Diagnosed<'a> {
 pub fn results(results: &Results) -> String {
     let Some(findings) = &results.findings else { return pretty(results) };
     let worded = |finding| {
-        let wording = findings::wording(finding, results);
+        let wording = checks::wording(finding, results);
         let command =
             (!wording.changes.is_empty()).then(|| command::diagnose(results, &wording.changes));
         Worded { finding, message: wording.message(), command }

@@ -4,6 +4,7 @@
 //! JSON holds.
 
 mod chart;
+mod checks;
 pub mod csv;
 pub mod html;
 pub mod json;

@@ -1,6 +1,6 @@
 //! What things are called.
 
-use silvics_diagnose::{Loss, Measure, Value};
+use silvics_diagnose::{Loss, Measure, Results, Value};
 
 use crate::safe::shortened;
 
@@ -35,6 +35,11 @@ pub fn rank_range(value: &Value) -> String {
     value.rank_range.map_or(String::new(), |(best, worst)| {
         if best == worst { best.to_string() } else { format!("{best} to {worst}") }
     })
+}
+
+/// Names the unit of skill for the axis of a chart.
+pub fn skill_unit(results: &Results) -> String {
+    format!("skill, % of a constant's {}", loss_name(results.main_loss()))
 }
 
 /// What is to be made small: the loss, or a metric's distance from 1.

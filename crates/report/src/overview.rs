@@ -1,8 +1,8 @@
 //! The rows of a diagnosis's table: the leading predictors and the groups, in one unit.
 
-use silvics_diagnose::{Cause, Figure, Importance, Measure, Results, Severity, Value};
+use silvics_diagnose::{Figure, Importance, Measure, Results, Severity, Value};
 
-use crate::prose::verdict::{findings, lead};
+use crate::checks::describe_check_of;
 
 pub struct Line<'a> {
     /// From the permutation entry.
@@ -26,15 +26,15 @@ pub fn in_points(entry: &Importance, index: usize) -> Option<Figure> {
 /// At most `limit` lines, by permutation importance. A group that was found is shown only if a finding
 /// is about it, and predictors that a finding names displace weaker ones that none does.
 pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
-    let Some(relied_on) = lead(results, Measure::Permutation) else { return Vec::new() };
+    let Some(relied_on) = results.leading(Measure::Permutation) else { return Vec::new() };
     let material = || {
-        findings(results).iter().zip(1..).filter(|(finding, _)| finding.severity != Severity::Note)
+        results.findings().iter().zip(1..).filter(|(finding, _)| finding.severity != Severity::Note)
     };
     let line = |index: usize| {
         let value = &relied_on.values[index];
         let is_about = |(finding, _): &(&silvics_diagnose::Finding, usize)| match value.is_group() {
             true => {
-                matches!(finding.cause, Cause::RedundantGroup { .. })
+                describe_check_of(finding).is_about_a_group
                     && finding.predictors.len() == value.predictors.len()
                     && value.predictors.iter().all(|own| finding.predictors.contains(own))
             }
@@ -43,9 +43,9 @@ pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
         Line {
             value,
             index,
-            impurity: lead(results, Measure::Impurity).and_then(|entry| entry.values.get(index)),
+            impurity: results.leading(Measure::Impurity).and_then(|entry| entry.values.get(index)),
             relied_on: in_points(relied_on, index),
-            lost: lead(results, Measure::DropColumn).and_then(|entry| in_points(entry, index)),
+            lost: results.leading(Measure::DropColumn).and_then(|entry| in_points(entry, index)),
             see: material().filter(is_about).map(|(_, number)| number).collect(),
         }
     };

@@ -6,7 +6,7 @@ use crate::names::{cost_name, loss_name, name, rank_range, short_label};
 use crate::numbers::{MISSING, count, figure, percent, points_with_error, significant};
 use crate::overview::Line;
 use crate::prose::comparison::{judgement, shown};
-use crate::prose::verdict::{Standing, lead};
+use crate::prose::verdict::Standing;
 use crate::prose::with_error;
 use crate::safe::shortened;
 
@@ -109,7 +109,7 @@ pub fn confusion(results: &Results) -> Table {
 }
 
 pub fn loss_by_trees(results: &Results) -> Table {
-    let loss = silvics_diagnose::Loss::default_for(results.data.task);
+    let loss = results.main_loss();
     let rows = results
         .oob
         .by_trees
@@ -155,7 +155,7 @@ pub fn overview(results: &Results, lines: &[Line<'_>], findings: usize) -> Table
 
 pub fn overview_unit(results: &Results) -> String {
     let own = results.diagnosis.as_ref().map(|diagnosis| diagnosis.loss);
-    let leading = lead(results, Measure::Permutation).and_then(|entry| entry.loss);
+    let leading = results.leading(Measure::Permutation).and_then(|entry| entry.loss);
     let [own_unit, unit] =
         [own, leading].map(|loss| format!("% of a constant's {}", loss.map_or("loss", cost_name)));
     let findings =

@@ -57,7 +57,7 @@ pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
     let found = !faults.is_empty();
     Ok(found
         .then(|| Finding {
-            cause: Cause::Coding { faults },
+            cause: Cause::Coding(crate::Coding { faults }),
             severity: Severity::Note,
             predictors: lab.names(&involved),
         })

@@ -137,13 +137,13 @@ pub fn check(
         } else if let costs = costs.settled(lab, members)?
             && costs.are_redundant(threshold)
         {
-            let cause = Cause::RedundantGroup {
+            let cause = Cause::RedundantGroup(crate::RedundantGroup {
                 lost_alone: costs.alone,
                 lost_together: costs.together,
                 relied_on_together: lab.relied_on.figures[index],
                 excess: costs.excess,
                 threshold,
-            };
+            });
             groups.push(Finding {
                 cause,
                 severity: Severity::Misleading,
@@ -170,7 +170,7 @@ pub fn check(
     }
     let found = !proxies.is_empty();
     let finding = Finding {
-        cause: Cause::Proxy { proxies, threshold },
+        cause: Cause::Proxy(crate::Proxies { proxies, threshold }),
         severity: Severity::Misleading,
         predictors,
     };

@@ -102,7 +102,7 @@ fn confirm(
     let large = gap.value >= INVALID.0.max(INVALID.1 * skill_seen.value);
     let multiplied = 100.0 - new.skill.value >= LOSS_RATIO * (100.0 - skill_seen.value);
     let (units, rows) = repeated(&candidate.clusters);
-    let cause = Cause::DependentRows {
+    let cause = Cause::DependentRows(crate::DependentRows {
         key: lab.names(&candidate.key),
         units,
         rows,
@@ -112,7 +112,7 @@ fn confirm(
         skill_new: new.skill,
         gap,
         threshold: MISLEADING,
-    };
+    });
     let severity = if large || multiplied { Severity::Invalid } else { Severity::Misleading };
     Ok(Some((
         gap.value,

@@ -61,11 +61,11 @@ pub fn check(lab: &Lab<'_>) -> Result<(Outcome, Vec<usize>)> {
     let refit = lab.refit_without(&keys)?;
     let severity = if refit.lost.clears(EARNS, 3.0) { Severity::Invalid } else { Severity::Note };
     let skill_with = lab.pilot_score.skill(lab.data);
-    let cause = Cause::Identifier {
+    let cause = Cause::Identifier(crate::Identifier {
         skill_with,
         skill_without: refit.skill,
         lost: refit.lost,
         threshold: EARNS,
-    };
+    });
     Ok((Finding { cause, severity, predictors: lab.names(&keys) }.into(), keys))
 }

@@ -50,7 +50,7 @@ pub fn check(lab: &Lab<'_>) -> Outcome {
     let threshold = GAIN / shares.len() as f64;
     let confirmed =
         Figure { value: gain.value, se: gain.se(lab.data.clusters()) }.clears(threshold, 2.0);
-    let cause = Cause::Imbalance {
+    let cause = Cause::Imbalance(crate::Imbalance {
         class: target.classes[class].clone(),
         share: shares[class],
         recall: before[class],
@@ -59,7 +59,7 @@ pub fn check(lab: &Lab<'_>) -> Outcome {
         recall_at_base_rate: after[class],
         balanced_accuracy_at_base_rate: 1.0 - cost_after.value,
         threshold,
-    };
+    });
     confirmed
         .then_some(Finding { cause, severity: Severity::Misleading, predictors: Vec::new() })
         .into()

@@ -136,14 +136,14 @@ pub fn check(lab: &Lab<'_>, excluded: &[usize]) -> Result<Outcome> {
         {
             let class = class.map(|class| target.classes[class].clone());
             let (when_blank, when_filled) = (outcome.blank, outcome.filled);
-            let cause = Cause::InformativeMissing {
+            let cause = Cause::InformativeMissing(crate::InformativeMissing {
                 rows: column.missing,
                 class,
                 when_blank,
                 when_filled,
                 lost: refit.lost,
                 threshold,
-            };
+            });
             findings.push(Finding {
                 cause,
                 severity: Severity::Misleading,

@@ -28,13 +28,13 @@ pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
         GAIN * lab.material.max(refit.skill.value.min(15.0) / 15.0),
     );
     let better_leaf = refit.forest.settings().min_leaf;
-    let cause = Cause::LeafSize {
+    let cause = Cause::LeafSize(crate::LeafSize {
         better_leaf,
         skill: lab.skill,
         better_skill: refit.skill,
         gain,
         threshold,
-    };
+    });
     Ok(gain
         .clears(threshold, 2.5)
         .then_some(Finding { cause, severity: Severity::Misleading, predictors: Vec::new() })

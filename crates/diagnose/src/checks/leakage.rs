@@ -85,14 +85,14 @@ pub fn check(
             continue;
         }
         let (skill_with, skill_without) = (lab.pilot_score.skill(lab.data), refit.skill);
-        let cause = Cause::Leakage {
+        let cause = Cause::Leakage(crate::Leakage {
             alone,
             gate: gate.filter(|_| by_gate),
             skill_with,
             skill_without,
             lost: refit.lost,
             threshold,
-        };
+        });
         findings.push(Finding { cause, severity, predictors: lab.names(&group) });
         suspects.extend(group);
     }

@@ -64,7 +64,11 @@ pub fn check(lab: &Lab<'_>, associations: &Associations) -> Result<Outcome> {
     }
     let predictors = sets.concat();
     Ok(Finding {
-        cause: Cause::NearDuplicate { sets, pairs: pairs.len(), threshold: NEAR },
+        cause: Cause::NearDuplicate(crate::NearDuplicate {
+            sets,
+            pairs: pairs.len(),
+            threshold: NEAR,
+        }),
         severity: Severity::Note,
         predictors,
     }

@@ -25,7 +25,7 @@ pub fn check(lab: &Lab<'_>, performance: &Performance) -> (Outcome, bool) {
     };
     // OOB predictions of noise vary together, so this figure's error is understated by about a half.
     let orders_rows = ordering.value - chance > 2.0 * Z * ordering.se;
-    let cause = Cause::NoSkill { skill: lab.skill, ordering, orders_rows };
+    let cause = Cause::NoSkill(crate::NoSkill { skill: lab.skill, ordering, orders_rows });
     (Finding { cause, severity: Severity::Invalid, predictors: Vec::new() }.into(), orders_rows)
 }
 

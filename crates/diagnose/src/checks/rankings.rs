@@ -141,7 +141,7 @@ fn find_flip(
     let pairs =
         |count: usize| (1..count).flat_map(|second| (0..second).map(move |first| (first, second)));
     let groups =
-        findings.iter().filter(|finding| matches!(finding.cause, Cause::RedundantGroup { .. }));
+        findings.iter().filter(|finding| matches!(finding.cause, Cause::RedundantGroup(_)));
     let grouped = |(a, b): (usize, usize)| {
         groups.clone().any(|group| {
             [a, b].iter().all(|&own| group.predictors.contains(&lab.name(leaders[own])))

@@ -92,8 +92,13 @@ pub fn check(lab: &Lab<'_>, keys: &[usize]) -> Result<(Outcome, Option<usize>)> 
     let severity = if driver.is_some() { Severity::Misleading } else { Severity::Note };
     let sparse_pair =
         sparse.map(|(first, second, share)| (lab.name(first), lab.name(second), share));
-    let cause =
-        Cause::RareLevels { levels, factors: count, driver, sparse_pair, threshold: RARE.into() };
+    let cause = Cause::RareLevels(crate::RareLevels {
+        levels,
+        factors: count,
+        driver,
+        sparse_pair,
+        threshold: RARE.into(),
+    });
     Ok((Finding { cause, severity, predictors: lab.names(&factors) }.into(), index))
 }
 

@@ -73,12 +73,12 @@ pub fn check(lab: &Lab<'_>, explained: &[usize]) -> Result<Outcome> {
     let (overrated, underrated) =
         (lab.names(&first(over, &overrated)), lab.names(&first(under, &underrated)));
     let predictors = [&overrated[..], &underrated].concat();
-    let cause = Cause::SplitBias {
+    let cause = Cause::SplitBias(crate::SplitBias {
         overrated,
         underrated,
         noise_like_overrated,
         noise_like_underrated,
         threshold: NOISE_RATIO,
-    };
+    });
     Ok(Finding { cause, severity: Severity::Misleading, predictors }.into())
 }

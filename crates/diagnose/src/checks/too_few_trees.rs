@@ -25,12 +25,12 @@ pub fn check(lab: &Lab<'_>, permutation: &Importance) -> Result<Outcome> {
         let threshold = (LOSS_SHARE * (100.0 - lab.skill.value)).clamp(0.1, 1.0);
         let gain = Figure { value: -lost.value, ..lost };
         if gain.clears(threshold, 2.0) {
-            return Ok(finding(Cause::TooFewTrees {
+            return Ok(finding(Cause::TooFewTrees(crate::TooFewTrees {
                 enough_trees,
                 gain: Some(gain),
                 monte_carlo_share: None,
                 threshold,
-            }));
+            })));
         }
     }
     let leading = lab.leaders().into_iter().take(LEADING).map(|index| &permutation.values[index]);
@@ -43,10 +43,10 @@ pub fn check(lab: &Lab<'_>, permutation: &Importance) -> Result<Outcome> {
     // The error falls with the square root of the trees; this many would bring it to a tenth.
     let enough_trees =
         ((trees as f64 * (error / size / 0.1).powi(2)) as usize).next_multiple_of(500);
-    Ok(finding(Cause::TooFewTrees {
+    Ok(finding(Cause::TooFewTrees(crate::TooFewTrees {
         enough_trees,
         gain: None,
         monte_carlo_share: Some(error / size),
         threshold: MONTE_CARLO_SHARE,
-    }))
+    })))
 }

@@ -13,7 +13,7 @@ pub fn check(lab: &Lab<'_>, findings: &[Finding]) -> Outcome {
     let (relied_on, lost, threshold) =
         (&lab.relied_on.figures, &lab.lost.figures, GAP * lab.material);
     let explains = |finding: &&Finding| {
-        finding.severity != Severity::Note || matches!(finding.cause, Cause::Identifier { .. })
+        finding.severity != Severity::Note || matches!(finding.cause, Cause::Identifier(_))
     };
     let is_open = |&index: &usize| {
         !findings
@@ -55,8 +55,10 @@ pub fn check(lab: &Lab<'_>, findings: &[Finding]) -> Outcome {
         relied_on: relied_on[index],
         lost: lost[index],
     };
-    let cause =
-        Cause::Unexplained { disagreements: suspects.iter().map(figures).collect(), threshold };
+    let cause = Cause::Unexplained(crate::Unexplained {
+        disagreements: suspects.iter().map(figures).collect(),
+        threshold,
+    });
     (!suspects.is_empty())
         .then(|| Finding {
             cause,

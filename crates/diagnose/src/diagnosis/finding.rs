@@ -51,126 +51,171 @@ pub struct Finding {
 )]
 #[strum_discriminants(serde(rename_all = "snake_case"), strum(serialize_all = "snake_case"))]
 pub enum Cause {
-    Identifier {
-        skill_with: Figure,
-        skill_without: Figure,
-        lost: Figure,
-        threshold: f64,
-    },
-    /// The first predictor is the suspect, and the others are related to it.
-    Leakage {
-        /// The skill of a forest on the suspect alone, on ranks if the target is a number.
-        alone: f64,
-        gate: Option<Gate>,
-        skill_with: Figure,
-        skill_without: Figure,
-        lost: Figure,
-        threshold: f64,
-    },
-    DependentRows {
-        /// The predictors whose values name a unit. Empty if the units are exact copies.
-        key: Vec<String>,
-        /// Units of two rows or more, and the rows in them.
-        units: usize,
-        rows: usize,
-        /// A class that is copied far more than the others.
-        oversampled: Option<String>,
-        /// Suspects of leakage that both forests were grown without.
-        without: Vec<String>,
-        skill_seen: Figure,
-        skill_new: Figure,
-        gap: Figure,
-        threshold: f64,
-    },
-    NoSkill {
-        skill: Figure,
-        /// AUC, or for numbers the rank correlation of prediction and target.
-        ordering: Figure,
-        /// The forest orders the rows better than chance, so it is its calibration that fails.
-        orders_rows: bool,
-    },
-    LeafSize {
-        better_leaf: usize,
-        skill: Figure,
-        better_skill: Figure,
-        gain: Figure,
-        threshold: f64,
-    },
-    TooFewTrees {
-        enough_trees: usize,
-        /// From a refit with enough trees.
-        gain: Option<Figure>,
-        /// The leading permutation values' Monte Carlo error, as a share of their size.
-        monte_carlo_share: Option<f64>,
-        threshold: f64,
-    },
-    /// All figures are shares of rows.
-    Imbalance {
-        class: String,
-        share: f64,
-        recall: f64,
-        error: f64,
-        balanced_accuracy: f64,
-        /// When each class's probability is judged against its share of the rows.
-        recall_at_base_rate: f64,
-        balanced_accuracy_at_base_rate: f64,
-        threshold: f64,
-    },
-    /// Figures are shares of all impurity.
-    SplitBias {
-        overrated: Vec<String>,
-        underrated: Vec<String>,
-        /// What shuffled copies of the first of each took.
-        noise_like_overrated: f64,
-        noise_like_underrated: f64,
-        threshold: f64,
-    },
-    RedundantGroup {
-        /// For each member.
-        lost_alone: Vec<Figure>,
-        lost_together: Figure,
-        relied_on_together: Figure,
-        /// Lost together, less the sum of what is lost alone.
-        excess: Figure,
-        threshold: f64,
-    },
-    Proxy {
-        proxies: Vec<Proxy>,
-        threshold: f64,
-    },
-    InformativeMissing {
-        rows: usize,
-        /// The class whose share the next two are. Without one they are means.
-        class: Option<String>,
-        when_blank: f64,
-        when_filled: f64,
-        lost: Figure,
-        threshold: f64,
-    },
+    Identifier(Identifier),
+    Leakage(Leakage),
+    DependentRows(DependentRows),
+    NoSkill(NoSkill),
+    LeafSize(LeafSize),
+    TooFewTrees(TooFewTrees),
+    Imbalance(Imbalance),
+    SplitBias(SplitBias),
+    RedundantGroup(RedundantGroup),
+    Proxy(Proxies),
+    InformativeMissing(InformativeMissing),
     LossDependentRanking(Flip),
     SettingDependentRanking(Flip),
-    Unexplained {
-        disagreements: Vec<Disagreement>,
-        threshold: f64,
-    },
-    RareLevels {
-        /// Levels with fewer than `threshold` rows, and the factors that have them.
-        levels: usize,
-        factors: usize,
-        driver: Option<RareDriver>,
-        /// Two factors, and the share of rows in their rare combinations.
-        sparse_pair: Option<(String, String, f64)>,
-        threshold: f64,
-    },
-    Coding {
-        faults: Vec<CodingFault>,
-    },
-    NearDuplicate {
-        /// Predictors that are linked by such pairs.
-        sets: Vec<Vec<String>>,
-        pairs: usize,
-        threshold: f64,
-    },
+    Unexplained(Unexplained),
+    RareLevels(RareLevels),
+    Coding(Coding),
+    NearDuplicate(NearDuplicate),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Identifier {
+    pub skill_with: Figure,
+    pub skill_without: Figure,
+    pub lost: Figure,
+    pub threshold: f64,
+}
+
+/// The first predictor is the suspect, and the others are related to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leakage {
+    /// The skill of a forest on the suspect alone, on ranks if the target is a number.
+    pub alone: f64,
+    pub gate: Option<Gate>,
+    pub skill_with: Figure,
+    pub skill_without: Figure,
+    pub lost: Figure,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DependentRows {
+    /// The predictors whose values name a unit. Empty if the units are exact copies.
+    pub key: Vec<String>,
+    /// Units of two rows or more, and the rows in them.
+    pub units: usize,
+    pub rows: usize,
+    /// A class that is copied far more than the others.
+    pub oversampled: Option<String>,
+    /// Suspects of leakage that both forests were grown without.
+    pub without: Vec<String>,
+    pub skill_seen: Figure,
+    pub skill_new: Figure,
+    pub gap: Figure,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NoSkill {
+    pub skill: Figure,
+    /// AUC, or for numbers the rank correlation of prediction and target.
+    pub ordering: Figure,
+    /// The forest orders the rows better than chance, so it is its calibration that fails.
+    pub orders_rows: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeafSize {
+    pub better_leaf: usize,
+    pub skill: Figure,
+    pub better_skill: Figure,
+    pub gain: Figure,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TooFewTrees {
+    pub enough_trees: usize,
+    /// From a refit with enough trees.
+    pub gain: Option<Figure>,
+    /// The leading permutation values' Monte Carlo error, as a share of their size.
+    pub monte_carlo_share: Option<f64>,
+    pub threshold: f64,
+}
+
+/// All figures are shares of rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Imbalance {
+    pub class: String,
+    pub share: f64,
+    pub recall: f64,
+    pub error: f64,
+    pub balanced_accuracy: f64,
+    /// When each class's probability is judged against its share of the rows.
+    pub recall_at_base_rate: f64,
+    pub balanced_accuracy_at_base_rate: f64,
+    pub threshold: f64,
+}
+
+/// Figures are shares of all impurity.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SplitBias {
+    pub overrated: Vec<String>,
+    pub underrated: Vec<String>,
+    /// What shuffled copies of the first of each took.
+    pub noise_like_overrated: f64,
+    pub noise_like_underrated: f64,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RedundantGroup {
+    /// For each member.
+    pub lost_alone: Vec<Figure>,
+    pub lost_together: Figure,
+    pub relied_on_together: Figure,
+    /// Lost together, less the sum of what is lost alone.
+    pub excess: Figure,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proxies {
+    pub proxies: Vec<Proxy>,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InformativeMissing {
+    pub rows: usize,
+    /// The class whose share the next two are. Without one they are means.
+    pub class: Option<String>,
+    pub when_blank: f64,
+    pub when_filled: f64,
+    pub lost: Figure,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unexplained {
+    pub disagreements: Vec<Disagreement>,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RareLevels {
+    /// Levels with fewer than `threshold` rows, and the factors that have them.
+    pub levels: usize,
+    pub factors: usize,
+    pub driver: Option<RareDriver>,
+    /// Two factors, and the share of rows in their rare combinations.
+    pub sparse_pair: Option<(String, String, f64)>,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Coding {
+    pub faults: Vec<CodingFault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NearDuplicate {
+    /// Predictors that are linked by such pairs.
+    pub sets: Vec<Vec<String>>,
+    pub pairs: usize,
+    pub threshold: f64,
 }
 
 /// One value of a predictor that goes with one value of the target.

@@ -21,7 +21,17 @@ impl Dot {
         Self { label: label.into(), figures: vec![Some(figure)], hollow: false }
     }
 
-    /// Without an error bar.
+    /// Makes a row with a figure in each of two series.
+    pub fn pair(label: impl Into<String>, first: Figure, second: Figure) -> Self {
+        Self { label: label.into(), figures: vec![Some(first), Some(second)], hollow: false }
+    }
+
+    /// Makes a row that shows a share as a percentage, with no error bar.
+    pub fn percent(label: impl Into<String>, share: f64) -> Self {
+        Self::exact(label, 100.0 * share)
+    }
+
+    /// Makes a row with no error bar.
     pub fn exact(label: impl Into<String>, value: f64) -> Self {
         Self::new(label, Figure { value, se: 0.0 })
     }

@@ -18,6 +18,8 @@ pub use self::slope::slope;
 use crate::safe::shortened;
 
 pub const STYLE: &str = include_str!("chart.css");
+/// The note under a chart that has error bars.
+pub const ERROR_BARS: &str = "Bars are ±1 standard error.";
 const WIDTH: f64 = 360.0;
 const MARGIN: f64 = 8.0;
 const LINE: f64 = 15.0;

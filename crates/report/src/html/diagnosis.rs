@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use silvics_diagnose::Results;
 
 use super::{cards, classed_table, importance, method, page, performance, typeset, verdict};
+use crate::checks::wording;
 use crate::names::name;
 use crate::overview;
-use crate::prose::findings::wording;
-use crate::prose::verdict::{LIMIT, Standing, conclusion, findings, summary};
+use crate::prose::verdict::{LIMIT, Standing, conclusion, summary};
 use crate::prose::{capitalised, heading};
 use crate::tables;
 
@@ -35,10 +35,10 @@ fn opening(results: &Results, lines: &[overview::Line<'_>]) -> Markup {
         p.note { (capitalised(&heading::data_line(results))) ". " (heading::settings_line(results)) "." }
         @for caution in heading::cautions(results) { p.note { (caution) } }
         (verdict(standing.title(), &summary(results), standing.is_provisional()))
-        @if findings(results).is_empty() { p { "No check found anything material." } }
+        @if results.findings().is_empty() { p { "No check found anything material." } }
         ol {
-            @for (finding, number) in findings(results).iter().zip(1..) {
-                li { (cards::tag(finding)) " " (typeset(wording(finding, results).claim.trim_end_matches(':'))) " " a.save href={ "#finding-" (number) } { "Evidence" } }
+            @for (finding, number) in results.findings().iter().zip(1..) {
+                li { (cards::tag(finding)) " " (typeset(wording(finding, results).headline())) " " a.save href={ "#finding-" (number) } { "Evidence" } }
             }
         }
         (classed_table(&tables::overview(results, lines, usize::MAX), "overview"))

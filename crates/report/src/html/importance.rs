@@ -8,8 +8,8 @@ use crate::chart::{Dot, Dots, Plot, Point, Series, Style, figure, slope};
 use crate::names::{cost_name, loss_name, name, question, short_label, unit};
 use crate::numbers::{MISSING, count, counted, significant};
 use crate::overview::{Line, in_points};
-use crate::prose::verdict::{Standing, findings, lead};
-use crate::prose::{bare, some_names, some_of, with_error};
+use crate::prose::verdict::Standing;
+use crate::prose::{some_names, some_of, with_error, without_error};
 use crate::tables::{LABEL_WIDTH, Table, row};
 
 /// Ranks are drawn as disagreeing from this many places apart.
@@ -83,7 +83,7 @@ fn disagreement(results: &Results, lines: &[Line<'_>], measure: Measure) -> Mark
     let ranks = |line: &Line<'_>| {
         Some((
             line.value.predictors.join(""),
-            [lead(results, measure)?.values.get(line.index)?.rank?, line.value.rank?],
+            [results.leading(measure)?.values.get(line.index)?.rank?, line.value.rank?],
         ))
     };
     let flagged = lines.iter().filter(|line| !line.see.is_empty()).filter_map(ranks);
@@ -110,7 +110,7 @@ pub fn groups(results: &Results) -> Markup {
     let rows = diagnosis.groups.iter().filter_map(|group| {
         let (leader, others) = group.predictors.split_first()?;
         let joint = |measure| {
-            let entry = lead(results, measure)?;
+            let entry = results.leading(measure)?;
             let is_it = |value: &silvics_diagnose::Value| {
                 value.predictors.len() == group.predictors.len()
                     && group.predictors.iter().all(|own| value.predictors.contains(own))
@@ -121,7 +121,7 @@ pub fn groups(results: &Results) -> Markup {
             .iter()
             .zip(group.association.iter().skip(1))
             .map(|(other, strength)| format!("{} ({strength:.2})", name(other)));
-        let confirmed = findings(results).iter().zip(1..).find(|(finding, _)| {
+        let confirmed = results.findings().iter().zip(1..).find(|(finding, _)| {
             finding.severity != Severity::Note && finding.predictors == group.predictors
         });
         let [relied_on, lost] = [Measure::Permutation, Measure::DropColumn]
@@ -159,7 +159,7 @@ pub fn sensitivity(results: &Results) -> Markup {
                 format!(
                     "{} ({})",
                     1 + ranking.values.iter().filter(|other| other.value > own.value).count(),
-                    bare(*own)
+                    without_error(*own)
                 )
             };
             ranking.values.get(place).map(rank).unwrap_or_default()

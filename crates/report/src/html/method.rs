@@ -1,62 +1,15 @@
 //! What was checked, what the figures mean, and how to get them again.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Check, Measure, Results};
+use silvics_diagnose::{Measure, Results};
 
 use super::classed_table;
+use crate::checks;
 use crate::names::question;
 use crate::numbers::counted;
-use crate::prose::findings::topic;
 use crate::prose::verdict::economies;
 use crate::prose::{command, heading};
 use crate::tables::{Table, row};
-
-/// What makes a check fire.
-fn rule(check: Check) -> &'static str {
-    match check {
-        Check::Identifier => {
-            "A column with a new name or serial number in nearly every row; invalid if a refit without it loses 2 points."
-        }
-        Check::Leakage => {
-            "Skill of 95 from one column alone, or one of its values that goes with one outcome, confirmed by a refit without it."
-        }
-        Check::DependentRows => {
-            "Skill is 2 points lower when whole units are sampled than when random sets of rows are."
-        }
-        Check::NoSkill => "Skill is not above zero by a one-sided test at 5%.",
-        Check::LeafSize => "A refit with the leaf size chosen by OOB loss gains materially.",
-        Check::TooFewTrees => {
-            "More trees gain materially, or Monte Carlo error exceeds a quarter of the leading values."
-        }
-        Check::Imbalance => {
-            "Under half of a rare class is found, and a cut at its base rate does better."
-        }
-        Check::SplitBias => {
-            "Impurity misranks two predictors, and shuffled copies of them show the same bias."
-        }
-        Check::RedundantGroup => {
-            "Dropping related predictors together costs 1.4 times the sum of dropping each."
-        }
-        Check::Proxy => {
-            "Shuffling a predictor costs materially, dropping it does not, and related ones take over."
-        }
-        Check::InformativeMissing => {
-            "Filling the blanks at random costs skill, and biases the predictions for those rows."
-        }
-        Check::LossDependentRanking => {
-            "Each of two predictors leads the other by 2.5 standard errors under some loss."
-        }
-        Check::SettingDependentRanking => "The same, at a third and at three times the usual mtry.",
-        Check::Unexplained => "Two measures differ threefold, and no finding accounts for it.",
-        Check::RareLevels => {
-            "Levels or combinations with under 5 rows; misleading if pooling them lowers a factor's impurity by a quarter."
-        }
-        Check::Coding => {
-            "A repeated value far from the rest, two spellings of a level, or numbers that gain when read as levels."
-        }
-        Check::NearDuplicate => "Two predictors share 90% of their variation.",
-    }
-}
 
 fn definition(measure: Measure) -> &'static str {
     match measure {
@@ -91,7 +44,8 @@ pub fn section(results: &Results) -> Markup {
             (None, 0) => "passed".into(),
             (None, findings) => counted(findings, "finding"),
         };
-        row![topic(result.check), outcome, rule(result.check)]
+        let check = checks::describe(result.check);
+        row![check.topic, outcome, check.rule]
     });
     let mut measures: Vec<Measure> = results.importance.iter().map(|entry| entry.measure).collect();
     measures.dedup();

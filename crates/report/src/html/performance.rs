@@ -1,48 +1,25 @@
 //! Whether the OOB estimate can be trusted, and how good the predictions are.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Calibration, Cause, Figure, Loss, Results, Severity};
+use silvics_diagnose::{Calibration, Check, Figure, Finding, Results, Severity};
 
 use super::{table, typeset};
 use crate::chart::{Dot, Dots, Plot, Point, Series, Style, figure};
-use crate::names::{loss_name, name};
+use crate::checks;
+use crate::names::{loss_name, name, skill_unit};
 use crate::numbers::percent;
-use crate::prose::verdict::findings;
 use crate::tables;
 
-pub fn skill_unit(results: &Results) -> String {
-    format!("skill, % of a constant's {}", loss_name(Loss::default_for(results.data.task)))
-}
-
 pub fn trust(results: &Results) -> Markup {
-    let metric = results.performance.get(&Loss::default_for(results.data.task));
+    let metric = results.performance.get(&results.main_loss());
     let Some((skill, se)) = metric.and_then(|metric| metric.skill.zip(metric.skill_se)) else {
         return html! {};
     };
-    let mut steps: Vec<(u8, Dot)> = Vec::new();
-    for finding in findings(results).iter().filter(|finding| finding.severity != Severity::Note) {
-        steps.extend(match &finding.cause {
-            Cause::Identifier { skill_without, .. } => {
-                Some((0, Dot::new("without identifiers", *skill_without)))
-            }
-            Cause::Leakage { skill_without, .. } => Some((
-                1,
-                Dot::new(format!("without {}", finding.predictors.join(", ")), *skill_without),
-            )),
-            Cause::DependentRows { skill_new, without, .. } => Some((
-                2,
-                Dot::new(
-                    if without.is_empty() { "on new units" } else { "and on new units" },
-                    *skill_new,
-                ),
-            )),
-            Cause::LeafSize { better_leaf, better_skill, .. } => {
-                Some((3, Dot::new(format!("with leaves of {better_leaf}"), *better_skill)))
-            }
-            _ => None,
-        });
-    }
-    steps.sort_by_key(|&(order, _)| order);
+    let mut faults: Vec<&Finding> =
+        results.findings().iter().filter(|finding| finding.severity != Severity::Note).collect();
+    faults.sort_by_key(|finding| Check::from(&finding.cause));
+    let steps: Vec<Dot> =
+        faults.iter().filter_map(|finding| checks::corrected_skill(finding, results)).collect();
     let story = match steps.len() {
         0 => {
             "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show."
@@ -53,7 +30,7 @@ pub fn trust(results: &Results) -> Markup {
     };
     let rungs = [Dot::new("as fitted", Figure { value: 100.0 * skill, se: 100.0 * se })]
         .into_iter()
-        .chain(steps.into_iter().map(|(_, dot)| dot));
+        .chain(steps);
     html! {
         h2 { "Can the OOB estimate be trusted?" }
         p { (story) }
@@ -64,7 +41,7 @@ pub fn trust(results: &Results) -> Markup {
 pub fn section(results: &Results) -> Markup {
     let calibration =
         results.diagnosis.as_ref().and_then(|diagnosis| diagnosis.calibration.as_ref());
-    let loss = loss_name(Loss::default_for(results.data.task));
+    let loss = loss_name(results.main_loss());
     let curve =
         results.oob.by_trees.iter().filter_map(|point| Some((point.trees as f64, point.value?)));
     let by_trees = Plot::new("trees", format!("OOB {loss}"), [Series::new("", Style::Line, curve)])

@@ -2,7 +2,6 @@
 
 pub mod command;
 pub mod comparison;
-pub mod findings;
 pub mod heading;
 pub mod verdict;
 
@@ -38,7 +37,7 @@ pub fn agree<'a, T>(subjects: &[T], one: &'a str, several: &'a str) -> &'a str {
 }
 
 /// Skill points without their error.
-pub fn bare(figure: Figure) -> String {
+pub fn without_error(figure: Figure) -> String {
     points(figure.value / 100.0)
 }
 

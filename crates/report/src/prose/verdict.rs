@@ -1,11 +1,9 @@
 //! The verdict, what was checked, and a conclusion to paste into a report.
 
-use silvics_diagnose::{
-    Cause, Check, CheckResult, Finding, Importance, Loss, Measure, Results, Severity, Value,
-};
+use silvics_diagnose::{Cause, CheckResult, Finding, Loss, Measure, Results, Severity, Value};
 
-use super::findings::{topic, wording};
-use super::{agree, bare, capitalised, joined, rough_percent, some_of};
+use super::{agree, capitalised, joined, rough_percent, some_of};
+use crate::checks::{describe, describe_check_of, wording};
 use crate::names::{label, loss_name, name};
 use crate::numbers::{count, counted, figure, percent, points, points_with_error, significant};
 
@@ -26,28 +24,16 @@ pub enum Standing {
     Useful,
 }
 
-pub fn findings(results: &Results) -> &[Finding] {
-    results.findings.as_deref().unwrap_or_default()
-}
-
-/// The entry of `measure` under the leading loss.
-pub fn lead(results: &Results, measure: Measure) -> Option<&Importance> {
-    results.importance.iter().find(|entry| entry.measure == measure)
-}
-
 impl Standing {
     pub fn of(results: &Results) -> Self {
         let mut invalid =
-            findings(results).iter().filter(|finding| finding.severity == Severity::Invalid);
+            results.findings().iter().filter(|finding| finding.severity == Severity::Invalid);
         match (
-            results
-                .performance
-                .get(&Loss::default_for(results.data.task))
-                .and_then(|metric| metric.skill),
+            results.performance.get(&results.main_loss()).and_then(|metric| metric.skill),
             invalid.next(),
         ) {
             (None, _) => Self::NoEstimate,
-            (_, Some(Finding { cause: Cause::NoSkill { .. }, .. })) => Self::NoSkill,
+            (_, Some(Finding { cause: Cause::NoSkill(_), .. })) => Self::NoSkill,
             (_, Some(_)) => Self::Invalid,
             (Some(skill), None) if 100.0 * skill < WEAK => Self::Weak,
             _ => Self::Useful,
@@ -72,7 +58,7 @@ impl Standing {
 
 /// "Brier score 0.140 against 0.202 for a constant: skill 30.8 +-1.2".
 fn loss_phrase(results: &Results) -> String {
-    let loss = Loss::default_for(results.data.task);
+    let loss = results.main_loss();
     let Some((metric, skill)) =
         results.performance.get(&loss).and_then(|metric| Some((metric, metric.skill?)))
     else {
@@ -88,7 +74,7 @@ fn loss_phrase(results: &Results) -> String {
 
 /// The sentences that follow the verdict's title.
 pub fn summary(results: &Results) -> Vec<String> {
-    let numbered = || findings(results).iter().zip(1..);
+    let numbered = || results.findings().iter().zip(1..);
     match Standing::of(results) {
         Standing::NoEstimate => {
             let reason = results.performance.values().find_map(|metric| metric.reason.as_deref());
@@ -109,9 +95,8 @@ pub fn summary(results: &Results) -> Vec<String> {
         standing => {
             let mut sentences = vec![format!("Out-of-bag {}.", loss_phrase(results))];
             sentences.extend(other_metrics(results));
-            let doubts = numbered().filter(|(finding, _)| {
-                matches!(finding.cause, Cause::Leakage { .. } | Cause::DependentRows { .. })
-            });
+            let doubts =
+                numbered().filter(|(finding, _)| describe_check_of(finding).casts_doubt_on_skill);
             sentences.extend(
                 doubts
                     .take(1)
@@ -170,7 +155,7 @@ fn other_metrics(results: &Results) -> Vec<String> {
 /// The predictors that the forest relies on, in tiers whose members cannot be told apart.
 fn tiers(results: &Results) -> Vec<Vec<&Value>> {
     let (Some(entry), Some(material)) = (
-        lead(results, Measure::Permutation),
+        results.leading(Measure::Permutation),
         results.diagnosis.as_ref().and_then(|own| own.material),
     ) else {
         return Vec::new();
@@ -199,7 +184,8 @@ fn reliance(results: &Results) -> Option<String> {
     let named =
         |tier: &Vec<&Value>| some_of(tier.iter().map(|value| name(&label(value))), MAX_NAMED - 2);
     let Some(first) = tiers.first() else {
-        return lead(results, Measure::Permutation)
+        return results
+            .leading(Measure::Permutation)
             .map(|_| "No single predictor stands out from the noise.".into());
     };
     let tied = if first.len() > 1 { " (tied)" } else { "" };
@@ -220,12 +206,14 @@ pub fn checked(results: &Results) -> Vec<String> {
         checks(results)
             .iter()
             .filter(|check| keep(check))
-            .map(|check| topic(check.check))
+            .map(|check| describe(check.check).topic)
             .collect::<Vec<_>>()
             .join(", ")
     };
     let passed = topics(&|check| {
-        check.findings == 0 && check.skipped.is_none() && check.check != Check::Unexplained
+        check.findings == 0
+            && check.skipped.is_none()
+            && describe(check.check).is_listed_when_passed
     });
     let mut sentences: Vec<String> = (!passed.is_empty())
         .then(|| format!("Checked, nothing material: {passed}."))
@@ -260,8 +248,7 @@ pub fn economies(results: &Results) -> Option<String> {
 
 /// One paragraph that claims no more than the results show.
 pub fn conclusion(results: &Results) -> String {
-    let (data, standing, loss) =
-        (&results.data, Standing::of(results), Loss::default_for(results.data.task));
+    let (data, standing, loss) = (&results.data, Standing::of(results), results.main_loss());
     let mut sentences = vec![format!(
         "A random forest of {} was fitted to {} to predict {} from {}.",
         counted(results.settings.forest.trees, "tree"),
@@ -283,18 +270,9 @@ pub fn conclusion(results: &Results) -> String {
         if skill < 0.0 { "higher" } else { "lower" },
         points(metric.skill_se.unwrap_or(0.0))
     ));
-    let claim = |finding: &Finding| match &finding.cause {
-        Cause::DependentRows { skill_seen, skill_new, .. } => {
-            format!(
-                "The rows are not independent: skill was {} on units already seen, but {} on new units.",
-                bare(*skill_seen),
-                bare(*skill_new)
-            )
-        }
-        _ => wording(finding, results).claim,
-    };
+    let claim = |finding: &Finding| wording(finding, results).conclusion;
     let with = |severity| {
-        findings(results).iter().filter(move |finding| finding.severity == severity).map(claim)
+        results.findings().iter().filter(move |finding| finding.severity == severity).map(claim)
     };
     if standing == Standing::Invalid {
         sentences.push("This figure should not be taken as the performance on new data.".into());
@@ -302,7 +280,7 @@ pub fn conclusion(results: &Results) -> String {
     sentences.extend(with(Severity::Invalid));
     match (
         standing.is_provisional(),
-        lead(results, Measure::Permutation).and_then(|entry| entry.loss),
+        results.leading(Measure::Permutation).and_then(|entry| entry.loss),
         reliance(results),
     ) {
         (false, Some(loss), Some(reliance)) => {

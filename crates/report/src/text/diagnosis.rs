@@ -1,15 +1,13 @@
 //! The first screen of a diagnosis: verdict, findings, one table, and what was checked.
 
-use silvics_diagnose::{Check, Measure, Results};
+use silvics_diagnose::{Measure, Results};
 
 use super::page::Page;
 use super::{headed, importance, performance};
+use crate::checks::{describe_check_of, wording};
 use crate::numbers::counted;
 use crate::prose::command;
-use crate::prose::findings::{topic, wording};
-use crate::prose::verdict::{
-    LIMIT, Standing, checked, conclusion, economies, findings, lead, summary,
-};
+use crate::prose::verdict::{LIMIT, Standing, checked, conclusion, economies, summary};
 use crate::{overview, tables};
 
 const MAX_LINES: usize = 50;
@@ -29,7 +27,7 @@ pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
     // What the user asked for beyond the defaults follows the screen.
     let is_on_screen = |entry: &&silvics_diagnose::Importance| {
         entry.measure.is_diagnosed()
-            && lead(results, entry.measure).is_some_and(|first| first.loss == entry.loss)
+            && results.leading(entry.measure).is_some_and(|first| first.loss == entry.loss)
             && entry.values.iter().all(|value| value.by_class.is_empty())
     };
     for entry in results.importance.iter().filter(|entry| {
@@ -50,7 +48,7 @@ pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
 
 fn screen(results: &Results, title: &str, (shown, rows): (usize, usize)) -> Page {
     let (mut page, standing, findings) =
-        (headed(results, title), Standing::of(results), findings(results));
+        (headed(results, title), Standing::of(results), results.findings());
     page.paragraph(&format!("{}. {}", standing.title().to_uppercase(), summary(results).join(" ")));
     page.gap();
     for (finding, number) in findings.iter().zip(1..).take(shown) {
@@ -61,7 +59,7 @@ fn screen(results: &Results, title: &str, (shown, rows): (usize, usize)) -> Page
     }
     if let Some(rest) = findings.get(shown..).filter(|rest| !rest.is_empty()) {
         let mut topics: Vec<&str> =
-            rest.iter().map(|finding| topic(Check::from(&finding.cause))).collect();
+            rest.iter().map(|finding| describe_check_of(finding).topic).collect();
         topics.dedup();
         page.paragraph(&format!(
             "{} with --all: {}.",

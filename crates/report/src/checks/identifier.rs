@@ -1,0 +1,56 @@
+//! The words and chart for a predictor that is a key or a row number.
+
+use maud::Markup;
+use silvics_diagnose::{Identifier, Severity};
+
+use super::{CheckReport, Context, Wording, charts};
+use crate::chart::Dot;
+use crate::prose::{agree, with_error, without_error};
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = Identifier;
+
+    const TOPIC: &str = "identifiers";
+
+    fn rule() -> String {
+        "A column with a new name or serial number in nearly every row; invalid if a refit without it loses 2 points.".into()
+    }
+
+    fn wording(found: &Identifier, context: &Context<'_>) -> Wording {
+        let names = context.named_predictors();
+        let looks = agree(
+            context.predictors(),
+            "looks like a key or a row number",
+            "look like keys or row numbers",
+        );
+        let it = agree(context.predictors(), "it", "them");
+        let wording = if context.finding.severity == Severity::Invalid {
+            Wording::new(
+                format!("{names} {looks}, yet the forest predicts from {it}."),
+                format!(
+                    "Without {it} skill falls from {} to {}. Was the file sorted by the target, or in time?",
+                    without_error(found.skill_with),
+                    without_error(found.skill_without)
+                ),
+                format!("Unless new rows will follow the same pattern, leave {it} out."),
+            )
+        } else {
+            Wording::new(
+                format!("{names} {looks}."),
+                format!("A refit without {it} loses {}.", with_error(found.lost)),
+                format!("Leave {it} out."),
+            )
+        };
+        wording.with_predictors_dropped(context)
+    }
+
+    fn chart(found: &Identifier, context: &Context<'_>) -> Markup {
+        charts::skill_with_and_without(found.skill_with, found.skill_without, context)
+    }
+
+    fn corrected_skill(found: &Identifier, _: &Context<'_>) -> Option<Dot> {
+        Some(Dot::new("without identifiers", found.skill_without))
+    }
+}

@@ -1,0 +1,57 @@
+//! The words and chart for a rare class that the forest seldom predicts.
+
+use maud::Markup;
+use silvics_diagnose::Imbalance;
+
+use super::{CheckReport, Context, Wording, charts};
+use crate::chart::Dot;
+use crate::names::name;
+use crate::numbers::{percent, significant};
+use crate::prose::rough_percent;
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = Imbalance;
+
+    const TOPIC: &str = "imbalance";
+
+    fn rule() -> String {
+        "Under half of a rare class is found, and a cut at its base rate does better.".into()
+    }
+
+    fn wording(found: &Imbalance, context: &Context<'_>) -> Wording {
+        let claim = format!(
+            "The error of {} hides a missed class: the forest finds {} of {} ({} of the rows).",
+            percent(found.error),
+            rough_percent(found.recall),
+            name(&found.class),
+            percent(found.share)
+        );
+        let better_rule = if context.results.oob.classes.len() == 2 {
+            format!("A cut at {}", significant(found.share, 2))
+        } else {
+            "Judging each class against its base rate".into()
+        };
+        let evidence = format!(
+            "{better_rule} finds {}, and takes balanced accuracy from {:.2} to {:.2}.",
+            rough_percent(found.recall_at_base_rate),
+            found.balanced_accuracy,
+            found.balanced_accuracy_at_base_rate
+        );
+        Wording::new(
+            claim,
+            evidence,
+            "Choose the cut from what each mistake costs, and do not quote accuracy.",
+        )
+    }
+
+    fn chart(found: &Imbalance, _: &Context<'_>) -> Markup {
+        let unit = format!("% of {} found", name(&found.class));
+        let rows = [
+            Dot::percent("most probable class", found.recall),
+            Dot::percent("against base rates", found.recall_at_base_rate),
+        ];
+        charts::exact_values("Recall of the missed class", &unit, rows)
+    }
+}

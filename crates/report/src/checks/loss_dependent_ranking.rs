@@ -1,0 +1,34 @@
+//! The words and chart for two predictors whose order depends on the loss.
+
+use maud::Markup;
+use silvics_diagnose::Flip;
+
+use super::{CheckReport, Context, Wording, flip};
+use crate::names::loss_name;
+use crate::prose::command::Change;
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = Flip;
+
+    const TOPIC: &str = "ranks by loss";
+
+    fn rule() -> String {
+        "Each of two predictors leads the other by 2.5 standard errors under some loss.".into()
+    }
+
+    fn wording(found: &Flip, context: &Context<'_>) -> Wording {
+        let losses = found.rankings.iter().map(|ranking| ranking.loss).collect();
+        Wording::new(
+            format!("The order of {} depends on the loss.", context.named_predictors()),
+            flip::evidence(found, context, |ranking| format!("by {}", loss_name(ranking.loss))),
+            "Rank by the loss that matches the objective.",
+        )
+        .with_remedy(Change::Loss(losses))
+    }
+
+    fn chart(found: &Flip, context: &Context<'_>) -> Markup {
+        flip::chart(found, context, |ranking| loss_name(ranking.loss).into())
+    }
+}

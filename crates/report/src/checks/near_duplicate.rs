@@ -1,0 +1,46 @@
+//! The words for predictors that are nearly one thing. The finding is a list, so it has no chart.
+
+use maud::{Markup, html};
+use silvics_diagnose::NearDuplicate;
+
+use super::{CheckReport, Context, Wording};
+use crate::names::name;
+use crate::numbers::counted;
+use crate::prose::some_of;
+
+/// The message names this many sets, and this many members of each.
+const MAX_NAMED: usize = 3;
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = NearDuplicate;
+
+    const TOPIC: &str = "near-duplicates";
+
+    fn rule() -> String {
+        "Two predictors share 90% of their variation.".into()
+    }
+
+    fn wording(found: &NearDuplicate, _: &Context<'_>) -> Wording {
+        let sets = found.sets.iter().map(|set| set_name(set));
+        Wording::new(
+            format!("{} of near-duplicates:", counted(found.pairs, "pair")),
+            format!("{}.", some_of(sets, MAX_NAMED)),
+            "Each shares its importance with its twin.",
+        )
+    }
+
+    fn chart(_: &NearDuplicate, _: &Context<'_>) -> Markup {
+        html! {}
+    }
+}
+
+/// Joins the members of a set with slashes, as in "a/b/c/2 more".
+fn set_name(set: &[String]) -> String {
+    let mut parts: Vec<String> = set.iter().take(MAX_NAMED).map(|member| name(member)).collect();
+    if set.len() > MAX_NAMED {
+        parts.push(format!("{} more", set.len() - MAX_NAMED));
+    }
+    parts.join("/")
+}

@@ -1,0 +1,53 @@
+//! The words and chart for predictors that the forest relies on, but can do without.
+
+use maud::Markup;
+use silvics_diagnose::{Proxies, Proxy};
+
+use super::{CheckReport, Context, Wording, charts};
+use crate::chart::Dot;
+use crate::names::name;
+use crate::prose::{agree, some_names, with_error, without_error};
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = Proxies;
+
+    const TOPIC: &str = "proxies";
+
+    fn rule() -> String {
+        "Shuffling a predictor costs materially, dropping it does not, and related ones take over."
+            .into()
+    }
+
+    fn wording(found: &Proxies, _: &Context<'_>) -> Wording {
+        let names: Vec<String> =
+            found.proxies.iter().map(|proxy| proxy.predictor.clone()).collect();
+        let claim = format!(
+            "{} {} relied on, yet replaceable.",
+            some_names(&names, 3),
+            agree(&names, "is", "are")
+        );
+        let sentence = |proxy: &Proxy| {
+            let subject = if names.len() == 1 { "it".into() } else { name(&proxy.predictor) };
+            format!(
+                "Shuffling {subject} costs {}, dropping it {}: {} {} in.",
+                without_error(proxy.relied_on),
+                with_error(proxy.lost),
+                some_names(&proxy.stand_ins, 2),
+                agree(&proxy.stand_ins, "stands", "stand")
+            )
+        };
+        let evidence: Vec<String> = found.proxies.iter().take(2).map(sentence).collect();
+        Wording::new(
+            claim,
+            evidence.join(" "),
+            "Do not read that reliance as information of its own.",
+        )
+    }
+
+    fn chart(found: &Proxies, _: &Context<'_>) -> Markup {
+        let row = |proxy: &Proxy| Dot::pair(&proxy.predictor, proxy.relied_on, proxy.lost);
+        charts::shuffled_against_dropped(found.proxies.iter().map(row))
+    }
+}

@@ -1,0 +1,51 @@
+//! The words and chart for measures that disagree when no other finding says why.
+
+use maud::Markup;
+use silvics_diagnose::{Disagreement, Unexplained};
+
+use super::{CheckReport, Context, Wording, charts};
+use crate::chart::Dot;
+use crate::names::name;
+use crate::numbers::percent;
+use crate::prose::with_error;
+
+pub struct Report;
+
+impl CheckReport for Report {
+    type Figures = Unexplained;
+
+    const TOPIC: &str = "other disagreements";
+    const IS_LISTED_WHEN_PASSED: bool = false;
+
+    fn rule() -> String {
+        "Two measures differ threefold, and no finding accounts for it.".into()
+    }
+
+    fn wording(found: &Unexplained, context: &Context<'_>) -> Wording {
+        let sentence = |disagreement: &Disagreement| {
+            format!(
+                "{} has {} of impurity; shuffling it costs {}, and dropping it {}.",
+                name(&disagreement.predictor),
+                percent(disagreement.impurity),
+                with_error(disagreement.relied_on),
+                with_error(disagreement.lost)
+            )
+        };
+        let evidence: Vec<String> = found.disagreements.iter().take(2).map(sentence).collect();
+        Wording::new(
+            format!(
+                "The measures disagree on {}, and no experiment confirmed why.",
+                context.named_predictors()
+            ),
+            evidence.join(" "),
+            "Name the measure whenever you quote a rank.",
+        )
+    }
+
+    fn chart(found: &Unexplained, _: &Context<'_>) -> Markup {
+        let row = |disagreement: &Disagreement| {
+            Dot::pair(&disagreement.predictor, disagreement.relied_on, disagreement.lost)
+        };
+        charts::shuffled_against_dropped(found.disagreements.iter().map(row))
+    }
+}
