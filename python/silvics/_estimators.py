@@ -136,7 +136,7 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
         self.forest_.threads = self._threads()
         return self.forest_._predict(self._predictors(x, reset=False), exposure)
 
-    def importance(self, measure: Any = "permutation", **options: Any) -> Any:
+    def importance(self, measure: Any = None, **options: Any) -> Any:
         """A table of one measure or several, from the OOB rows of the training data."""
         check_is_fitted(self)
         return self.forest_.importance(measure, **options).importance

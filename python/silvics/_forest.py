@@ -134,8 +134,8 @@ class Forest(Model):
         """OOB performance."""
         return self._examine("fit", {})
 
-    def importance(self, measure: Any = "permutation", **options: Any) -> Results:
-        """One measure or several. `options` are `loss`, `group`, `repeats` and the like."""
+    def importance(self, measure: Any = None, **options: Any) -> Results:
+        """One measure or several, by default permutation. `options` are `loss` and the like."""
         return self._examine("importance", {"measure": measure, **options})
 
     def diagnose(self, **options: Any) -> Results:

@@ -67,7 +67,7 @@ silvics_forest <- function(x = formula, data = NULL, ..., y = NULL, formula = NU
   as_forest(new_handle(prepared), prepared$recipe)
 }
 
-silvics_importance <- function(forest, measure = "permutation", ...) {
+silvics_importance <- function(forest, measure = NULL, ...) {
   if (!inherits(forest, "silvics_model")) {
     refuse("give a forest fitted with silvics_forest()")
   }

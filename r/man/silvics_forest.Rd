@@ -11,7 +11,7 @@ A forest holds its training data, which the importance measures need, and surviv
 }
 \usage{
 silvics_forest(x = formula, data = NULL, ..., y = NULL, formula = NULL)
-silvics_importance(forest, measure = "permutation", ...)
+silvics_importance(forest, measure = NULL, ...)
 \method{predict}{silvics_model}(object, newdata = NULL, type = c("response", "prob", "rate"),
   threads = NULL, ...)
 silvics_save(forest, file)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use silvics_diagnose::{Group, ImportanceOptions, Loss, Measure, SweepOptions};
+use silvics_diagnose::{Group, ImportanceOptions, Loss, Measure, ReadingOptions, SweepOptions};
 use silvics_forest::{Error, Like, Options, Roles, Task};
 use silvics_ingest::{DateOrder, Decimal, ReadOptions};
 
@@ -306,6 +306,20 @@ impl FileArguments {
             blanks: (!self.blank.is_empty()).then(|| flatten(&self.blank)),
             sheet: self.sheet.clone(),
             ..ReadOptions::default()
+        }
+    }
+
+    /// The options as a result stores them.
+    pub fn as_given(&self) -> ReadingOptions {
+        let options = self.options();
+        ReadingOptions {
+            separator: options.separator.map(char::from),
+            encoding: options.encoding,
+            decimal: options.decimal.map(|mark| mark.to_string()),
+            date_order: options.date_order.map(|order| order.to_string()),
+            header_line: options.header_line,
+            sheet: options.sheet,
+            blank: options.blanks,
         }
     }
 

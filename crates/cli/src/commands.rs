@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use silvics_diagnose::{
-    ColumnSummary, Comparison, ImportanceOptions, Results, RowPredictions, Sweep,
+    ColumnSummary, Comparison, ImportanceOptions, Request, Results, RowPredictions, Sweep,
 };
 use silvics_forest::{Dataset, Forest, Model, Options, Runtime};
 use silvics_ingest::ReadOptions;
@@ -36,7 +36,7 @@ fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -
         &[&job.data],
         &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat(),
     )?;
-    let (forest, results) = analyse(job, true, |forest, runtime| {
+    let (forest, results) = analyse(job, measures.options(), true, |forest, runtime| {
         Results::diagnose(forest, &measures.options(), runtime)
     })?;
     write_results(&outputs, (job, Some(measures)), &forest, &results)?;
@@ -46,10 +46,11 @@ fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -
 
 fn fit(arguments::Fit { job, out, by_trees }: &arguments::Fit) -> Result<()> {
     let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &[("--out", out)]].concat())?;
-    let (forest, results) = analyse(job, false, |forest, runtime| {
-        let results = Results::fit(forest, runtime)?;
-        if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
-    })?;
+    let (forest, results) =
+        analyse(job, ImportanceOptions::default(), false, |forest, runtime| {
+            let results = Results::fit(forest, runtime)?;
+            if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
+        })?;
     write_results(&outputs, (job, None), &forest, &results)?;
     outputs.write(out, || Model::from(&forest).to_bytes())?;
     outputs.show(|| text::fit(&results, &title(&job.data)))
@@ -61,8 +62,9 @@ fn importance(
     let outputs =
         Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
     let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
-    let (forest, results) =
-        analyse(job, false, |forest, runtime| Results::importance(forest, &options, runtime))?;
+    let (forest, results) = analyse(job, options.clone(), false, |forest, runtime| {
+        Results::importance(forest, &options, runtime)
+    })?;
     write_results(&outputs, (job, Some(measures)), &forest, &results)?;
     outputs.show(|| text::importance(&results, &title(&job.data), measures.all))
 }
@@ -121,16 +123,24 @@ fn title(path: &Path) -> String {
 /// Reads the job's file, fits a forest and examines it.
 fn analyse(
     job: &Job,
+    importance: ImportanceOptions,
     for_diagnosis: bool,
     examine: impl FnOnce(&Forest, &Runtime) -> silvics_forest::Result<Results>,
 ) -> Result<(Forest, Results)> {
     let runtime = Runtime::new(job.forest.threads)?;
     let data = read(job, &runtime)?;
     let options = Options { balance: job.balance, ..job.forest.options() };
+    let request = Request {
+        roles: job.columns.roles()?,
+        forest: options.clone(),
+        importance,
+        reading: job.file.as_given(),
+    };
     with_bar(&runtime, || {
         let forest = silvics_host::fit(data, &options, None, for_diagnosis, &runtime)?;
         let mut results = examine(&forest, &runtime)?;
         results.settings.blank = job.file.options().blanks;
+        results.request = Some(request);
         Ok((forest, results))
     })
 }

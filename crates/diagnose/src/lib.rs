@@ -15,6 +15,7 @@ mod importance;
 mod loss;
 mod performance;
 mod predictions;
+mod request;
 mod results;
 mod standing;
 mod structure;
@@ -38,6 +39,7 @@ pub use importance::{
 pub use loss::{Better, Loss, Scorer};
 pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};
 pub use predictions::{Link, Predictions, RowPredictions};
+pub use request::{ReadingOptions, Request};
 pub use results::Results;
 pub use silvics_forest::{Column, Values};
 pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint};

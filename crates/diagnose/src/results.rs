@@ -12,6 +12,9 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub format: u32,
+    /// The options as they were given. Results saved by version 0.1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<crate::Request>,
     pub data: DataSummary,
     pub settings: SettingsSummary,
     pub performance: Performance,
@@ -32,6 +35,7 @@ impl Results {
         let (data, link) = (forest.data(), Link::of(forest));
         Ok(Self {
             format: Self::FORMAT,
+            request: None,
             data: DataSummary::new(data, runtime)?,
             settings: SettingsSummary::new(forest),
             performance: performance(forest, runtime)?,

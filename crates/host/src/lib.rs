@@ -10,14 +10,14 @@ mod watch;
 use std::str::FromStr;
 
 use serde_json::Value;
-use silvics_diagnose::{Budget, Comparison, Results, Sweep, SweepOptions};
+use silvics_diagnose::{Budget, Comparison, Request, Results, Sweep, SweepOptions};
 use silvics_forest::{
     Dataset, Error, Foreign, Forest, Model, Options, Result, Runtime, respellings,
 };
 use silvics_report::{html, json, text};
 
 pub use self::files::{replace, resolve};
-pub use self::request::{Request, importance_options};
+pub use self::request::{importance_options, later_request, request};
 pub use self::watch::watch;
 
 #[derive(Clone, Copy, strum::EnumString)]
@@ -63,11 +63,12 @@ pub fn examine(
     request: &Request,
     runtime: &Runtime,
 ) -> Result<String> {
-    Ok(json::results(&match named(command)? {
+    let results = match named(command)? {
         Command::Diagnose => Results::diagnose(forest, &request.importance, runtime)?,
         Command::Importance => Results::importance(forest, &request.importance, runtime)?,
         Command::Fit => Results::fit(forest, runtime)?,
-    }))
+    };
+    Ok(json::results(&Results { request: Some(request.clone()), ..results }))
 }
 
 fn read(results: &str) -> Result<Results> {

@@ -3,39 +3,31 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use silvics_diagnose::ImportanceOptions;
-use silvics_forest::{Error, Options, Result, Roles};
+use silvics_diagnose::{ImportanceOptions, Request};
+use silvics_forest::{Error, Result};
 
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    pub roles: Roles,
-    pub forest: Options,
-    pub importance: ImportanceOptions,
+/// The options of a whole analysis.
+pub fn request(mut options: Value) -> Result<Request> {
+    let roles = take(&mut options)?;
+    let forest = take(&mut options)?;
+    later_request(&Request { roles, forest, ..Request::default() }, options)
 }
 
-impl Request {
-    /// The options of a whole analysis.
-    pub fn new(mut options: Value) -> Result<Self> {
-        let (roles, forest) = (take(&mut options)?, take(&mut options)?);
-        Ok(Self { roles, forest, ..Self::for_fitted(options)? })
+/// The request that a forest was `fitted` with, plus the options that are still open afterwards.
+pub fn later_request(fitted: &Request, mut options: Value) -> Result<Request> {
+    // Groups come by name, as {"size": ["a", "b"]}.
+    if let Some(Value::Object(groups)) = options.get("group") {
+        options["group"] = groups
+            .iter()
+            .map(|(name, members)| json!({"name": name, "predictors": members}))
+            .collect();
     }
-
-    /// The options that are still open once a forest is fitted.
-    pub fn for_fitted(mut options: Value) -> Result<Self> {
-        // Groups come by name, as {"size": ["a", "b"]}.
-        if let Some(Value::Object(groups)) = options.get("group") {
-            options["group"] = groups
-                .iter()
-                .map(|(name, members)| json!({"name": name, "predictors": members}))
-                .collect();
-        }
-        let importance: ImportanceOptions = take(&mut options)?;
-        refuse_the_rest(&options)?;
-        match importance.per_row {
-            true => Err(Error::option("per_row", "is offered on the command line only")),
-            false => Ok(Self { importance, ..Self::default() }),
-        }
+    let importance: ImportanceOptions = take(&mut options)?;
+    refuse_the_rest(&options)?;
+    if importance.per_row {
+        return Err(Error::option("per_row", "is offered on the command line only"));
     }
+    Ok(Request { importance, ..fitted.clone() })
 }
 
 /// Removes the fields of `T` from `options`. Null means the default, and one item may stand for a list.

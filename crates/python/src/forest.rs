@@ -2,9 +2,8 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use silvics_diagnose::{Link, Loss, Metric, Predictions, RowPredictions};
+use silvics_diagnose::{Link, Loss, Metric, Predictions, Request, RowPredictions};
 use silvics_forest::{Dataset, Forest, Model};
-use silvics_host::Request;
 
 use crate::convert::{self, ForeignArrays, Part, parse, raise};
 use crate::session::Session;
@@ -32,7 +31,7 @@ impl Data {
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let (request, session) =
-            (Request::new(parse(options)?).map_err(raise)?, Session::new(threads)?);
+            (silvics_host::request(parse(options)?).map_err(raise)?, Session::new(threads)?);
         let table = convert::table(parts, &session.runtime)?;
         Ok(Self {
             data: session.run(py, |runtime| Dataset::new(&table, &request.roles, runtime))?,
@@ -62,7 +61,7 @@ impl Data {
                     runtime,
                 )
             })
-            .map(Fitted)
+            .map(|forest| Fitted(forest, self.request.clone()))
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -76,7 +75,7 @@ impl Data {
 }
 
 #[pyclass(frozen, module = "silvics._native")]
-pub struct Fitted(Forest);
+pub struct Fitted(Forest, Request);
 
 #[pymethods]
 impl Fitted {
@@ -88,7 +87,7 @@ impl Fitted {
         threads: Option<usize>,
         dispatch: Option<Py<PyAny>>,
     ) -> PyResult<String> {
-        let request = Request::for_fitted(parse(options)?).map_err(raise)?;
+        let request = silvics_host::later_request(&self.1, parse(options)?).map_err(raise)?;
         Session::new(threads)?
             .sharing(self.0.data(), dispatch)
             .run(py, |runtime| silvics_host::examine(&self.0, command, &request, runtime))

@@ -121,8 +121,12 @@ fn codes_and_levels_survive() {
 #[test]
 fn names_in_options_may_have_another_letter_case() {
     let folder = Folder::with(format!("Loans\n{}", short_credit()));
-    let run =
-        |options: &str| folder.json(&format!("importance data.csv --trees 9 --target {options}"));
+    let run = |options: &str| {
+        let mut results = folder.json(&format!("importance data.csv --trees 9 --target {options}"));
+        // The request keeps the names as they were typed.
+        results["request"].take();
+        results
+    };
     assert_eq!(
         run("STATUS --drop debt --categorical TIME --positive Good --group g=age,JOB"),
         run("Status --drop Debt --categorical Time --positive good --group g=Age,Job")

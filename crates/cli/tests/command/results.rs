@@ -102,3 +102,15 @@ fn per_tree_values_of_many_blocks_of_rows_do_not_depend_on_the_threads() {
     let [one, three] = [1, 3].map(|threads| folder.json(&format!("{job} --threads {threads}")));
     assert_eq!(one, three);
 }
+
+#[test]
+fn the_request_is_stored_as_given() {
+    let job = "diagnose data.csv --target status --mtry 2 --loss auc --separator comma --threads 1";
+    let request = &Folder::with(short_credit()).json(job)["request"];
+    assert_eq!(request["roles"]["target"], "status");
+    assert_eq!(request["forest"]["mtry"], 2);
+    assert_eq!(request["importance"]["loss"][0], "auc");
+    assert_eq!(request["reading"]["separator"], ",");
+    // Neither the budget of a diagnosis nor the tuning fills in what was left open.
+    assert!(request["forest"]["trees"].is_null() && request["forest"]["min_leaf"].is_null());
+}

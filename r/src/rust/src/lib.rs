@@ -5,9 +5,8 @@ mod model;
 
 use savvy::altrep::AltRaw;
 use savvy::{FunctionArgs, FunctionSexp, IntoExtPtrSexp, ListSexp, Result, Sexp, savvy};
-use silvics_diagnose::RowPredictions;
+use silvics_diagnose::{Request, RowPredictions};
 use silvics_forest::{Dataset, Forest, Model, Runtime};
-use silvics_host::Request;
 
 use crate::convert::{Arguments, list, to_frame, to_r};
 use crate::model::LazyBytes;
@@ -15,18 +14,19 @@ use crate::model::LazyBytes;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-struct Fitted(Forest);
+#[derive(Clone)]
+struct Fitted(Forest, Request);
 impl IntoExtPtrSexp for Fitted {}
 
 /// The forest behind `pointer`, unless saving and loading has emptied it.
-fn fitted(pointer: Option<Sexp>) -> Option<Forest> {
+fn fitted(pointer: Option<Sexp>) -> Option<Fitted> {
     let pointer = savvy::ExternalPointerSexp::try_from(pointer?).ok()?;
     // SAFETY: the package's R code passes only pointers that `fit` made, which R keeps alive during
     // the call, and savvy refuses one that is null.
     unsafe {
         savvy::get_external_pointer_addr(pointer.inner())
             .ok()
-            .map(|address| (*address.cast::<Fitted>()).0.clone())
+            .map(|address| (*address.cast::<Fitted>()).clone())
     }
 }
 
@@ -59,13 +59,14 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
         let threads = (!threads.is_null()).then(|| threads.as_u64().unwrap_or(0) as usize);
         Ok(Session { runtime: Runtime::new(threads)?, poll: FunctionSexp(poll.inner()) })
     };
-    let forest = || {
+    let held = || {
         fitted(given.0.get("forest")).ok_or(savvy::Error::new("the forest is no longer in memory"))
     };
+    let forest = || held().map(|fitted| fitted.0);
     match job {
         "fit" => {
             let (table, foreign, request) =
-                (given.table()?, given.foreign()?, Request::new(given.json("options")?)?);
+                (given.table()?, given.foreign()?, silvics_host::request(given.json("options")?)?);
             let for_diagnosis = given.json("for_diagnosis")? == true;
             let fit = |runtime: &Runtime| {
                 silvics_host::fit(
@@ -76,12 +77,13 @@ fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> Result<Sexp> {
                     runtime,
                 )
             };
-            Ok(Fitted(session()?.run(fit)?).into_external_pointer())
+            Ok(Fitted(session()?.run(fit)?, request).into_external_pointer())
         }
         "is_alive" => forest().is_ok().try_into(),
         "examine" => {
-            let (forest, command, request) =
-                (forest()?, given.text("command")?, Request::for_fitted(given.json("options")?)?);
+            let Fitted(forest, request) = held()?;
+            let command = given.text("command")?;
+            let request = silvics_host::later_request(&request, given.json("options")?)?;
             session()?
                 .run(|runtime| silvics_host::examine(&forest, command, &request, runtime))?
                 .try_into()
