@@ -1,13 +1,16 @@
 //! Trees and bags that another package grew, as trees on a data set's ranks.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
-use fearless_simd::Level;
+use crate::forest::{Origin, TreeWithGains};
+use crate::grow::{Grower, LeafRows};
+use crate::sampling::GivenBags;
+use crate::tree::NumberTest;
+use crate::{Bag, Dataset, Error, Forest, Options, Predictor, Result, Runtime, Stage, Tree};
 
-use crate::grow::child_gain;
-use crate::tree::{Node, Rule};
-use crate::walk::Walker;
-use crate::{Bag, Dataset, Error, Predictor, Result, Task, Tree};
+/// A leaf's value may miss its rows' mean by this share of the largest target, to allow for rounding.
+const LEAF_TOLERANCE: f64 = 1e-6;
 
 /// How a factor's splits read its codes, which number its levels from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -61,8 +64,16 @@ pub struct Foreign {
     pub trees: Vec<ForeignTree>,
 }
 
-/// A tree, its bag, and its fall in impurity at each split.
-pub(crate) type Adopted = (Tree, Bag, Vec<(u32, f64)>);
+impl Coding {
+    fn sends_left(self, code: usize, threshold: f64) -> bool {
+        let has_bit = || (threshold as u64).checked_shr(code as u32 - 1).unwrap_or(0) & 1 == 1;
+        match self {
+            Self::Ordered => code as f64 <= threshold,
+            Self::LeftBits => has_bit(),
+            Self::RightBits => !has_bit(),
+        }
+    }
+}
 
 impl Foreign {
     fn mismatch(&self, sign: &str) -> Error {
@@ -71,196 +82,208 @@ impl Foreign {
             self.package
         ))
     }
+}
 
-    /// For each factor, the code of each rank. A blank has code 0.
-    pub(crate) fn codes(&self, data: &Dataset) -> Result<Vec<Vec<usize>>> {
-        let codes =
-            |(predictor, factor): (&std::sync::Arc<Predictor>, &Option<(Coding, Vec<String>)>)| {
-                match (predictor.levels(), factor) {
-                    (None, None) => Some(Vec::new()),
-                    (Some(levels), Some((_, known))) => {
-                        let code_of: std::collections::HashMap<&String, usize> =
-                            known.iter().zip(1..).collect();
-                        [Some(0)]
-                            .into_iter()
-                            .chain(levels.iter().map(|level| code_of.get(level).copied()))
-                            .collect()
-                    }
-                    _ => None,
-                }
-            };
-        let found: Option<Vec<_>> =
-            data.predictors().iter().zip(&self.factors).map(codes).collect();
-        found
-            .filter(|found| found.len() == data.predictors().len())
-            .ok_or_else(|| self.mismatch("its predictors or their levels differ"))
+impl Forest {
+    /// Takes over another package's trees and bags. `options` describe them, for whatever needs a refit.
+    pub fn adopt(
+        data: Dataset,
+        options: &Options,
+        foreign: &Foreign,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let settings =
+            Options { trees: Some(foreign.trees.len()), ..options.clone() }.resolve(&data)?;
+        let importer = Importer::new(foreign, &data)?;
+        let mut imported = Vec::new();
+        runtime.fold(
+            Stage::Scoring,
+            settings.trees,
+            || Grower::new(&data, &settings, runtime.level()),
+            |grower, index| importer.import(&foreign.trees[index], grower),
+            |tree| imported.push(tree),
+        )?;
+        let (trees, bags) = imported.into_iter().collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let origin = Origin::Adopted { package: foreign.package.clone(), bags: GivenBags(bags) };
+        Self::of_trees(data, settings, trees, origin, runtime)
     }
+}
 
-    pub(crate) fn adopt(
-        &self,
-        index: usize,
-        data: &Dataset,
-        codes: &[Vec<usize>],
-    ) -> Result<Adopted> {
-        let given = &self.trees[index];
-        if given.counts.len() != data.table_rows() {
-            return Err(self.mismatch(&format!(
-                "it has {} rows, not {}",
-                data.table_rows(),
-                given.counts.len()
-            )));
-        }
-        let counts: Vec<u32> = data
-            .source_rows()
-            .iter()
-            .map(|&row| given.counts[row as usize].max(0) as u32)
-            .collect();
-        let bag = Bag {
-            oob: (0..counts.len() as u32).filter(|&row| counts[row as usize] == 0).collect(),
-            counts,
-        };
-        let tree = self
-            .convert(given, data, codes)
-            .ok_or_else(|| self.mismatch("its classes or predictors differ"))?;
-        let gains = self
-            .check(&tree, &bag, data)
-            .ok_or_else(|| self.mismatch("a leaf's rows do not give its value"))?;
-        Ok((tree, bag, gains))
-    }
+/// How the package's predictors, levels and classes correspond to the data's.
+struct Importer<'a> {
+    foreign: &'a Foreign,
+    data: &'a Dataset,
+    /// The data's index for each of the package's predictors.
+    predictor_of: Vec<usize>,
+    /// For each of the package's predictors that is a factor, the code of each rank. A blank has code 0.
+    codes: Vec<Vec<usize>>,
+    /// The data's class for each of the package's, which may know classes that no row has.
+    class_of: Vec<Option<usize>>,
+    tolerance: f64,
+}
 
-    fn convert(&self, given: &ForeignTree, data: &Dataset, codes: &[Vec<usize>]) -> Option<Tree> {
+impl<'a> Importer<'a> {
+    fn new(foreign: &'a Foreign, data: &'a Dataset) -> Result<Self> {
         let target = data.target();
-        let class_of: Vec<Option<usize>> = self
-            .classes
-            .iter()
-            .map(|label| target.classes.iter().position(|own| own == label))
-            .collect();
-        let (mut tree, mut queue) = (Tree::default(), VecDeque::from([0]));
-        tree.reset(target.outputs());
-        tree.push_node();
+        let predictor_of: Vec<usize> = (0..data.predictors().len()).collect();
+        let codes = predictor_of.iter().zip(&foreign.factors).map(|(&index, factor)| {
+            level_codes(&data.predictors()[index], factor.as_ref().map(|(_, levels)| &levels[..]))
+        });
+        let codes =
+            codes.collect::<Option<Vec<_>>>().filter(|codes| codes.len() == predictor_of.len());
+        let codes =
+            codes.ok_or_else(|| foreign.mismatch("its predictors or their levels differ"))?;
+        let class_of =
+            foreign.classes.iter().map(|label| target.classes.iter().position(|own| own == label));
+        let largest =
+            target.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        Ok(Self {
+            foreign,
+            data,
+            predictor_of,
+            codes,
+            class_of: class_of.collect(),
+            tolerance: LEAF_TOLERANCE * largest,
+        })
+    }
+
+    /// Converts one tree and its bag, and checks that the bag's rows give the tree's leaves.
+    fn import(
+        &self,
+        given: &ForeignTree,
+        grower: &mut Grower<'_>,
+    ) -> Result<(Arc<TreeWithGains>, Bag)> {
+        let bag = self.bag(given)?;
+        let tree = self
+            .convert(given)
+            .ok_or_else(|| self.foreign.mismatch("its classes or predictors differ"))?;
+        let mut misfits = 0;
+        grower.retrace(&tree, &self.predictor_of, &bag, |rows| {
+            misfits += usize::from(!self.leaf_fits(&tree, &rows));
+        });
+        let splits = tree.node_count() / 2;
+        let allowed =
+            if self.foreign.leaves == Leaves::MostlyMeans { splits.div_ceil(2) } else { 0 };
+        if misfits > allowed {
+            return Err(self.foreign.mismatch("a leaf's rows do not give its value"));
+        }
+        Ok((Arc::new(grower.copy_of_tree()), bag))
+    }
+
+    fn bag(&self, given: &ForeignTree) -> Result<Bag> {
+        let rows = self.data.table_rows();
+        if given.counts.len() != rows {
+            return Err(self
+                .foreign
+                .mismatch(&format!("it has {rows} rows, not {}", given.counts.len())));
+        }
+        let counts =
+            self.data.source_rows().iter().map(|&row| given.counts[row as usize].max(0) as u32);
+        let mut bag = Bag { counts: counts.collect(), oob: Vec::new() };
+        bag.hold_out_the_rest();
+        Ok(bag)
+    }
+
+    /// The tree with the package's own numbers for predictors. `None` if it is not a tree for this data.
+    fn convert(&self, given: &ForeignTree) -> Option<Tree> {
+        let mut tree = Tree::without_weights(self.data.target().outputs());
+        tree.push_root();
+        let mut queue = VecDeque::from([0]);
         // No sound tree has more nodes than it lists, so a loop ends here too.
         for at in 0..given.left.len() as u32 {
             let Some(from) = queue.pop_front() else { break };
-            if *given.left.get(from)? <= 0 {
-                let shares: Vec<(usize, f64)> = match (class_of.len(), self.leaves) {
-                    (0, _) => vec![(0, *given.values.get(from)?)],
-                    (_, Leaves::Votes) => {
-                        vec![((*class_of.get(*given.values.get(from)? as usize)?)?, 1.0)]
-                    }
-                    (width, _) => {
-                        let shares = class_of
-                            .iter()
-                            .zip(given.values.get(from * width..(from + 1) * width)?);
-                        shares
-                            .filter(|(_, share)| **share > 0.0)
-                            .map(|(class, &share)| Some(((*class)?, share)))
-                            .collect::<Option<_>>()?
-                    }
-                };
-                match target.classes.len() {
-                    0 => tree.set_value(at, shares.first()?.1),
-                    2 => tree.set_value(
-                        at,
-                        shares.iter().filter(|own| own.0 == 1).map(|own| own.1).sum::<f64>() + 0.0,
-                    ),
-                    _ => tree
-                        .set_shares(at, shares.iter().map(|&(class, share)| (class as u32, share))),
-                }
-                continue;
-            }
-            let (index, threshold) =
-                (usize::try_from(*given.predictor.get(from)?).ok()?, *given.threshold.get(from)?);
-            let (predictor, blank_left) =
-                (data.predictors().get(index)?, *given.blank_left.get(from)?);
-            let (rule, cut) = if let Some((coding, _)) = &self.factors[index] {
-                let goes_left = |code: usize| match coding {
-                    _ if code == 0 => blank_left,
-                    Coding::Ordered => code as f64 <= threshold,
-                    bits => {
-                        ((threshold as u64).checked_shr(code as u32 - 1).unwrap_or(0) & 1 == 1)
-                            == (*bits == Coding::LeftBits)
-                    }
-                };
-                let mut levels = (0..)
-                    .zip(&codes[index])
-                    .filter(|&(_, &code)| goes_left(code))
-                    .map(|(rank, _)| rank)
-                    .collect();
-                tree.list_levels(predictor.distinct(), &mut levels)
+            let left = *given.left.get(from)?;
+            if left <= 0 {
+                tree.leaves.set(at, self.leaf_outputs(given, from)?);
             } else {
-                tree.set_value(at, threshold);
-                (
-                    if blank_left { Rule::BlankLeft } else { Rule::BlankRight },
-                    predictor.values()?.partition_point(|&value| value <= threshold) as u32,
-                )
-            };
-            tree.nodes[at as usize] = Node::split(index as u32, rule, cut, tree.push_node());
-            tree.push_node();
-            queue.extend([
-                given.left[from] as usize,
-                usize::try_from(*given.right.get(from)?).ok()?,
-            ]);
+                self.convert_split(given, from, &mut tree, at)?;
+                queue.extend([left as usize, usize::try_from(*given.right.get(from)?).ok()?]);
+            }
         }
-        tree.mark_leaves(0);
         queue.is_empty().then_some(tree)
     }
 
-    /// Sends the bag down the tree. Returns the splits' gains, or `None` if a leaf does not fit its rows.
-    fn check(&self, tree: &Tree, bag: &Bag, data: &Dataset) -> Option<Vec<(u32, f64)>> {
-        let (target, outputs) = (data.target(), data.target().outputs());
-        let rows: Vec<u32> =
-            (0..data.rows() as u32).filter(|&row| bag.counts[row as usize] > 0).collect();
-        let leaves = Walker::new(Level::new()).leaves(tree, data, &rows);
-        let (mut weights, mut sums) =
-            (vec![0.0; tree.node_count()], vec![0.0; tree.node_count() * outputs]);
-        for (row, leaf) in rows.iter().zip(leaves).map(|(&row, leaf)| (row as usize, leaf as usize))
-        {
-            let weight = f64::from(bag.counts[row]) * target.mass(row);
-            let (output, response) =
-                if outputs > 1 { (target.class(row), 1.0) } else { (0, target.response(row)) };
-            weights[leaf] += weight;
-            sums[leaf * outputs + output] += weight * response;
+    /// Gives node `at` of `tree` the test of node `from` of the `given` tree.
+    fn convert_split(
+        &self,
+        given: &ForeignTree,
+        from: usize,
+        tree: &mut Tree,
+        at: u32,
+    ) -> Option<()> {
+        let index = usize::try_from(*given.predictor.get(from)?).ok()?;
+        let codes = self.codes.get(index)?;
+        let threshold = *given.threshold.get(from)?;
+        let blank_left = *given.blank_left.get(from)?;
+        if let Some((coding, _)) = &self.foreign.factors[index] {
+            let goes_left = |code: usize| {
+                if code == 0 { blank_left } else { coding.sends_left(code, threshold) }
+            };
+            let ranks = 0..codes.len() as u32;
+            let mut levels = ranks.filter(|&rank| goes_left(codes[rank as usize])).collect();
+            tree.split_on_levels(at, index as u32, codes.len() - 1, &mut levels);
+        } else {
+            tree.split_on_number(
+                at,
+                index as u32,
+                NumberTest { cut: 0, threshold, blanks_right: !blank_left },
+            );
         }
-        let tolerance =
-            1e-6 * target.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        Some(())
+    }
 
-        let (mut gains, mut misfits) = (Vec::new(), 0);
-        for node in (0..tree.node_count()).rev() {
-            if let Some((predictor, left)) = tree.split(node) {
-                weights[node] = weights[left] + weights[left + 1];
-                (0..outputs).for_each(|output| {
-                    sums[node * outputs + output] =
-                        sums[left * outputs + output] + sums[(left + 1) * outputs + output]
-                });
-                let mean = |node: usize| match &sums[node * outputs..][..outputs] {
-                    [sum] => sum / weights[node],
-                    sums => sums.iter().map(|sum| (sum / weights[node]).powi(2)).sum(),
-                };
-                let occupied = [left, left + 1].into_iter().filter(|&child| weights[child] > 0.0);
-                gains.push((
-                    predictor as u32,
-                    occupied
-                        .map(|child| weights[child] * child_gain(target, mean(child), mean(node)))
-                        .sum(),
-                ));
-                continue;
-            }
-            let (sums, weight, mut fits) =
-                (&sums[node * outputs..][..outputs], weights[node], weights[node] > 0.0);
-            tree.for_each_output(node as u32, |output, value| {
-                let mean = sums[output] / weight;
-                fits &= match self.leaves {
-                    Leaves::Means | Leaves::MostlyMeans => (mean - value).abs() <= tolerance,
-                    Leaves::Votes if outputs == 1 => (mean - value).abs() <= 0.5,
-                    Leaves::Votes => sums.iter().all(|&sum| sum <= sums[output]),
-                    Leaves::Other => {
-                        target.task != Task::Classification || value == 0.0 || mean > 0.0
-                    }
-                };
-            });
-            misfits += usize::from(!fits);
+    /// What leaf `from` of the `given` tree predicts, as the outputs of a silvics leaf.
+    fn leaf_outputs(&self, given: &ForeignTree, from: usize) -> Option<Vec<(u32, f64)>> {
+        let target = self.data.target();
+        if !target.task.has_classes() {
+            return Some(vec![(0, *given.values.get(from).filter(|_| self.class_of.is_empty())?)]);
         }
-        let allowed = if self.leaves == Leaves::MostlyMeans { gains.len().div_ceil(2) } else { 0 };
-        (misfits <= allowed).then_some(gains)
+        let class = |index: usize| Some((*self.class_of.get(index)?)? as u32);
+        let shares = if self.foreign.leaves == Leaves::Votes {
+            vec![(class(*given.values.get(from)? as usize)?, 1.0)]
+        } else {
+            let width = self.class_of.len().max(1);
+            let all = given.values.get(from * width..(from + 1) * width)?.iter().enumerate();
+            let held = all.filter(|&(_, &share)| share > 0.0);
+            held.map(|(index, &share)| Some((class(index)?, share))).collect::<Option<_>>()?
+        };
+        if target.outputs() > 1 {
+            return Some(shares);
+        }
+        let second = shares.iter().find(|&&(class, _)| class == 1);
+        Some(vec![(0, second.map_or(0.0, |&(_, share)| share))])
+    }
+
+    /// Whether the package could have made this leaf from these rows.
+    fn leaf_fits(&self, tree: &Tree, rows: &LeafRows<'_>) -> bool {
+        let target = self.data.target();
+        let mut fits = rows.count > 0;
+        tree.for_each_output(rows.leaf, |output, value| {
+            let found = rows.means.iter().find(|&&(own, _)| own as usize == output);
+            let mean = found.map_or(0.0, |&(_, mean)| mean);
+            fits &= match self.foreign.leaves {
+                Leaves::Means | Leaves::MostlyMeans => (mean - value).abs() <= self.tolerance,
+                Leaves::Votes if target.outputs() == 1 => {
+                    (mean - value).abs() <= 0.5 + self.tolerance
+                }
+                Leaves::Votes => rows.means.iter().all(|&(_, share)| share <= mean),
+                Leaves::Other => !target.task.has_classes() || value == 0.0 || mean > 0.0,
+            };
+        });
+        fits
+    }
+}
+
+/// The package's code for each rank of a factor, and no codes for a number. `None` if the package
+/// took the predictor for the other kind, or lacks one of its levels.
+fn level_codes(predictor: &Predictor, known: Option<&[String]>) -> Option<Vec<usize>> {
+    match (predictor.levels(), known) {
+        (None, None) => Some(Vec::new()),
+        (Some(levels), Some(known)) => {
+            let code_of: HashMap<&String, usize> = known.iter().zip(1..).collect();
+            let codes = levels.iter().map(|level| code_of.get(level).copied());
+            [Some(0)].into_iter().chain(codes).collect()
+        }
+        (None, Some(_)) | (Some(_), None) => None,
     }
 }

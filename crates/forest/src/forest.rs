@@ -8,40 +8,50 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::oob::OobBuilder;
+use crate::sampling::GivenBags;
 use crate::tune::{Tuning, tune};
 use crate::walk::Walker;
 use crate::{
-    Bag, Dataset, Foreign, Key, Oob, Options, Plot, Purpose, Result, Runtime, Settings, Stage, Tree,
+    Bag, Dataset, ForestSpec, Key, Oob, Options, Purpose, Result, Runtime, Scheme, Settings, Stage,
+    Tree,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Grown {
+pub(crate) struct TreeWithGains {
     pub tree: Arc<Tree>,
     /// The fall in impurity from each predictor that has one.
     pub gains: Vec<(u32, f64)>,
 }
 
-/// Cheap to clone: the trees are shared.
+/// Where a forest's trees came from.
+#[derive(Debug)]
+pub(crate) enum Origin {
+    /// This engine grew them, so it can grow any part of one again.
+    Grown,
+    /// Some version of silvics grew them, and they were stored since.
+    Restored,
+    /// Another package grew them, on bags of its own.
+    Adopted { package: String, bags: GivenBags },
+}
+
+/// A forest is cheap to clone, because its trees are shared.
 #[derive(Clone, Debug)]
 pub struct Forest {
     data: Dataset,
-    plot: Plot,
-    trees: Vec<Arc<Grown>>,
+    spec: ForestSpec,
+    trees: Vec<Arc<TreeWithGains>>,
     oob: Arc<Oob>,
     tuning: Tuning,
-    /// For an adopted forest, the package that grew it and its bags.
-    origin: Option<Arc<(String, Vec<Bag>)>>,
+    origin: Arc<Origin>,
+    /// The vector instructions of the runtime that made it, for the walks that it takes on its own.
+    level: Level,
 }
 
 impl Forest {
-    pub(crate) fn new(data: Dataset, plot: Plot, trees: Vec<Arc<Grown>>, oob: Oob) -> Self {
-        Self { data, plot, trees, oob: Arc::new(oob), tuning: Tuning::default(), origin: None }
-    }
-
     /// Grows a forest, after choosing the settings that `options` leave open.
     pub fn fit(data: Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
         let (settings, tuning) = tune(&data, options, runtime)?;
-        Ok(Self { tuning, ..Self::grow(data, settings, &[], runtime)? })
+        Ok(Self::grow(data, settings, &[], runtime)?.chosen_by(tuning))
     }
 
     /// Grows a forest that never splits on the `barred` predictors.
@@ -51,62 +61,70 @@ impl Forest {
         barred: &[usize],
         runtime: &Runtime,
     ) -> Result<Self> {
-        Plot { settings, barred: barred.to_vec(), first: 0 }.grow(data, runtime)
+        ForestSpec { barred: barred.to_vec(), ..ForestSpec::new(settings) }.grow(data, runtime)
     }
 
-    /// Takes over another package's trees and bags. `options` describe them, for whatever needs a refit.
-    pub fn adopt(
+    pub(crate) fn grown(
         data: Dataset,
-        options: &Options,
-        foreign: &Foreign,
+        spec: ForestSpec,
+        trees: Vec<Arc<TreeWithGains>>,
+        oob: Oob,
+        runtime: &Runtime,
+    ) -> Self {
+        Self {
+            data,
+            spec,
+            trees,
+            oob: Arc::new(oob),
+            tuning: Tuning::default(),
+            origin: Arc::new(Origin::Grown),
+            level: runtime.level(),
+        }
+    }
+
+    /// Makes a forest of trees that were grown elsewhere, and scores their OOB rows.
+    pub(crate) fn of_trees(
+        data: Dataset,
+        settings: Settings,
+        trees: Vec<Arc<TreeWithGains>>,
+        origin: Origin,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let settings =
-            Options { trees: Some(foreign.trees.len()), ..options.clone() }.resolve(&data)?;
-        let codes = foreign.codes(&data)?;
-        let (mut trees, mut bags) = (Vec::new(), Vec::new());
-        for adopted in runtime
-            .map(Stage::Scoring, settings.trees, |index| foreign.adopt(index, &data, &codes))?
-        {
-            let (tree, bag, gains) = adopted?;
-            trees.push(Arc::new(Grown { tree: Arc::new(tree), gains }));
-            bags.push(bag);
-        }
-        let (plot, empty) = (
-            Plot { settings, barred: Vec::new(), first: 0 },
-            OobBuilder::new(data.target()).finish(),
-        );
-        let forest = Self {
-            origin: Some(Arc::new((foreign.package.clone(), bags))),
-            ..Self::new(data, plot, trees, empty)
-        };
-        Ok(Self { oob: Arc::new(forest.replay(runtime, |_, _| ())?), ..forest })
+        let no_predictions = OobBuilder::new(data.target()).finish();
+        let forest = Self::grown(data, ForestSpec::new(settings), trees, no_predictions, runtime);
+        Self { origin: Arc::new(origin), ..forest }.rescored(runtime)
+    }
+
+    /// Notes the trials that chose the settings.
+    pub(crate) fn chosen_by(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
     }
 
     /// The forest of some of these trees.
     pub fn section(&self, trees: Range<usize>, runtime: &Runtime) -> Result<Self> {
         let mut section = self.clone();
-        if trees.len() < self.trees.len() {
-            section.plot.settings.trees = trees.len();
-            section.plot.first += trees.start;
-            section.trees = self.trees[trees].to_vec();
-            section.oob = Arc::new(section.replay(runtime, |_, _| ())?);
+        if trees.len() == self.trees.len() {
+            return Ok(section);
         }
-        Ok(section)
+        section.spec.settings.trees = trees.len();
+        section.spec.first += trees.start;
+        section.trees = self.trees[trees].to_vec();
+        section.rescored(runtime)
     }
 
-    /// A silvics forest of `trees` trees with these settings, for refits to be paired with: the first
-    /// of these trees, if there are enough and silvics grew them.
+    /// Whether growing any of its trees again is sure to give the same tree.
+    pub fn is_regrowable(&self) -> bool {
+        matches!(*self.origin, Origin::Grown)
+    }
+
+    /// A regrowable forest of `trees` trees with these settings, for refits to be paired with. It is
+    /// made of this forest's first trees where those will do, and is grown anew otherwise.
     pub fn regrowable(&self, trees: usize, runtime: &Runtime) -> Result<Self> {
-        match trees <= self.trees.len() && self.origin.is_none() {
-            true => self.section(0..trees, runtime),
-            false => Self::grow(
-                self.data.clone(),
-                Settings { trees, ..self.settings().clone() },
-                &self.plot.barred,
-                runtime,
-            ),
+        if self.is_regrowable() && trees <= self.trees.len() {
+            return self.section(0..trees, runtime);
         }
+        let settings = Settings { trees, ..self.settings().clone() };
+        Self::grow(self.data.clone(), settings, &self.spec.barred, runtime)
     }
 
     /// Calls `visit` with the OOB predictions of the first `sizes[0]` trees, and so on.
@@ -121,10 +139,15 @@ impl Forest {
                 visit(&oob.snapshot());
             }
         };
-        self.replay(runtime, after_tree).map(drop)
+        self.predict_out_of_bag(runtime, after_tree).map(drop)
     }
 
-    fn replay(
+    fn rescored(self, runtime: &Runtime) -> Result<Self> {
+        Ok(Self { oob: Arc::new(self.predict_out_of_bag(runtime, |_, _| ())?), ..self })
+    }
+
+    /// Takes each tree's OOB rows to their leaves. `after_tree` is told how many trees are summed so far.
+    fn predict_out_of_bag(
         &self,
         runtime: &Runtime,
         mut after_tree: impl FnMut(usize, &OobBuilder<'_>) + Send,
@@ -147,16 +170,19 @@ impl Forest {
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.plot.settings
+        &self.spec.settings
     }
 
-    pub fn plot(&self) -> &Plot {
-        &self.plot
+    pub fn spec(&self) -> &ForestSpec {
+        &self.spec
     }
 
     /// The package that grew the trees, unless silvics did.
     pub fn adopted_from(&self) -> Option<&str> {
-        self.origin.as_ref().map(|origin| &*origin.0)
+        match &*self.origin {
+            Origin::Adopted { package, .. } => Some(package),
+            Origin::Grown | Origin::Restored => None,
+        }
     }
 
     pub fn oob(&self) -> &Oob {
@@ -171,17 +197,18 @@ impl Forest {
         &self.trees[index].tree
     }
 
-    /// Tree `index`'s fall in impurity, for each predictor that has one.
+    /// The fall in impurity in tree `index`, for each predictor that has one.
     pub fn gains(&self, index: usize) -> impl Iterator<Item = (usize, f64)> {
         self.trees[index].gains.iter().map(|&(predictor, gain)| (predictor as usize, gain))
     }
 
     /// Makes `bag` the sample of tree `index`.
     pub fn draw_bag(&self, index: usize, bag: &mut Bag) {
-        match &self.origin {
-            Some(origin) => bag.clone_from(&origin.1[self.tree_number(index)]),
-            None => bag.draw(&self.data, self.settings(), self.tree_number(index)),
-        }
+        let scheme: &dyn Scheme = match &*self.origin {
+            Origin::Adopted { bags, .. } => bags,
+            Origin::Grown | Origin::Restored => self.data.scheme(),
+        };
+        scheme.fill(bag, self.spec.draw(&self.data, index));
     }
 
     /// The key for one of the shuffles of tree `index`.
@@ -192,10 +219,11 @@ impl Forest {
 
     /// The leaf of tree `index` that each of `rows` reaches.
     pub fn leaves(&self, index: usize, rows: &[u32]) -> Vec<u32> {
-        Walker::new(Level::new()).leaves(self.tree(index), &self.data, rows)
+        Walker::new(self.level).leaves(self.tree(index), &self.data, rows)
     }
 
-    /// The same, when every row takes its value of `predictor` from row `donor`.
+    /// The leaf of tree `index` that each of `rows` reaches when it takes its value of `predictor`
+    /// from the row `donor`.
     pub fn leaves_borrowing(
         &self,
         index: usize,
@@ -206,14 +234,15 @@ impl Forest {
         let lent = donor * self.data.predictors().len();
         let redirect =
             |own, wanted: u32| select_unpredictable(wanted as usize == predictor, lent, own);
-        Walker::new(Level::new()).leaves_by(self.tree(index), &self.data, rows, redirect)
+        Walker::new(self.level).leaves_by(self.tree(index), &self.data, rows, redirect)
     }
 
     pub(crate) fn shared_trees(&self) -> Vec<Arc<Tree>> {
-        self.trees.iter().map(|grown| Arc::clone(&grown.tree)).collect()
+        self.trees.iter().map(|kept| Arc::clone(&kept.tree)).collect()
     }
 
+    /// The number of tree `index` in the whole forest, of which this may be a section.
     pub(crate) fn tree_number(&self, index: usize) -> usize {
-        self.plot.first + index
+        self.spec.first + index
     }
 }

@@ -21,7 +21,6 @@
 //! # Ok::<(), silvics_forest::Error>(())
 //! ```
 
-mod bag;
 mod dataset;
 mod error;
 mod foreign;
@@ -32,20 +31,21 @@ mod memory;
 mod model;
 mod names;
 mod oob;
-mod plot;
 mod random;
+mod remote;
 mod reroute;
+mod response;
 mod runtime;
+mod sampling;
 mod settings;
+mod spec;
+mod stored;
 mod table;
 mod tree;
 mod tune;
 mod walk;
 
-pub use bag::Bag;
-pub use dataset::{
-    Clusters, Dataset, Predictor, Roles, Scale, Target, Task, amounts, rank_numbers,
-};
+pub use dataset::{Dataset, Predictor, Roles, Scale, Target, amounts, rank_numbers};
 pub use error::{Error, Result};
 pub use foreign::{Coding, Foreign, ForeignTree, Leaves};
 pub use forest::Forest;
@@ -53,11 +53,14 @@ pub use memory::require_memory;
 pub use model::{Input, InputKind, Means, Model};
 pub use names::{NameIndex, respellings};
 pub use oob::Oob;
-pub use plot::{Plot, Remote, pack, unpack};
 pub use random::{Key, Purpose, Stream};
-pub use reroute::{Block, Donors, Rerouter, Shuffle, Units};
+pub use remote::{Remote, pack, unpack};
+pub use reroute::{Block, Donors, PredictorSets, Rerouter, Shuffle};
+pub use response::Task;
 pub use runtime::{Monitor, Runtime, Stage};
+pub use sampling::{Bag, Clusters, Draw, Scheme, WholeClusters};
 pub use settings::{Like, Options, Settings};
+pub use spec::ForestSpec;
 pub use table::{Column, Table, Values};
 pub use tree::Tree;
 pub use tune::{LeafTrial, MtryTrial, Tuning};

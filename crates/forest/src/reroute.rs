@@ -1,40 +1,40 @@
 //! Where a tree's OOB rows land when a predictor is shuffled or barred.
 //!
-//! A (row, unit) pair is walked only from the node where it leaves the row's own path. All other
+//! A (row, set) pair is walked only from the node where it leaves the row's own path. All other
 //! pairs cost nothing, so the work hardly depends on the number of predictors.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::grow::{Grower, NO_DETOUR};
-use crate::walk::{BLOCK_ROWS, MAX_UNITS, NOTED_PREDICTORS, Reading, Walker};
+use crate::walk::{BLOCK_ROWS, MAX_SETS, NOTED_PREDICTORS, Reading, Walker};
 use crate::{Bag, Dataset, Forest, Runtime, Tree, Walk, Walks};
 
 /// Disjoint sets of predictors. Each is shuffled or barred as a whole.
 #[derive(Clone, Debug)]
-pub struct Units {
+pub struct PredictorSets {
     members: Vec<Vec<usize>>,
-    /// By predictor; one past the last unit for those in none.
-    unit_of: Vec<u32>,
-    /// Unit `j` is predictor `j` alone, for every predictor.
+    /// By predictor; one past the last set for those in none.
+    set_of: Vec<u32>,
+    /// Set `j` is predictor `j` alone, for every predictor.
     identity: bool,
 }
 
-impl Units {
+impl PredictorSets {
     /// # Panics
-    /// If two units share a predictor, or if there are more than a table can have columns.
+    /// If two sets share a predictor, or if there are more than a table can have columns.
     pub fn new(members: Vec<Vec<usize>>, predictors: usize) -> Self {
-        assert!(members.len() < MAX_UNITS);
+        assert!(members.len() < MAX_SETS);
         let none = members.len() as u32;
-        let mut unit_of = vec![none; predictors];
-        for (unit, members) in members.iter().enumerate() {
+        let mut set_of = vec![none; predictors];
+        for (set, members) in members.iter().enumerate() {
             for &predictor in members {
-                assert_eq!(unit_of[predictor], none, "units overlap");
-                unit_of[predictor] = unit as u32;
+                assert_eq!(set_of[predictor], none, "sets overlap");
+                set_of[predictor] = set as u32;
             }
         }
-        let identity = members.len() == predictors && unit_of.iter().copied().eq(0..none);
-        Self { members, unit_of, identity }
+        let identity = members.len() == predictors && set_of.iter().copied().eq(0..none);
+        Self { members, set_of, identity }
     }
 
     pub fn len(&self) -> usize {
@@ -45,12 +45,12 @@ impl Units {
         self.members.is_empty()
     }
 
-    pub fn members(&self, unit: usize) -> &[usize] {
-        &self.members[unit]
+    pub fn members(&self, set: usize) -> &[usize] {
+        &self.members[set]
     }
 
-    pub fn unit_of(&self, predictor: usize) -> Option<usize> {
-        Some(self.unit_of[predictor] as usize).filter(|&unit| unit < self.len())
+    pub fn set_of(&self, predictor: usize) -> Option<usize> {
+        Some(self.set_of[predictor] as usize).filter(|&set| set < self.len())
     }
 }
 
@@ -63,7 +63,7 @@ pub struct Block<'a> {
     pub rows: &'a [u32],
     /// Each row's own leaf, by slot.
     pub own: &'a [u32; BLOCK_ROWS],
-    /// The (row, unit) pairs that ended in another leaf.
+    /// The (row, set) pairs that ended in another leaf.
     pub moved: &'a Walks,
 }
 
@@ -76,7 +76,7 @@ pub struct Rerouter<'a> {
     /// By slot: where the row starts, and its lender. That is the start of its donor, or its place in the lists.
     sources: Box<[[usize; 2]; BLOCK_ROWS]>,
     own: Box<[u32; BLOCK_ROWS]>,
-    /// A bit for each (slot, unit) that has left the row's path. All zero between blocks.
+    /// A bit for each (slot, set) that has left the row's path. All zero between blocks.
     left_path: Vec<u64>,
 }
 
@@ -91,10 +91,10 @@ pub struct Shuffle<'a> {
 /// Which row lends each OOB row its values. Both hold a row for each OOB row, in the bag's order.
 #[derive(Clone, Copy)]
 pub enum Donors<'a> {
-    /// The same for every unit.
+    /// The same for every set.
     Shared(&'a [u32]),
-    /// Unit `u` has list number `list_of[u]`. The last entry serves the predictors of no unit.
-    ByUnit { lists: &'a [u32], list_of: &'a [u32] },
+    /// Set `u` has list number `list_of[u]`. The last entry serves the predictors of no set.
+    BySet { lists: &'a [u32], list_of: &'a [u32] },
 }
 
 impl<'a> Rerouter<'a> {
@@ -110,18 +110,18 @@ impl<'a> Rerouter<'a> {
         }
     }
 
-    /// Gives the OOB rows their donors' values of each unit in turn. All the shuffles take one block
+    /// Gives the OOB rows their donors' values of each set in turn. All the shuffles take one block
     /// before the next, so that what `visit` keeps for a block stays in cache. It is told the shuffle.
     pub fn substitute(
         &mut self,
-        units: &Units,
+        sets: &PredictorSets,
         shuffles: &[Shuffle<'_>],
         mut visit: impl FnMut(usize, Block<'_>),
     ) {
         let (forest, data) = (self.forest, self.forest.data());
         let width = data.predictors().len();
-        self.left_path.resize(data.rows().min(BLOCK_ROWS) * (units.len() / 64 + 1), 0);
-        let unit_of = |predictor: u32| units.unit_of[predictor as usize];
+        self.left_path.resize(data.rows().min(BLOCK_ROWS) * (sets.len() / 64 + 1), 0);
+        let set_of = |predictor: u32| sets.set_of[predictor as usize];
         for index in blocks(data, shuffles.first().map_or(0, |first| first.tree)) {
             for (number, &Shuffle { tree, oob, donors }) in shuffles.iter().enumerate() {
                 let (tree, places) = (forest.tree(tree), places_in(index, oob));
@@ -129,32 +129,28 @@ impl<'a> Rerouter<'a> {
                 for (place, &row) in places.clone().zip(rows) {
                     let lender = match donors {
                         Donors::Shared(donors) => donors[place] as usize * width,
-                        Donors::ByUnit { .. } => place,
+                        Donors::BySet { .. } => place,
                     };
                     self.sources[row as usize % BLOCK_ROWS] = [row as usize * width, lender];
                 }
                 data.warm(rows);
-                let block = (tree, rows, units.len());
+                let block = (tree, rows, sets.len());
                 match donors {
                     Donors::Shared(donors) => {
                         data.warm(&donors[places]);
-                        if units.identity && Walker::carries(data) {
+                        if sets.identity && Walker::carries(data) {
                             self.follow_directly(index, block);
                         } else {
                             // An index, since the compiler would turn a choice between two loads into a branch.
-                            self.follow(
-                                block,
-                                |source, _, lent| source[usize::from(lent)],
-                                unit_of,
-                            );
+                            self.follow(block, |source, _, lent| source[usize::from(lent)], set_of);
                         }
                     }
-                    Donors::ByUnit { lists, list_of } => {
-                        let start = |&[own, place]: &[usize; 2], unit: u32, lent| {
-                            let donor = lists[list_of[unit as usize] as usize * oob.len() + place];
+                    Donors::BySet { lists, list_of } => {
+                        let start = |&[own, place]: &[usize; 2], set: u32, lent| {
+                            let donor = lists[list_of[set as usize] as usize * oob.len() + place];
                             select_unpredictable(lent, donor as usize * width, own)
                         };
-                        self.follow(block, start, unit_of);
+                        self.follow(block, start, set_of);
                     }
                 }
                 visit(
@@ -166,48 +162,48 @@ impl<'a> Rerouter<'a> {
     }
 
     /// Sets each row's own leaf, and walks on the pairs that leave their row's path. `start` turns a
-    /// slot's source and a unit into the start of its own row, or of its donor.
+    /// slot's source and a set into the start of its own row, or of its donor.
     fn follow(
         &mut self,
-        (tree, rows, units): (&Tree, &[u32], usize),
+        (tree, rows, sets): (&Tree, &[u32], usize),
         start: impl Fn(&[usize; 2], u32, bool) -> usize + Copy,
-        unit_of: impl Fn(u32) -> u32 + Copy,
+        set_of: impl Fn(u32) -> u32 + Copy,
     ) {
         let (data, walker) = (self.forest.data(), &mut self.walker);
         let sources = &*self.sources;
         walker.start(tree, rows.iter().map(|&row| row as usize % BLOCK_ROWS));
         walker.finish(tree, data, move |walk, predictor| {
             let source = &sources[walk.slot()];
-            [source[0], start(source, unit_of(predictor), true)]
+            [source[0], start(source, set_of(predictor), true)]
         });
         walker.ended.iter().for_each(|walk| self.own[walk.slot()] = walk.node());
 
-        keep_first_partings(walker, &mut self.left_path, units, unit_of);
+        keep_first_partings(walker, &mut self.left_path, sets, set_of);
         walker.finish(tree, data, move |walk, predictor| {
-            [start(&sources[walk.slot()], walk.unit(), unit_of(predictor) == walk.unit())]
+            [start(&sources[walk.slot()], walk.set(), set_of(predictor) == walk.set())]
         });
     }
 
-    /// The same, where each predictor is a unit and they share their donors.
-    fn follow_directly(&mut self, block: usize, (tree, rows, units): (&Tree, &[u32], usize)) {
+    /// The same, where each predictor is a set and they share their donors.
+    fn follow_directly(&mut self, block: usize, (tree, rows, sets): (&Tree, &[u32], usize)) {
         let (data, walker) = (self.forest.data(), &mut self.walker);
         let donor = |walk: Walk| self.sources[walk.slot()][1];
         walker.start(tree, rows.iter().map(|&row| row as usize % BLOCK_ROWS));
         walker.walks.carry(donor);
         walker.finish_directly(tree, data, Reading::Beside { block });
         walker.ended.iter().for_each(|walk| self.own[walk.slot()] = walk.node());
-        match units <= NOTED_PREDICTORS {
+        match sets <= NOTED_PREDICTORS {
             true => std::mem::swap(&mut walker.walks, &mut walker.partings),
-            false => keep_first_partings(walker, &mut self.left_path, units, |own| own),
+            false => keep_first_partings(walker, &mut self.left_path, sets, |own| own),
         }
         walker.walks.carry(donor);
         walker.finish_directly(tree, data, Reading::Lent { block });
     }
 
-    /// Sends the OOB rows of tree `number` down the trees that would have grown without each unit.
+    /// Sends the OOB rows of tree `number` down the trees that would have grown without each set.
     pub fn regrow(
         &mut self,
-        units: &Units,
+        sets: &PredictorSets,
         (number, bag): (usize, &Bag),
         mut visit: impl FnMut(Block<'_>),
     ) {
@@ -226,9 +222,9 @@ impl<'a> Rerouter<'a> {
 
         let grower = self
             .grower
-            .get_or_insert_with(|| Box::new(forest.plot().grower(forest.data(), runtime)));
+            .get_or_insert_with(|| Box::new(forest.spec().grower(forest.data(), runtime)));
         let mut roots = Vec::new();
-        grower.regrow((forest.tree_number(number), tree, bag), units, &reached, &mut roots);
+        grower.regrow((forest.tree_number(number), tree, bag), sets, &reached, &mut roots);
         // Each node's nearest ancestor with a regrown subtree, so that a leaf can list its own.
         let mut fork = vec![NO_DETOUR; tree.node_count()];
         for (node, &above) in parent.iter().enumerate().skip(1) {
@@ -245,9 +241,11 @@ impl<'a> Rerouter<'a> {
                     (leaf, row as usize * data.predictors().len());
                 let mut at = fork[leaf as usize];
                 while at != NO_DETOUR {
-                    let unit = units.unit_of[tree.nodes[at as usize].predictor() as usize];
-                    detours
-                        .push((Walk::new(grower.tree.entry(roots[at as usize]), slot, unit), true));
+                    let set = sets.set_of[tree.topology.nodes[at as usize].predictor() as usize];
+                    detours.push((
+                        Walk::new(grower.tree.topology.entry(roots[at as usize]), slot, set),
+                        true,
+                    ));
                     at = fork[at as usize];
                 }
             }
@@ -271,14 +269,14 @@ impl<'a> Rerouter<'a> {
 fn keep_first_partings(
     walker: &mut Walker,
     left_path: &mut [u64],
-    units: usize,
-    unit_of: impl Fn(u32) -> u32,
+    sets: usize,
+    set_of: impl Fn(u32) -> u32,
 ) {
-    let words = units / 64 + 1;
-    let word = |walk: Walk| walk.slot() * words + walk.unit() as usize / 64;
+    let words = sets / 64 + 1;
+    let word = |walk: Walk| walk.slot() * words + walk.set() as usize / 64;
     let first_partings = walker.partings.iter().map(|parting| {
-        let walk = Walk::new(parting.node(), parting.slot(), unit_of(parting.unit()));
-        let bit = u64::from(walk.unit() as usize != units).wrapping_shl(walk.unit());
+        let walk = Walk::new(parting.node(), parting.slot(), set_of(parting.set()));
+        let bit = u64::from(walk.set() as usize != sets).wrapping_shl(walk.set());
         let before = left_path[word(walk)];
         left_path[word(walk)] = before | bit;
         (walk, bit & !before != 0)

@@ -9,6 +9,7 @@ use fearless_simd::Level;
 use crate::{Dataset, Error, Remote, Result};
 
 const MAX_THREADS: usize = 1024;
+/// Once this many results wait to be folded, the threads that bring more must wait too.
 const MAX_BACKLOG: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
@@ -104,6 +105,9 @@ impl Runtime {
 
     /// Runs `work` on `0..steps` in parallel, and hands the results to `fold` in that order, so
     /// that sums do not depend on which thread finished first. Each thread has its own `scratch`.
+    ///
+    /// Jobs nest: `work` may start a job of its own, which the threads that are idle then join. Only the
+    /// outermost job is shown as progress. `fold` must start no job, since other steps may wait for it.
     pub fn fold<Scratch, T: Send>(
         &self,
         stage: Stage,
@@ -113,43 +117,42 @@ impl Runtime {
         fold: impl FnMut(T) + Send,
     ) -> Result<()> {
         let monitor = &self.monitor;
-        *monitor.stage.lock().unwrap() = (stage, steps);
-        monitor.done.store(0, Relaxed);
+        let is_outermost = self.pool.current_thread_index().is_none();
+        if is_outermost {
+            *monitor.stage.lock().unwrap() = (stage, steps);
+            monitor.done.store(0, Relaxed);
+        }
 
         let next_step = AtomicUsize::new(0);
-        // The results that wait, the step that is due, and `fold` unless a thread is using it.
-        let queue = Mutex::new((BTreeMap::new(), 0, Some(fold)));
-        self.pool.broadcast(|_| {
-            let mut own = None;
+        let in_order = InOrder::new(fold);
+        let take_steps = || {
+            let mut own_scratch = None;
             while !monitor.is_cancelled() {
                 let step = next_step.fetch_add(1, Relaxed);
                 if step >= steps {
                     break;
                 }
-                let result = work(own.get_or_insert_with(&scratch), step);
-                let mut shared = queue.lock().unwrap();
-                shared.0.insert(step, result);
-                if let Some(mut fold) = shared.2.take() {
-                    while let (waiting, due, _) = &mut *shared
-                        && let Some(result) = waiting.remove(due)
-                    {
-                        *due += 1;
-                        // The others go on meanwhile, unless their results are piling up.
-                        if waiting.len() < MAX_BACKLOG {
-                            drop(shared);
-                            fold(result);
-                            shared = queue.lock().unwrap();
-                        } else {
-                            fold(result);
-                        }
-                    }
-                    shared.2 = Some(fold);
-                }
-                drop(shared);
-                monitor.done.fetch_add(1, Relaxed);
+                in_order.hand_in(step, work(own_scratch.get_or_insert_with(&scratch), step));
+                monitor.done.fetch_add(is_outermost.into(), Relaxed);
             }
+        };
+        self.pool.scope(|scope| {
+            for _ in 1..self.threads().min(steps) {
+                scope.spawn(|_| take_steps());
+            }
+            take_steps();
         });
         if monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The results of `work` on `0..steps`, computed in parallel, or the error of the first step that fails.
+    pub fn try_map<T: Send>(
+        &self,
+        stage: Stage,
+        steps: usize,
+        work: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.map(stage, steps, work)?.into_iter().collect()
     }
 
     /// The results of `work` on `0..steps`, computed in parallel.
@@ -167,5 +170,74 @@ impl Runtime {
         let mut results = Vec::with_capacity(steps);
         self.fold(stage, steps.div_ceil(batch), || (), run, |part| results.extend(part))?;
         Ok(results)
+    }
+}
+
+/// Passes results to a function in the order of their steps, on whichever thread finds one due.
+struct InOrder<T, Fold>(Mutex<Queue<T, Fold>>);
+
+struct Queue<T, Fold> {
+    waiting: BTreeMap<usize, T>,
+    due: usize,
+    /// It is `None` while a thread is using it.
+    fold: Option<Fold>,
+}
+
+impl<T, Fold: FnMut(T)> InOrder<T, Fold> {
+    fn new(fold: Fold) -> Self {
+        Self(Mutex::new(Queue { waiting: BTreeMap::new(), due: 0, fold: Some(fold) }))
+    }
+
+    fn hand_in(&self, step: usize, result: T) {
+        let mut queue = self.0.lock().unwrap();
+        queue.waiting.insert(step, result);
+        let Some(mut fold) = queue.fold.take() else { return };
+        while let Queue { waiting, due, .. } = &mut *queue
+            && let Some(result) = waiting.remove(due)
+        {
+            *due += 1;
+            // The other threads go on meanwhile, unless their results are piling up.
+            if waiting.len() < MAX_BACKLOG {
+                drop(queue);
+                fold(result);
+                queue = self.0.lock().unwrap();
+            } else {
+                fold(result);
+            }
+        }
+        queue.fold = Some(fold);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn nested_jobs_keep_their_order_for_any_number_of_threads() {
+        for threads in [1, 2, 7] {
+            let runtime = Runtime::new(Some(threads)).unwrap();
+            let inner = |outer: usize| runtime.map(Stage::Scoring, 50, |step| 50 * outer + step);
+            let all = runtime.try_map(Stage::Checking, 20, inner).unwrap().concat();
+            assert_eq!(all, (0..1000).collect::<Vec<_>>());
+            assert_eq!(runtime.monitor().progress(), (Stage::Checking, 20, 20));
+        }
+    }
+
+    #[test]
+    fn an_inner_job_takes_the_idle_threads_and_does_not_wait_for_a_busy_one() {
+        let runtime = Runtime::new(Some(3)).unwrap();
+        let [both_outer_started, both_inner_started, inner_ended] = [2; 3].map(Barrier::new);
+        let outer = |step: usize| {
+            both_outer_started.wait();
+            if step == 0 {
+                runtime.map(Stage::Scoring, 2, |_| both_inner_started.wait().is_leader()).unwrap();
+            }
+            inner_ended.wait();
+            step
+        };
+        assert_eq!(runtime.map(Stage::Checking, 2, outer).unwrap(), [0, 1]);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dataset, Error, Result, Task};
+use crate::{Dataset, Error, Result};
 
 const MAX_TREES: usize = 1_000_000;
 /// The share of distinct rows that a bootstrap holds, 1 - 1/e.
@@ -75,26 +75,14 @@ impl Options {
 
     /// The settings for `data`. What is left to be chosen comes out as in the textbook.
     pub fn resolve(&self, data: &Dataset) -> Result<Settings> {
-        let predictors = data.predictors().len();
-        let classes = data.target().task == Task::Classification;
-        let mtry = match self.like {
-            Some(Like::Sklearn) if !classes => predictors,
-            Some(Like::Ranger) => predictors.isqrt(),
-            _ => data.target().task.default_mtry(predictors),
-        };
-        let min_split = match self.like {
-            // ranger's probability forest, since silvics always averages class shares.
-            Some(Like::Ranger) if classes => 11,
-            Some(Like::Ranger | Like::RandomForest) if !classes => 6,
-            _ => 2,
-        };
+        let defaults = data.target().task.response().defaults(self.like, data.predictors().len());
         let trees = if self.like == Some(Like::Sklearn) { 100 } else { 500 };
         let fraction = if self.no_replace { SUBSAMPLE_FRACTION } else { 1.0 };
         let settings = Settings {
             trees: self.trees.unwrap_or(trees),
-            mtry: self.mtry.unwrap_or(mtry),
+            mtry: self.mtry.unwrap_or(defaults.mtry),
             min_leaf: self.min_leaf.unwrap_or(1),
-            min_split: self.min_split.unwrap_or(min_split),
+            min_split: self.min_split.unwrap_or(defaults.min_split),
             max_depth: self.max_depth,
             level_penalty: self.level_penalty.unwrap_or(false),
             sample_fraction: self.sample_fraction.unwrap_or(fraction),
@@ -154,7 +142,7 @@ impl Settings {
             &format!("must be above 0 and at most 1, not {}", self.sample_fraction),
         )?;
         require(
-            !self.balance || data.target().task == Task::Classification,
+            !self.balance || data.target().task.has_classes(),
             "balance",
             &format!("needs classes, but the task is {}", data.target().task),
         )

@@ -92,7 +92,9 @@ fn confirm(
 ) -> Result<Option<(f64, Finding)>> {
     let mut scrambled = candidate.clusters.of_row.clone();
     lab.stream(Check::DependentRows).shuffle(&mut scrambled);
-    let grow = |clusters: Clusters| lab.grow(lab.data.with_clusters(Some(clusters)), suspects);
+    let grow = |clusters: Clusters| {
+        lab.grow(lab.data.with_scheme(silvics_forest::WholeClusters(clusters)), suspects)
+    };
     let Some(seen) = lab.score(&grow(Clusters::new(&scrambled))?) else { return Ok(None) };
     let new = lab.compare(grow(candidate.clusters.clone())?, &seen);
     let (skill_seen, gap) = (seen.skill(new.forest.data()), new.lost);

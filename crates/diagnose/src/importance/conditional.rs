@@ -1,10 +1,10 @@
 //! The cells of conditional permutation, after Debeer and Strobl (2020).
 //!
-//! A tree's cuts divide each predictor into bins. A unit is conditioned on every other predictor
+//! A tree's cuts divide each predictor into bins. A set is conditioned on every other predictor
 //! whose bins a chi-square test finds related to its own, and is shuffled only among the OOB rows
 //! that share all of those bins. Blanks form a bin of their own.
 
-use silvics_forest::{Dataset, Donors, Key, Purpose, Tree, Units};
+use silvics_forest::{Dataset, Donors, Key, PredictorSets, Purpose, Tree};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 /// A division of a tree's OOB rows, which are named by their places.
@@ -91,7 +91,7 @@ impl Bins {
 /// One thread's memory for conditional shuffles.
 #[derive(Default)]
 pub struct Conditioner {
-    /// The cells of each unit that the tree uses. Slot 0 stands for all other predictors.
+    /// The cells of each set that the tree uses. Slot 0 stands for all other predictors.
     cells: Vec<Bins>,
     slot_of: Vec<u32>,
     /// Slot after slot, each row's donor.
@@ -105,7 +105,7 @@ impl Conditioner {
         data: &Dataset,
         tree: &Tree,
         oob: &[u32],
-        units: &Units,
+        sets: &PredictorSets,
         threshold: f64,
     ) {
         let mut splits: Vec<(usize, usize)> =
@@ -118,17 +118,17 @@ impl Conditioner {
         let whole = Bins::new(&vec![0; oob.len()]);
         (self.rows, self.cells) = (oob.len(), vec![whole.clone()]);
         self.slot_of.clear();
-        self.slot_of.resize(units.len() + 1, 0);
+        self.slot_of.resize(sets.len() + 1, 0);
         let (mut counts, mut related) = (Vec::new(), vec![None; used.len() * used.len()]);
         for (own, (predictor, bins)) in used.iter().enumerate() {
-            let Some(unit) = units.unit_of(*predictor) else { continue };
-            if self.slot_of[unit] == 0 {
-                self.slot_of[unit] = self.cells.len() as u32;
+            let Some(set) = sets.set_of(*predictor) else { continue };
+            if self.slot_of[set] == 0 {
+                self.slot_of[set] = self.cells.len() as u32;
                 self.cells.push(whole.clone());
             }
-            let cells = &mut self.cells[self.slot_of[unit] as usize];
+            let cells = &mut self.cells[self.slot_of[set] as usize];
             for (place, (other, other_bins)) in used.iter().enumerate() {
-                if units.unit_of(*other) == Some(unit) || cells.sizes.len() == oob.len() {
+                if sets.set_of(*other) == Some(set) || cells.sizes.len() == oob.len() {
                     continue;
                 }
                 let pair = &mut related[own.min(place) * used.len() + own.max(place)];
@@ -157,7 +157,7 @@ impl Conditioner {
     }
 
     pub fn donors(&self) -> Donors<'_> {
-        Donors::ByUnit { lists: &self.donors, list_of: &self.slot_of }
+        Donors::BySet { lists: &self.donors, list_of: &self.slot_of }
     }
 }
 

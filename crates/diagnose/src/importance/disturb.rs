@@ -1,12 +1,12 @@
-//! One pass over the trees that shuffles or bars each unit, and sums what that does to each row.
+//! One pass over the trees that shuffles or bars each set, and sums what that does to each row.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use silvics_forest::{
-    BLOCK_ROWS, Bag, Block, Dataset, Donors, Forest, Rerouter, Result, Runtime, Shuffle, Stage,
-    Tree, Units,
+    BLOCK_ROWS, Bag, Block, Dataset, Donors, Forest, PredictorSets, Rerouter, Result, Runtime,
+    Shuffle, Stage, Tree,
 };
 
 use super::conditional::Conditioner;
@@ -23,7 +23,7 @@ const TEAMS_PER_THREAD: usize = 2;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Method {
-    /// A fresh order of the OOB rows for each tree, shared by all units.
+    /// A fresh order of the OOB rows for each tree, shared by all sets.
     Shuffle {
         repeats: usize,
     },
@@ -48,13 +48,13 @@ impl Method {
 /// trees' summed losses under each of `per_tree`.
 pub struct Pass<'a> {
     pub method: Method,
-    pub units: &'a Units,
+    pub sets: &'a PredictorSets,
     pub link: &'a Link,
     pub pooled: Option<Grid>,
     pub per_tree: &'a [(&'a Scorer<'a>, Grid)],
 }
 
-/// For each per-tree loss and each unit, the sum over trees of the change in loss, and of its square.
+/// For each per-tree loss and each set, the sum over trees of the change in loss, and of its square.
 pub type Moments = Vec<[f64; 2]>;
 
 /// One tree's changes in loss, each after its place in the moments.
@@ -62,7 +62,7 @@ pub type TreeChanges = Vec<(usize, f64)>;
 
 impl Pass<'_> {
     pub fn run(&self, forest: &Forest, moments: &mut Moments, runtime: &Runtime) -> Result<Sums> {
-        match runtime.remote_for(forest.data()).filter(|_| forest.adopted_from().is_none()) {
+        match runtime.remote_for(forest.data()).filter(|_| forest.is_regrowable()) {
             Some(remote) => super::remote::run(self, forest, moments, remote),
             None => self.run_here(forest, runtime, |changes| self.add_moments(moments, changes)),
         }
@@ -77,7 +77,7 @@ impl Pass<'_> {
 
     pub fn empty_sums(&self, data: &Dataset) -> Result<Sums> {
         let channels = self.pooled.map_or(0, |_| data.target().outputs()) + self.per_tree.len();
-        Sums::new(data.rows(), self.units.len(), channels)
+        Sums::new(data.rows(), self.sets.len(), channels)
     }
 
     /// Hands each tree's changes to `take`, in order.
@@ -144,7 +144,7 @@ impl Worker<'_, '_> {
     /// Only plain shuffles take more than one tree.
     fn disturb(&mut self, trees: Range<usize>) -> Vec<TreeChanges> {
         let Self { pass, forest, stripes, rerouter, conditioner, bag, terms } = self;
-        let (units, tree) = (pass.units, trees.start);
+        let (sets, tree) = (pass.sets, trees.start);
         let oob_of = |tree| {
             forest.draw_bag(tree, bag);
             bag.oob.clone()
@@ -162,19 +162,19 @@ impl Worker<'_, '_> {
                         forest.shuffle_key(tree, repeat).stream().shuffle(donors);
                         shuffles.push(Shuffle { tree, oob, donors: Donors::Shared(donors) });
                     }
-                    rerouter.substitute(units, &shuffles, &mut add);
+                    rerouter.substitute(sets, &shuffles, &mut add);
                 }
             }
             Method::Conditional { repeats, threshold } => {
                 let oob = &bag.oob;
-                conditioner.find_cells(forest.data(), forest.tree(tree), oob, units, threshold);
+                conditioner.find_cells(forest.data(), forest.tree(tree), oob, sets, threshold);
                 for repeat in 0..repeats {
                     conditioner.shuffle(oob, forest.shuffle_key(tree, repeat));
                     let shuffle = Shuffle { tree, oob, donors: conditioner.donors() };
-                    rerouter.substitute(units, &[shuffle], &mut add);
+                    rerouter.substitute(sets, &[shuffle], &mut add);
                 }
             }
-            Method::Regrow => rerouter.regrow(units, (tree, bag), |block| add(0, block)),
+            Method::Regrow => rerouter.regrow(sets, (tree, bag), |block| add(0, block)),
         }
         tallies.into_iter().map(TreeTally::finish).collect()
     }
@@ -184,7 +184,7 @@ struct TreeTally<'a> {
     pass: &'a Pass<'a>,
     /// For each per-tree loss, the strata's factors over this tree's OOB rows.
     factors: Vec<Vec<f64>>,
-    /// The change in this tree's loss, by loss and unit, for each block: they come in no set order.
+    /// The change in this tree's loss, by loss and set, for each block: they come in no set order.
     changes: Vec<f64>,
     prediction: Vec<f64>,
 }
@@ -200,14 +200,14 @@ impl<'a> TreeTally<'a> {
                 0.0;
                 forest.data().rows().div_ceil(BLOCK_ROWS)
                     * pass.per_tree.len()
-                    * pass.units.len()
+                    * pass.sets.len()
             ],
             prediction: vec![0.0; forest.data().target().outputs()],
         }
     }
 
     fn finish(self) -> TreeChanges {
-        let slots = self.pass.per_tree.len() * self.pass.units.len();
+        let slots = self.pass.per_tree.len() * self.pass.sets.len();
         let total = |slot: usize| (slot, self.changes[slot..].iter().step_by(slots).sum::<f64>());
         (0..slots).map(total).filter(|&(_, change)| change != 0.0).collect()
     }
@@ -221,7 +221,12 @@ impl<'a> TreeTally<'a> {
             Some(grid) if self.prediction.len() == 1 => {
                 let value = tree.values();
                 terms.extend(block.moved.iter().map(|walk| {
-                    (start_of(walk), grid.snap(value(walk.node()) - value(block.own[walk.slot()])))
+                    (
+                        start_of(walk),
+                        grid.snap(
+                            value[walk.node() as usize] - value[block.own[walk.slot()] as usize],
+                        ),
+                    )
                 }));
             }
             Some(grid) => {
@@ -259,11 +264,11 @@ impl<'a> TreeTally<'a> {
                 own[slot] = (loss_at(slot, block.own[slot]), share);
             }
             let changes =
-                &mut self.changes[(block.index * pass.per_tree.len() + index) * pass.units.len()..];
+                &mut self.changes[(block.index * pass.per_tree.len() + index) * pass.sets.len()..];
             for walk in block.moved.iter() {
                 let (own_loss, share) = own[walk.slot()];
                 let change = loss_at(walk.slot(), walk.node()) - own_loss;
-                changes[walk.unit() as usize] += share * change;
+                changes[walk.set() as usize] += share * change;
                 sums[start_of(walk) + first_channel + index] += grid.snap(change);
             }
         }

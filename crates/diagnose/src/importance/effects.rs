@@ -1,6 +1,6 @@
 //! The rise in loss when each set of predictors is shuffled or barred, with its errors.
 
-use silvics_forest::{Forest, Result, Runtime, Stage, Task, Units};
+use silvics_forest::{Forest, PredictorSets, Result, Runtime, Stage, Task};
 
 use super::disturb::{Method, Pass};
 use super::stripes::{Grid, Sums};
@@ -94,10 +94,10 @@ impl Trial<'_> {
         let room = PASS_BYTES / (copies * channels * forest.data().rows() * size_of::<f64>());
         for members in pack(self.sets, forest.data().predictors().len(), room.max(1)) {
             let sets = members.iter().map(|&set| self.sets[set].clone()).collect();
-            let units = Units::new(sets, forest.data().predictors().len());
+            let sets = PredictorSets::new(sets, forest.data().predictors().len());
             let pass = Pass {
                 method: self.method,
-                units: &units,
+                sets: &sets,
                 link: &link,
                 pooled: grid,
                 per_tree: &per_tree,
@@ -113,28 +113,28 @@ impl Trial<'_> {
         Ok(outcomes)
     }
 
-    /// For each unit of the pass, its effect under each loss.
+    /// For each set of the pass, its effect under each loss.
     fn measure(
         &self,
         pass: &Pass<'_>,
         pooled: &[Loss],
         runtime: &Runtime,
     ) -> Result<Vec<Vec<Effect>>> {
-        let (units, sections) = (pass.units.len(), self.sections);
-        let mut moments = vec![[0.0; 2]; pass.per_tree.len() * units];
-        let mut by_section = vec![vec![Vec::new(); pooled.len()]; units];
+        let (sets, sections) = (pass.sets.len(), self.sections);
+        let mut moments = vec![[0.0; 2]; pass.per_tree.len() * sets];
+        let mut by_section = vec![vec![Vec::new(); pooled.len()]; sets];
         let mut total: Option<Sums> = None;
         for section in sections {
             let sums = pass.run(section, &mut moments, runtime)?;
             if sections.len() > 1 {
                 let base = PooledBase::new(section, pass, pooled);
-                let values = |unit| {
-                    base.changes(&sums, unit)
+                let values = |set| {
+                    base.changes(&sums, set)
                         .map(|c| c.map(|(_, rise, _)| rise.value))
                         .collect::<Vec<_>>()
                 };
                 for (all, own) in
-                    by_section.iter_mut().zip(runtime.map(Stage::Scoring, units, values)?)
+                    by_section.iter_mut().zip(runtime.map(Stage::Scoring, sets, values)?)
                 {
                     all.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
                 }
@@ -147,10 +147,10 @@ impl Trial<'_> {
         let Some(sums) = total else { return Ok(Vec::new()) };
 
         let base = PooledBase::new(self.forest, pass, pooled);
-        runtime.map(Stage::Scoring, units, |unit| {
+        runtime.map(Stage::Scoring, sets, |set| {
             let mut effects = Vec::new();
             for ((scorer, rise, rows), values) in
-                base.changes(&sums, unit).flatten().zip(&by_section[unit])
+                base.changes(&sums, set).flatten().zip(&by_section[set])
             {
                 let mc_se = (values.len() > 1)
                     .then(|| mean_and_sd(values).1 / (values.len() as f64).sqrt());
@@ -160,8 +160,8 @@ impl Trial<'_> {
                 let channel = pass.pooled.map_or(0, |_| base.predictions.outputs) + index;
                 effects.push(self.per_tree_effect(
                     scorer,
-                    (&sums, unit, channel),
-                    moments[index * units + unit],
+                    (&sums, set, channel),
+                    moments[index * sets + set],
                 ));
             }
             effects
@@ -172,12 +172,12 @@ impl Trial<'_> {
     fn per_tree_effect(
         &self,
         scorer: &Scorer<'_>,
-        (sums, unit, channel): (&Sums, usize, usize),
+        (sums, set, channel): (&Sums, usize, usize),
         [sum, squares]: [f64; 2],
     ) -> Effect {
         let (oob, trees) = (self.forest.oob(), self.forest.settings().trees as f64);
         let mut rows = vec![0.0; self.forest.data().rows()];
-        sums.for_each_row(unit, |row, sums| {
+        sums.for_each_row(set, |row, sums| {
             rows[row] =
                 sums[channel] / (f64::from(oob.votes(row).max(1)) * self.method.repeats() as f64);
         });
@@ -244,14 +244,14 @@ impl<'a> PooledBase<'a> {
     fn changes(
         &self,
         sums: &Sums,
-        unit: usize,
+        set: usize,
     ) -> impl Iterator<Item = Option<(&Scorer<'a>, Estimate, Vec<f64>)>> {
         let (oob, outputs) = (self.forest.oob(), self.predictions.outputs);
         let mut values =
             vec![0.0; if self.scorers.is_empty() { 0 } else { self.predictions.values.len() }];
         if !values.is_empty() {
             let per_repeat = 1.0 / self.repeats;
-            sums.for_each_row(unit, |row, shifts| {
+            sums.for_each_row(set, |row, shifts| {
                 let (prediction, votes) =
                     (&mut values[row * outputs..][..outputs], f64::from(oob.votes(row)));
                 for ((mean, sum), shift) in prediction.iter_mut().zip(oob.sum(row)).zip(shifts) {

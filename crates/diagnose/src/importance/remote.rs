@@ -4,7 +4,9 @@
 //! on the pass's grid, so they merge into exactly what one machine would have had.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Dataset, Forest, Plot, Remote, Result, Runtime, Units, pack, unpack};
+use silvics_forest::{
+    Dataset, Forest, ForestSpec, PredictorSets, Remote, Result, Runtime, pack, unpack,
+};
 
 use super::disturb::{Method, Moments, Pass, TreeChanges};
 use super::stripes::{Grid, Sums};
@@ -14,9 +16,9 @@ const PASS: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Job {
-    plot: Plot,
+    spec: ForestSpec,
     method: Method,
-    units: Vec<Vec<usize>>,
+    sets: Vec<Vec<usize>>,
     pooled: Option<Grid>,
     per_tree: Vec<(Loss, Grid)>,
     /// The rows that the whole forest scores.
@@ -32,17 +34,17 @@ pub fn run(
     let scored = |(scorer, _): &(&Scorer<'_>, Grid)| {
         (0..forest.data().rows()).map(|row| scorer.weight(row) > 0.0).collect()
     };
-    let job = |plot: Plot| Job {
-        plot,
+    let job = |spec: ForestSpec| Job {
+        spec,
         method: pass.method,
-        units: (0..pass.units.len()).map(|unit| pass.units.members(unit).to_vec()).collect(),
+        sets: (0..pass.sets.len()).map(|set| pass.sets.members(set).to_vec()).collect(),
         pooled: pass.pooled,
         per_tree: pass.per_tree.iter().map(|(scorer, grid)| (scorer.loss, *grid)).collect(),
         scored: pass.per_tree.first().map(scored).unwrap_or_default(),
     };
     let mut total = pass.empty_sums(forest.data())?;
     remote.run(
-        forest.plot().blocks().map(|plot| pack(&(PASS, job(plot)))).collect(),
+        forest.spec().blocks().map(|spec| pack(&(PASS, job(spec)))).collect(),
         &mut |answer| {
             let (sums, trees): (Vec<f64>, Vec<TreeChanges>) = unpack(answer)?;
             trees.into_iter().for_each(|changes| pass.add_moments(moments, changes));
@@ -56,11 +58,11 @@ pub fn run(
 /// Answers any job that a [`Remote`] was given, on a worker's copy of the data.
 pub fn serve(job: &[u8], data: &Dataset, runtime: &Runtime) -> Result<Vec<u8>> {
     if job.first() != Some(&PASS) {
-        return Plot::serve(job, data, runtime);
+        return ForestSpec::serve(job, data, runtime);
     }
     let (_, job): (u8, Job) = unpack(job)?;
-    let (forest, target) = (job.plot.grow(data.clone(), runtime)?, data.target());
-    let (link, units) = (Link::of(&forest), Units::new(job.units, data.predictors().len()));
+    let (forest, target) = (job.spec.grow(data.clone(), runtime)?, data.target());
+    let (link, sets) = (Link::of(&forest), PredictorSets::new(job.sets, data.predictors().len()));
     let values = job
         .scored
         .iter()
@@ -76,7 +78,7 @@ pub fn serve(job: &[u8], data: &Dataset, runtime: &Runtime) -> Result<Vec<u8>> {
     let mut trees = Vec::new();
     let pass = Pass {
         method: job.method,
-        units: &units,
+        sets: &sets,
         link: &link,
         pooled: job.pooled,
         per_tree: &per_tree,

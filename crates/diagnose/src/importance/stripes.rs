@@ -1,4 +1,4 @@
-//! Sums over trees for every (unit, row) pair, which any thread may add to in any order.
+//! Sums over trees for every (set, row) pair, which any thread may add to in any order.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -25,12 +25,12 @@ impl Grid {
     }
 }
 
-/// The sums, block of rows after block. A block's stripe holds each unit's rows in turn, `channels`
+/// The sums, block of rows after block. A block's stripe holds each set's rows in turn, `channels`
 /// numbers a row.
 pub struct Sums {
     /// Mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
     memory: MmapMut,
-    units: usize,
+    sets: usize,
     channels: usize,
 }
 
@@ -44,13 +44,13 @@ pub struct Stripe<'a> {
 }
 
 impl Sums {
-    pub fn new(rows: usize, units: usize, channels: usize) -> Result<Self> {
-        let memory = MmapMut::map_anon(rows * units * channels * size_of::<f64>())
+    pub fn new(rows: usize, sets: usize, channels: usize) -> Result<Self> {
+        let memory = MmapMut::map_anon(rows * sets * channels * size_of::<f64>())
             .map_err(|cause| Error::Table(format!("there is no memory for the sums: {cause}")))?;
         // Advice may be refused, and nothing but speed depends on it.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, units, channels })
+        Ok(Self { memory, sets, channels })
     }
 
     pub fn values(&self) -> &[f64] {
@@ -58,7 +58,7 @@ impl Sums {
     }
 
     pub fn stripes(&mut self) -> Stripes<'_> {
-        let (row_len, channels) = (self.units * self.channels, self.channels);
+        let (row_len, channels) = (self.sets * self.channels, self.channels);
         let stripe = |sums| {
             let sums: &mut [f64] = sums;
             Mutex::new(Stripe { rows: sums.len() / row_len, sums, channels })
@@ -67,13 +67,13 @@ impl Sums {
         Stripes(values.chunks_mut(BLOCK_ROWS * row_len).map(stripe).collect())
     }
 
-    /// Calls `visit` with each row and its channels for `unit`.
+    /// Calls `visit` with each row and its channels for `set`.
     #[inline(always)]
-    pub fn for_each_row(&self, unit: usize, mut visit: impl FnMut(usize, &[f64])) {
-        let stripes = self.values().chunks(BLOCK_ROWS * self.units * self.channels);
+    pub fn for_each_row(&self, set: usize, mut visit: impl FnMut(usize, &[f64])) {
+        let stripes = self.values().chunks(BLOCK_ROWS * self.sets * self.channels);
         for (block, stripe) in stripes.enumerate() {
-            let len = stripe.len() / self.units;
-            let rows = stripe[unit * len..][..len].chunks_exact(self.channels);
+            let len = stripe.len() / self.sets;
+            let rows = stripe[set * len..][..len].chunks_exact(self.channels);
             rows.enumerate().for_each(|(place, sums)| visit(block * BLOCK_ROWS + place, sums));
         }
     }
@@ -96,7 +96,7 @@ impl Stripe<'_> {
     #[inline(always)]
     pub fn open(&mut self) -> (&mut [f64], impl Fn(Walk) -> usize + use<>) {
         let (rows, channels) = (self.rows, self.channels);
-        (self.sums, move |walk: Walk| (walk.unit() as usize * rows + walk.slot()) * channels)
+        (self.sums, move |walk: Walk| (walk.set() as usize * rows + walk.slot()) * channels)
     }
 }
 

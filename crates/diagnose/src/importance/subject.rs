@@ -42,7 +42,7 @@ impl<'a> Subject<'a> {
 
     /// See [`Forest::regrowable`]. Every call must ask for the same `trees`.
     pub fn regrowable(&self, trees: usize) -> Result<&Self> {
-        if trees == self.forest.settings().trees && self.forest.adopted_from().is_none() {
+        if trees == self.forest.settings().trees && self.forest.is_regrowable() {
             return Ok(self);
         }
         let part = || self.forest.regrowable(trees, self.runtime);

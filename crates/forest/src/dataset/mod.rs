@@ -1,10 +1,11 @@
-//! The rows that a forest learns from: ranked predictors, a target, weights and clusters.
+//! The rows that a forest learns from: ranked predictors, a target, weights and a sampling scheme.
 
 mod predictor;
 mod ranking;
 mod ranks;
 mod roles;
 mod target;
+mod target_column;
 
 use std::sync::Arc;
 
@@ -13,47 +14,19 @@ pub use ranking::rank_numbers;
 pub(crate) use ranks::{Rank, Ranks, with_ranks};
 pub use roles::Roles;
 pub(crate) use roles::refuse_infinite;
-pub use target::{Target, Task, amounts};
+pub use target::Target;
+pub(crate) use target::outputs_for;
+pub use target_column::amounts;
+pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
 
-use crate::{Error, NameIndex, Result, Runtime, Stage, Table};
+use crate::sampling::scheme_for;
+use crate::{Clusters, Error, NameIndex, Result, Runtime, Scheme, Stage, Table};
 
 /// The rows of a larger table are seldom in cache when they are wanted.
 const CACHED_BYTES: usize = 4 << 20;
 /// A walk reads most cache lines of a row no longer than this.
 const SHORT_ROW_BYTES: usize = 512;
 const LINE_BYTES: usize = 64;
-
-/// Units, such as people or policies, whose rows are sampled together.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clusters {
-    /// Each row's cluster, numbered in order of first appearance.
-    pub of_row: Vec<u32>,
-    pub count: usize,
-}
-
-impl Clusters {
-    /// Rows with equal `ids` form a cluster.
-    pub fn new(ids: &[u32]) -> Self {
-        let mut number_of = vec![u32::MAX; ids.iter().max().map_or(0, |&id| id as usize + 1)];
-        let mut count = 0;
-        let number = |&id: &u32| {
-            let number = &mut number_of[id as usize];
-            if *number == u32::MAX {
-                *number = count as u32;
-                count += 1;
-            }
-            *number
-        };
-        Self { of_row: ids.iter().map(number).collect(), count }
-    }
-
-    /// The rows in each cluster.
-    pub fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.count];
-        self.of_row.iter().for_each(|&cluster| sizes[cluster as usize] += 1);
-        sizes
-    }
-}
 
 /// Cheap to clone: the columns are shared.
 #[derive(Clone, Debug)]
@@ -64,7 +37,7 @@ pub struct Dataset {
     /// No blanks and no levels to order, so a predictor's keys are its ranks.
     plain: bool,
     target: Arc<Target>,
-    clusters: Option<Arc<Clusters>>,
+    scheme: Arc<dyn Scheme>,
     source: Arc<Source>,
 }
 
@@ -82,15 +55,13 @@ impl Dataset {
     pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
         let roles = &roles.spelt_as_in(table)?;
         let columns = roles.predictor_columns(table)?;
-        let (target, rows) = Target::new(table, roles)?;
-        let predictors = runtime.map(Stage::Ranking, columns.len(), |index| {
+        let (target, rows) = target_column::read_target(table, roles)?;
+        let predictors = runtime.try_map(Stage::Ranking, columns.len(), |index| {
             let (column, categorical) = columns[index];
             refuse_infinite(column, rows.iter().copied())?;
             let predictor = Predictor::new(column, &rows);
             Ok(Arc::new(if categorical { predictor.into_levels() } else { predictor }))
         })?;
-        let predictors = predictors.into_iter().collect::<Result<Vec<_>>>()?;
-        let clusters = roles.cluster.as_ref().map(|name| read_clusters(table, name, &rows));
 
         let target_column = table.column(&roles.target)?;
         let blank_target = (0..table.rows()).filter(|&row| target_column.is_blank(row)).count();
@@ -101,7 +72,7 @@ impl Dataset {
             by_row: Arc::new(Ranks::U8(Vec::new())),
             plain: true,
             target: Arc::new(target),
-            clusters: clusters.transpose()?.map(Arc::new),
+            scheme: scheme_for(table, roles, &rows)?,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
         Ok(bare.with_predictors(predictors, runtime))
@@ -124,9 +95,10 @@ impl Dataset {
         Self { target: Arc::new(target), ..self.clone() }
     }
 
+    /// The same data, with its rows sampled by another scheme.
     #[must_use]
-    pub fn with_clusters(&self, clusters: Option<Clusters>) -> Self {
-        Self { clusters: clusters.map(Arc::new), ..self.clone() }
+    pub fn with_scheme(&self, scheme: impl Scheme + 'static) -> Self {
+        Self { scheme: Arc::new(scheme), ..self.clone() }
     }
 
     #[inline(always)]
@@ -155,8 +127,13 @@ impl Dataset {
         &self.target
     }
 
+    pub fn scheme(&self) -> &dyn Scheme {
+        &*self.scheme
+    }
+
+    /// The clusters of the scheme, if it has any.
     pub fn clusters(&self) -> Option<&Clusters> {
-        self.clusters.as_deref()
+        self.scheme.clusters()
     }
 
     pub fn roles(&self) -> &Roles {
@@ -185,10 +162,9 @@ impl Dataset {
 
     /// Whether both are clones of one data set.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        let clusters = |data: &Self| data.clusters.as_ref().map(Arc::as_ptr);
         Arc::ptr_eq(&self.by_row, &other.by_row)
             && Arc::ptr_eq(&self.target, &other.target)
-            && clusters(self) == clusters(other)
+            && Arc::ptr_eq(&self.scheme, &other.scheme)
     }
 
     #[inline(always)]
@@ -217,16 +193,4 @@ impl Dataset {
     pub(crate) fn is_plain(&self) -> bool {
         self.plain
     }
-}
-
-fn read_clusters(table: &Table, name: &str, rows: &[u32]) -> Result<Clusters> {
-    let ids = Predictor::new(table.column(name)?, rows).ranks();
-    if let Some(place) = ids.iter().position(|&id| id == 0) {
-        return Err(Error::cell(name, rows[place], "the cluster is blank"));
-    }
-    let clusters = Clusters::new(&ids);
-    if clusters.count < 2 {
-        return Err(Error::column(name, "names one cluster only, so no row could be out of bag"));
-    }
-    Ok(clusters)
 }

@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::candidates::Constants;
+use super::cut_totals::{CutTotals, MAX_CUTS};
 use super::keys::{BLANK_FIRST, BLANK_LAST, Choice, move_blanks_last};
-use super::ledger::{Ledger, MAX_CUTS};
 use super::levels::{FEW_LEVELS, LevelOrder, replace_levels};
 use super::query::Query;
 use super::score::penalised;
@@ -25,10 +25,10 @@ pub struct Bucketed {
     keys: Buffer<i32>,
     winner_keys: Buffer<i32>,
     bucket_of: Buffer<i32>,
-    ledger: Ledger,
+    cut_totals: CutTotals,
     levels: LevelOrder,
     winner_places: Buffer<i32>,
-    /// The ledger's totals below the winner's window, and those that an exact search carries along.
+    /// The cut_totals's totals below the winner's window, and those that an exact search carries along.
     winner_base: Vec<i32>,
     running: Vec<i32>,
     /// A key above a row's place in the node.
@@ -101,7 +101,7 @@ impl Bucketed {
         search(simd, self, node, constants)
     }
 
-    /// Fills the ledger from `self.keys`, of which many are `usual`.
+    /// Fills the cut_totals from `self.keys`, of which many are `usual`.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, node: Query<'_>, buckets: Buckets, usual: Option<u32>) {
         let (len, last) = (padded(node.len), buckets.count as i32 - 1);
@@ -111,10 +111,10 @@ impl Bucketed {
             store((offsets >> buckets.shift).max(0).min(last), bucket_of, at);
         }
         let usual = usual.map(|key| ((key as i32 - buckets.low) >> buckets.shift).clamp(0, last));
-        self.ledger.fill(simd, node.tally, bucket_of, buckets.count, usual);
+        self.cut_totals.fill(simd, node.response, bucket_of, buckets.count, usual);
     }
 
-    /// Offers the cuts in the ledger. True if one takes the lead.
+    /// Offers the cuts in the cut_totals. True if one takes the lead.
     #[inline(always)]
     fn offer<S: Simd>(
         &mut self,
@@ -124,10 +124,10 @@ impl Bucketed {
         leader: &mut Leader,
     ) -> bool {
         let net = |score: i32| penalised(i32x16::splat(simd, score), penalty)[0];
-        let gross = self.ledger.score(simd, node.tally);
+        let gross = self.cut_totals.score(simd, node.response);
         if gross < 0 && buckets.shift > 0 {
             // The rows crowd into a few buckets, so an allowed cut may lie inside one.
-            self.ledger.read(None, &mut self.running);
+            self.cut_totals.read(None, &mut self.running);
             let above = if order == Order::BlanksLast { BLANK_FIRST } else { -1 };
             let (score, cut) = search_exactly(simd, self, node, (above, BLANK_LAST), false);
             let score = net(score);
@@ -141,14 +141,14 @@ impl Bucketed {
             return false;
         }
         self.found.clear();
-        self.ledger.find(simd, gross, &mut self.found);
+        self.cut_totals.find(simd, gross, &mut self.found);
         let edge = self.found[node.break_tie(self.found.len())];
         *leader = Leader { score, order, cut: buckets.last_key(edge), window: None, ..*leader };
         if buckets.shift > 0 {
             let before = edge.checked_sub(1);
-            let end = buckets.last_key(self.ledger.next_filled(edge));
+            let end = buckets.last_key(self.cut_totals.next_filled(edge));
             leader.window = Some((before.map_or(-1, |bucket| buckets.last_key(bucket)), end));
-            self.ledger.read(before, &mut self.winner_base);
+            self.cut_totals.read(before, &mut self.winner_base);
         }
         true
     }
@@ -164,7 +164,7 @@ fn search<S: Simd>(
     for buffer in [&mut scratch.keys, &mut scratch.winner_keys, &mut scratch.bucket_of] {
         buffer.reserve(node.len);
     }
-    scratch.ledger.begin_node(node.tally, node.len);
+    scratch.cut_totals.begin_node(node.response, node.len);
     let allowed = (node.len.next_power_of_two() / ROWS_PER_BUCKET).clamp(MIN_CUTS, MAX_CUTS);
     let mut leader =
         Leader { score: -1, predictor: 0, order: Order::AsTheyAre, cut: 0, window: None };
@@ -185,7 +185,7 @@ fn search<S: Simd>(
             (order, allowed) = (Order::ByPlace { low: range.0 }, FEW_LEVELS);
         } else {
             let keys = &mut scratch.keys[..node.len];
-            range = (1, scratch.levels.order_rows(simd, keys, predictor.distinct(), node.tally));
+            range = (1, scratch.levels.order_rows(simd, keys, predictor.distinct(), node.response));
             (usual, allowed) = (None, MAX_CUTS);
         }
         if has_blanks {
@@ -194,19 +194,24 @@ fn search<S: Simd>(
         let mut buckets = Buckets::over(range, has_blanks, allowed);
         scratch.fill(simd, node, buckets, usual);
         if order != Order::AsTheyAre {
-            scratch.levels.order_buckets(simd, &mut scratch.ledger, buckets.count, node.tally);
+            scratch.levels.order_buckets(
+                simd,
+                &mut scratch.cut_totals,
+                buckets.count,
+                node.response,
+            );
             buckets.low = 0;
         }
 
         let levels = if predictor.needs_ordering() { scratch.levels.count } else { 0 };
-        let penalty = node.tally.totals.penalty(levels);
+        let penalty = node.response.totals.penalty(levels);
         let mut leads = false;
         for order in [order, Order::BlanksLast].into_iter().take(1 + usize::from(has_blanks)) {
             if order == Order::BlanksLast {
-                if scratch.ledger.was_overwritten() {
+                if scratch.cut_totals.was_overwritten() {
                     scratch.fill(simd, node, buckets, usual);
                 }
-                scratch.ledger.move_first_last(simd);
+                scratch.cut_totals.move_first_last(simd);
             }
             leads |= scratch.offer(simd, node, (buckets, order, penalty), &mut leader);
         }
@@ -263,7 +268,7 @@ fn search_exactly<S: Simd>(
     window: (i32, i32),
     of_winner: bool,
 ) -> (i32, i32) {
-    let Bucketed { ledger, running, window: rows, cut_keys, found, tied_keys, .. } = scratch;
+    let Bucketed { cut_totals, running, window: rows, cut_keys, found, tied_keys, .. } = scratch;
     let keys = if of_winner { &*scratch.winner_keys } else { &*scratch.keys };
     rows.clear();
     for at in (0..node.len).step_by(LANES) {
@@ -281,24 +286,24 @@ fn search_exactly<S: Simd>(
     let mut best = -1;
     let mut groups = rows.chunk_by(|a, b| a >> 32 == b >> 32).peekable();
     while groups.peek().is_some() {
-        ledger.clear();
+        cut_totals.clear();
         cut_keys.clear();
         for group in groups.by_ref().take(MAX_CUTS) {
             for &row in group {
-                Ledger::add_row(running, node.tally, row as u32 as usize);
+                CutTotals::add_row(running, node.response, row as u32 as usize);
             }
-            ledger.push(running);
+            cut_totals.push(running);
             cut_keys.push((group[0] >> 32) as i32);
         }
-        ledger.seal(simd);
-        let score = ledger.score(simd, node.tally);
+        cut_totals.seal(simd);
+        let score = cut_totals.score(simd, node.response);
         if score > best {
             best = score;
             tied_keys.clear();
         }
         if score == best && score >= 0 {
             found.clear();
-            ledger.find(simd, score, found);
+            cut_totals.find(simd, score, found);
             tied_keys.extend(found.iter().map(|&cut| cut_keys[cut]));
         }
     }

@@ -6,7 +6,7 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use super::ledger::STRIDE;
+use super::cut_totals::STRIDE;
 use crate::lanes::{Buffer, LANES, lane_numbers, load, padded, running_sum, store};
 
 /// Copies of the buckets, so that neighbouring rows in one bucket do not wait for each other.

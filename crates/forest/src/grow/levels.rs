@@ -3,9 +3,9 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
+use super::cut_totals::CutTotals;
 use super::keys::mean_keys;
-use super::ledger::Ledger;
-use super::tally::Tally;
+use super::node_response::NodeResponse;
 use crate::lanes::{Buffer, LANES, load, masked, padded, store};
 
 /// Up to this many levels, with the blank, each has a bucket and is compared with every other.
@@ -26,21 +26,21 @@ pub struct LevelOrder {
 }
 
 impl LevelOrder {
-    /// Orders the `levels` buckets of `ledger`. A place is the number of levels with a smaller mean.
+    /// Orders the `levels` buckets of `cut_totals`. A place is the number of levels with a smaller mean.
     #[inline(always)]
     pub fn order_buckets<S: Simd>(
         &mut self,
         simd: S,
-        ledger: &mut Ledger,
+        cut_totals: &mut CutTotals,
         levels: usize,
-        tally: &Tally,
+        response: &NodeResponse,
     ) {
         self.means.reserve(FEW_LEVELS);
         self.place_of.reserve(FEW_LEVELS);
         self.count = 0;
         let means = &mut self.means[..padded(levels)];
         for at in (0..levels).step_by(LANES) {
-            let [masses, sums] = ledger.buckets(simd, tally, at);
+            let [masses, sums] = cut_totals.buckets(simd, response, at);
             self.count += masses.simd_gt(0).to_bitmask().count_ones() as usize;
             store(masked(masses.simd_gt(0), mean_keys(sums, masses), i32::MAX), means, at);
         }
@@ -51,7 +51,7 @@ impl LevelOrder {
             }
             store(places, &mut self.place_of, at);
         }
-        ledger.reorder(simd, tally, &self.place_of);
+        cut_totals.reorder(simd, response, &self.place_of);
     }
 
     /// Turns each row's level, from 0 to `levels`, into its place, from 1. Returns the last place.
@@ -61,7 +61,7 @@ impl LevelOrder {
         simd: S,
         keys: &mut [i32],
         levels: usize,
-        tally: &Tally,
+        response: &NodeResponse,
     ) -> i32 {
         if self.totals.len() <= levels {
             self.totals.resize(levels + 1, [0; 2]);
@@ -69,7 +69,7 @@ impl LevelOrder {
         }
         self.place_of.reserve(levels + 1);
         let mut found = 0;
-        let rows = keys.iter().zip(tally.masses.iter().zip(tally.sums.iter()));
+        let rows = keys.iter().zip(response.masses.iter().zip(response.sums.iter()));
         if levels < keys.len() {
             for (&level, (&mass, &sum)) in rows {
                 let total = &mut self.totals[level as usize];

@@ -1,23 +1,26 @@
 //! Growing one tree.
 //!
-//! A node is measured (`tally`), its candidates are drawn (`candidates`) and searched (`pairwise`
+//! A node is measured (`response`), its candidates are drawn (`candidates`) and searched (`pairwise`
 //! or `bucketed`, both by `score`), and its rows are divided (`sample`). What happens at a node
 //! depends only on its key and its rows, so any subtree can be grown again alone (`regrow`).
 
 mod bucketed;
 mod candidates;
+mod cut_totals;
 mod histogram;
 mod keys;
-mod ledger;
 mod levels;
+mod node_response;
 mod pairwise;
 mod query;
 mod regrow;
+mod retrace;
+mod row_cache;
 mod sample;
 mod score;
-mod shelf;
-mod tally;
 mod thresholds;
+
+use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -25,17 +28,20 @@ use fearless_simd_macros::simd;
 use self::bucketed::Bucketed;
 use self::candidates::{Candidates, Constants};
 use self::keys::{BLANK_FIRST, BLANK_LAST, Choice, holds};
+use self::node_response::{NodeResponse, Summary};
 use self::pairwise::Pairwise;
 use self::query::Query;
 pub(crate) use self::regrow::NO_DETOUR;
+pub(crate) use self::retrace::LeafRows;
+use self::row_cache::RowCache;
 use self::sample::{Sample, Shape, Sides, Span, left_is_smaller};
-use self::score::Criterion;
 pub(crate) use self::score::FREE_LEVELS;
-use self::shelf::Shelf;
-use self::tally::{Summary, Tally};
+use self::score::Kernel;
 use self::thresholds::{Gap, close_gaps};
-use crate::tree::{Node, Rule};
-use crate::{Bag, Dataset, Key, Purpose, Settings, Target, Task, Tree};
+use crate::forest::TreeWithGains;
+use crate::response::{Criterion, LeafRule};
+use crate::tree::NumberTest;
+use crate::{Bag, Dataset, Key, Purpose, Settings, Tree};
 
 /// Among this few rows, one of the first candidates is likely to make the best split that there can be.
 const TINY_ROWS: usize = 8;
@@ -50,20 +56,28 @@ struct Pending {
     depth: usize,
     key: Key,
     constants: Constants,
-    /// Whether its rows are places on the shelf.
-    shelved: bool,
-    /// The predictor of the split that made it, and the mean before that split.
-    parent: Option<(u32, f64)>,
+    /// Whether its rows are places on the row_cache.
+    cached: bool,
+    parent: Option<Parent>,
+}
+
+/// The split that made a node, which is credited with its gain once the node is measured.
+#[derive(Clone, Copy)]
+struct Parent {
+    predictor: u32,
+    /// The mean before the split.
+    mean: f64,
 }
 
 /// One thread's memory for growing trees.
 pub(crate) struct Grower<'a> {
     data: &'a Dataset,
     settings: &'a Settings,
+    leaf_rule: LeafRule,
     level: Level,
     sample: Sample,
-    shelf: Shelf<'a>,
-    tally: Tally,
+    row_cache: RowCache<'a>,
+    response: NodeResponse,
     candidates: Candidates,
     pairwise: Pairwise,
     bucketed: Bucketed,
@@ -72,7 +86,7 @@ pub(crate) struct Grower<'a> {
     levels: Vec<u32>,
     pub tree: Tree,
     /// The last tree's fall in impurity, by predictor.
-    pub gains: Vec<f64>,
+    gains: Vec<f64>,
 }
 
 impl<'a> Grower<'a> {
@@ -80,17 +94,18 @@ impl<'a> Grower<'a> {
         Self {
             data,
             settings,
+            leaf_rule: data.target().task.response().leaf(),
             level,
             sample: Sample::new(data),
-            shelf: Shelf::new(data),
-            tally: Tally::new(data.target(), settings.min_leaf),
+            row_cache: RowCache::new(data),
+            response: NodeResponse::new(data.target(), settings.min_leaf),
             candidates: Candidates::new(data.predictors().len()),
             pairwise: Pairwise::default(),
             bucketed: Bucketed::default(),
             pending: Vec::new(),
             gaps: Vec::new(),
             levels: Vec::new(),
-            tree: Tree::default(),
+            tree: Tree::for_target(data.target()),
             gains: vec![0.0; data.predictors().len()],
         }
     }
@@ -101,12 +116,23 @@ impl<'a> Grower<'a> {
 
     /// Grows tree `index` into `self.tree`.
     pub fn grow(&mut self, index: usize, bag: &Bag) {
-        self.tree.reset(self.data.target().outputs());
-        self.gains.fill(0.0);
-        let span = self.sample.load(self.data, bag);
+        let span = self.begin_tree(bag);
         self.grow_subtree(span, 0, self.root_key(index));
-        close_gaps(&mut self.tree, &mut self.gaps, self.data);
-        self.tree.mark_leaves(0);
+        close_gaps(&mut self.tree.topology, &mut self.gaps, self.data);
+        self.tree.topology.mark_leaves(0);
+    }
+
+    /// The last tree, in memory of its own.
+    pub fn copy_of_tree(&self) -> TreeWithGains {
+        let gains = (0..).zip(self.gains.iter().copied()).filter(|&(_, gain)| gain != 0.0);
+        TreeWithGains { tree: Arc::new(self.tree.clone()), gains: gains.collect() }
+    }
+
+    /// Forgets the last tree, and returns the rows of the new root.
+    fn begin_tree(&mut self, bag: &Bag) -> Span {
+        self.tree.clear(self.data.target().outputs());
+        self.gains.fill(0.0);
+        self.sample.load(self.data, bag)
     }
 
     fn root_key(&self, index: usize) -> Key {
@@ -115,14 +141,14 @@ impl<'a> Grower<'a> {
 
     /// Appends the subtree of `span`, which it uses up, and returns its root.
     fn grow_subtree(&mut self, span: Span, depth: usize, key: Key) -> u32 {
-        let node = self.tree.push_node();
+        let node = self.tree.push_root();
         self.pending.push(Pending {
             node,
             span,
             depth,
             key,
             constants: Constants::default(),
-            shelved: false,
+            cached: false,
             parent: None,
         });
         dispatch!(self.level, simd => grow_pending(simd, self));
@@ -141,29 +167,29 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S, at: &mut Pending) -> Option<Choice> {
         let (span, mut stream) = (at.span, at.key.stream());
-        if !at.shelved && span.len <= self.shelf.capacity {
-            self.shelf.take(&mut self.sample.rows[span.start..][..span.len]);
-            at.shelved = true;
+        if !at.cached && span.len <= self.row_cache.capacity {
+            self.row_cache.take(&mut self.sample.rows[span.start..][..span.len]);
+            at.cached = true;
         }
-        let (rows, shelf, shelved) = (self.sample.padded_rows(span), &self.shelf, at.shelved);
+        let (rows, row_cache, cached) = (self.sample.padded_rows(span), &self.row_cache, at.cached);
         if self.settings.level_penalty && span.len > FREE_LEVELS {
-            self.tally.price_levels(simd, span.len);
+            self.response.price_levels(simd, span.len);
         }
-        let (data, tally, mtry) = (self.data, &self.tally, self.settings.mtry);
+        let (data, response, mtry) = (self.data, &self.response, self.settings.mtry);
         let node = Query {
             data,
-            tally,
+            response,
             rows,
             len: span.len,
-            shelf,
-            shelved,
+            row_cache,
+            cached,
             candidates: &[],
             key: at.key,
         };
         let (mut batch, mut ideal) = (mtry, i32::MAX);
         if span.is_small() {
-            self.pairwise.begin_node(simd, tally, span.len);
-            let bounded = self.settings.min_leaf == 1 && tally.totals.criterion != Criterion::Gini;
+            self.pairwise.begin_node(simd, response, span.len);
+            let bounded = self.settings.min_leaf == 1 && response.totals.kernel != Kernel::Gini;
             if span.len == 2 {
                 (batch, ideal) = (1, 0);
             } else if span.len <= TINY_ROWS && mtry > 2 * TINY_BATCH && bounded {
@@ -180,7 +206,7 @@ impl<'a> Grower<'a> {
             drawn += wanted;
             // Copies of one row with different targets would otherwise search every predictor.
             let constant = |&index: &u32| {
-                let rank = |row: &i32| shelf.rank((*row, shelved), index);
+                let rank = |row: &i32| row_cache.rank((*row, cached), index);
                 span.len <= TINY_ROWS
                     && rows[1..span.len].iter().all(|row| rank(row) == rank(&rows[0]))
             };
@@ -216,108 +242,132 @@ impl<'a> Grower<'a> {
         let [smaller, larger] =
             self.sample.divide(simd, at.span, keys, choice.cut, sides.left_count);
 
-        let left = self.tree.push_node();
-        self.tree.push_node();
-        let (rule, cut, smaller_side) = if predictor.is_categorical() {
-            let (rule, cut) = self.list_levels(choice.predictor, smaller, at.shelved);
-            (rule, cut, 0)
+        let (left, smaller_side) = if predictor.is_categorical() {
+            (self.split_on_levels(at, choice.predictor, smaller), 0)
         } else {
-            let rule = if blanks_right { Rule::BlankRight } else { Rule::BlankLeft };
-            (rule, self.place_cut(at.node, choice.predictor, &sides), u32::from(!smaller_left))
+            let left = self.split_on_number(at.node, choice.predictor, &sides, blanks_right);
+            (left, u32::from(!smaller_left))
         };
-        self.tree.nodes[at.node as usize] = Node::split(choice.predictor, rule, cut, left);
 
         let child = |span, side: u32| Pending {
             node: left + side,
             span,
             depth: at.depth + 1,
             key: at.key.child(side.into()),
-            parent: Some((choice.predictor, mean)),
+            parent: Some(Parent { predictor: choice.predictor, mean }),
             ..*at
         };
         self.pending.push(child(larger, 1 - smaller_side));
         child(smaller, smaller_side)
     }
 
-    /// Also credits the split that made the node.
+    /// Sums the node's rows, notes its weight, and credits the split that made it.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, at: &Pending) -> Summary {
-        let summary = self.tally.measure(simd, &self.sample, at.span);
-        if let Some((predictor, mean)) = at.parent {
-            let gain = child_gain(self.data.target(), summary.mean, mean);
-            self.gains[predictor as usize] += summary.weight * gain;
+    fn measure<S: Simd>(
+        &mut self,
+        simd: S,
+        node: u32,
+        span: Span,
+        parent: Option<Parent>,
+    ) -> Summary {
+        let summary = self.response.measure(simd, &self.sample, span);
+        self.tree.weights.set(node, span.count as u32, summary.weight);
+        if let Some(parent) = parent {
+            self.gains[parent.predictor as usize] +=
+                summary.weight * self.gain(summary.mean, parent.mean);
         }
         summary
     }
 
+    /// A child's part in the gain of the split that made it, for each unit of its weight.
     #[inline(always)]
-    fn place_cut(&mut self, node: u32, predictor: u32, sides: &Sides) -> u32 {
-        if sides.below == BLANK_FIRST {
-            self.tree.set_value(node, f64::NEG_INFINITY);
-        } else if sides.above == BLANK_LAST {
-            self.tree.set_value(node, f64::INFINITY);
-            return self.data.predictors()[predictor as usize].distinct() as u32;
-        } else {
-            self.gaps.push(Gap { node, above: sides.above as u32 });
+    fn gain(&self, mean: f64, parent_mean: f64) -> f64 {
+        let change = mean - parent_mean;
+        match self.sample.criterion {
+            Criterion::SquaredError => change * change,
+            Criterion::PoissonDeviance => 2.0 * (mean * (mean / parent_mean).ln() - change),
+            // With many classes, a summary's mean is the sum of the squared class shares.
+            Criterion::Gini if self.sample.shape == Shape::ManyClasses => change,
+            Criterion::Gini => 2.0 * change * change,
         }
-        sides.below as u32
     }
 
-    /// The smaller child's levels go left, so levels that the node never saw follow the larger.
+    /// Splits `node` between the keys of `sides`, and returns its left child.
     #[inline(always)]
-    fn list_levels(&mut self, predictor: u32, smaller: Span, shelved: bool) -> (Rule, u32) {
+    fn split_on_number(
+        &mut self,
+        node: u32,
+        predictor: u32,
+        sides: &Sides,
+        blanks_right: bool,
+    ) -> u32 {
+        let (cut, threshold) = if sides.below == BLANK_FIRST {
+            (0, f64::NEG_INFINITY)
+        } else if sides.above == BLANK_LAST {
+            (self.data.predictors()[predictor as usize].distinct() as u32, f64::INFINITY)
+        } else {
+            // The threshold is set when the tree is done, for all such splits at once.
+            self.gaps.push(Gap { node, above: sides.above as u32 });
+            (sides.below as u32, 0.0)
+        };
+        self.tree.split_on_number(node, predictor, NumberTest { cut, threshold, blanks_right })
+    }
+
+    /// Splits a factor, and returns the left child. The smaller child's levels go left, so that the
+    /// levels which the node never saw follow the larger.
+    #[inline(always)]
+    fn split_on_levels(&mut self, at: &Pending, predictor: u32, smaller: Span) -> u32 {
         let rows = self.sample.padded_rows(smaller);
         self.levels.resize(rows.len(), 0);
-        self.shelf.gather(
-            (rows, shelved),
+        self.row_cache.gather(
+            (rows, at.cached),
             &[predictor],
             bytemuck::cast_slice_mut(&mut self.levels),
             rows.len(),
         );
         self.levels.truncate(smaller.len);
-        self.tree
-            .list_levels(self.data.predictors()[predictor as usize].distinct(), &mut self.levels)
+        let distinct = self.data.predictors()[predictor as usize].distinct();
+        self.tree.split_on_levels(at.node, predictor, distinct, &mut self.levels)
     }
 
+    /// Gives the node just measured its prediction.
     #[inline(always)]
     fn make_leaf(&mut self, node: u32, summary: Summary) {
-        if self.sample.shape == Shape::ManyClasses {
-            let share = |run: &tally::Run| (run.class, run.weight / summary.weight);
-            self.tree.set_shares(node, self.tally.runs().iter().map(share));
-        } else if summary.mean <= 0.0 && self.data.target().task == Task::Poisson {
-            // Only a bag with no count at all comes here. Half a count keeps its rate positive.
-            self.tree.set_value(node, 0.5 / summary.weight);
-        } else {
-            self.tree.set_value(node, summary.mean);
+        let leaves = &mut self.tree.leaves;
+        match self.leaf_rule {
+            LeafRule::ClassShares if self.sample.shape == Shape::ManyClasses => {
+                leaves.set(node, self.response.class_shares(summary));
+            }
+            LeafRule::PositiveRate if summary.mean <= 0.0 => {
+                leaves.set(node, [(0, 0.5 / summary.weight)])
+            }
+            LeafRule::Mean | LeafRule::PositiveRate | LeafRule::ClassShares => {
+                leaves.set(node, [(0, summary.mean)])
+            }
         }
     }
-}
 
-/// A child's part in the gain of the split that made it, for each unit of its weight. With many classes
-/// a mean is the sum of the squared class shares.
-#[inline(always)]
-pub(crate) fn child_gain(target: &Target, mean: f64, parent_mean: f64) -> f64 {
-    let change = mean - parent_mean;
-    match target.task {
-        Task::Regression => change * change,
-        Task::Poisson => 2.0 * (mean * (mean / parent_mean).ln() - change),
-        Task::Classification if target.outputs() > 1 => change,
-        Task::Classification => 2.0 * change * change,
+    /// Appends each output that the node just measured has, with its mean there.
+    fn list_means(&self, summary: Summary, means: &mut Vec<(u32, f64)>) {
+        if self.sample.shape == Shape::ManyClasses {
+            means.extend(self.response.class_shares(summary));
+        } else {
+            means.push((0, summary.mean));
+        }
     }
 }
 
 #[simd]
 fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
-    let task = grower.data.target().task;
     while let Some(mut at) = grower.pending.pop() {
         // The size is tested first, so that a wrong guess of the branch does not wait for the sums.
         let leaf = loop {
             if !grower.may_split(&at) {
-                break grower.measure(simd, &at);
+                break grower.measure(simd, at.node, at.span, at.parent);
             }
-            let summary = grower.measure(simd, &at);
+            let summary = grower.measure(simd, at.node, at.span, at.parent);
             if !summary.pure
-                && grower.tally.prepare(simd, &grower.sample, at.span, summary, (task, at.key))
+                && grower.response.prepare(simd, &grower.sample, at.span, summary, at.key)
                 && let Some(choice) = grower.choose(simd, &mut at)
             {
                 at = grower.split(simd, &at, choice, summary.mean);

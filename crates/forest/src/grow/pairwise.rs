@@ -9,10 +9,10 @@ use fearless_simd_macros::simd;
 
 use super::candidates::Constants;
 use super::keys::{BLANK_FIRST, Choice, holds, mean_keys, move_blanks_last};
+use super::node_response::NodeResponse;
 use super::query::Query;
 use super::sample::{COUNT_BITS, SMALL_ROWS};
-use super::score::{Criterion, Cuts, penalised, sortable};
-use super::tally::Tally;
+use super::score::{Cuts, Kernel, penalised, sortable};
 use crate::lanes::{Buffer, LANES, live, load, masked, nth_bit, store};
 
 /// A slot of keys that is worth scoring.
@@ -44,13 +44,13 @@ impl Pairwise {
     }
 
     #[inline(always)]
-    pub fn begin_node<S: Simd>(&mut self, simd: S, tally: &Tally, len: usize) {
+    pub fn begin_node<S: Simd>(&mut self, simd: S, response: &NodeResponse, len: usize) {
         self.best = -1;
         self.packed.reserve(SMALL_ROWS);
         self.winner_keys.reserve(SMALL_ROWS);
-        let counts = if tally.totals.weighted { &tally.counts } else { &tally.masses };
+        let counts = if response.totals.weighted { &response.counts } else { &response.masses };
         for at in (0..len).step_by(LANES) {
-            let sums: i32x16<S> = load(simd, &tally.sums, at);
+            let sums: i32x16<S> = load(simd, &response.sums, at);
             store(
                 (sums << COUNT_BITS) + load::<S, i32x16<S>>(simd, counts, at),
                 &mut self.packed,
@@ -63,8 +63,10 @@ impl Pairwise {
     /// and no limit on leaves, no division of the rows scores more (Breiman et al. 1984).
     #[inline(always)]
     pub fn ideal<S: Simd>(&self, simd: S, node: Query<'_>) -> i32 {
-        let keys =
-            mean_keys::<S>(load(simd, &node.tally.sums, 0), load(simd, &node.tally.masses, 0));
+        let keys = mean_keys::<S>(
+            load(simd, &node.response.sums, 0),
+            load(simd, &node.response.masses, 0),
+        );
         let [scores] = score_cuts::<S, 1>(simd, (&keys.to_array(), &self.packed), node);
         sortable(scores).reduce_max()
     }
@@ -188,9 +190,9 @@ fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
             let keys = &mut keys[own];
             let [counts, masses, sums] =
                 unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
-            if node.tally.totals.level_score > 0.0 {
+            if node.response.totals.level_score > 0.0 {
                 offers[offer].penalty =
-                    node.tally.totals.penalty(count_levels(simd, packed, counts));
+                    node.response.totals.penalty(count_levels(simd, packed, counts));
             }
             for vector in 0..VECTORS {
                 store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
@@ -227,9 +229,9 @@ fn unpacked_totals<S: Simd, const VECTORS: usize, const EQUAL: bool>(
     (keys, packed): (&[i32], &[i32]),
     node: Query<'_>,
 ) -> [[i32x16<S>; VECTORS]; 3] {
-    let (weighted, len) = (node.tally.totals.weighted, node.rows.len());
+    let (weighted, len) = (node.response.totals.weighted, node.rows.len());
     let [mut sums, masses] = match weighted {
-        true => totals::<S, VECTORS, 2, EQUAL>(simd, keys, [packed, &node.tally.masses], len),
+        true => totals::<S, VECTORS, 2, EQUAL>(simd, keys, [packed, &node.response.masses], len),
         false => [totals::<S, VECTORS, 1, EQUAL>(simd, keys, [packed], len)[0]; 2],
     };
     let mut counts = sums;
@@ -247,24 +249,24 @@ fn score_cuts<S: Simd, const VECTORS: usize>(
     (keys, packed): (&[i32], &[i32]),
     node: Query<'_>,
 ) -> [f32x16<S>; VECTORS] {
-    let tally = node.tally;
+    let response = node.response;
     let [counts, masses, sums] = unpacked_totals::<S, VECTORS, false>(simd, (keys, packed), node);
     let mut scores = [f32x16::splat(simd, 0.0); VECTORS];
-    let mut cuts = [Cuts::new(&tally.totals, counts[0], masses[0]); VECTORS];
+    let mut cuts = [Cuts::new(&response.totals, counts[0], masses[0]); VECTORS];
     for vector in 1..VECTORS {
-        cuts[vector] = Cuts::new(&tally.totals, counts[vector], masses[vector]);
+        cuts[vector] = Cuts::new(&response.totals, counts[vector], masses[vector]);
     }
-    if tally.totals.criterion != Criterion::Gini {
+    if response.totals.kernel != Kernel::Gini {
         for vector in 0..VECTORS {
-            scores[vector] = cuts[vector].score(&tally.totals, sums[vector]);
+            scores[vector] = cuts[vector].score(&response.totals, sums[vector]);
         }
         return scores;
     }
 
     let (own_keys, mut start) = (load_all::<S, VECTORS>(simd, keys), 0);
-    for run in tally.runs() {
+    for run in response.runs() {
         let mut left = [[i32x16::splat(simd, 0); VECTORS]];
-        for (&key, &mass) in keys[start..run.end].iter().zip(&tally.masses[start..run.end]) {
+        for (&key, &mass) in keys[start..run.end].iter().zip(&response.masses[start..run.end]) {
             add_row::<S, VECTORS, 1, false>(&mut left, &own_keys, key, [mass]);
         }
         for vector in 0..VECTORS {
@@ -273,7 +275,7 @@ fn score_cuts<S: Simd, const VECTORS: usize>(
         start = run.end;
     }
     for vector in 0..VECTORS {
-        scores[vector] = cuts[vector].score_contrast(&tally.totals, scores[vector]);
+        scores[vector] = cuts[vector].score_contrast(&response.totals, scores[vector]);
     }
     scores
 }

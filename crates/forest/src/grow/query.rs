@@ -1,19 +1,19 @@
 //! What a search is told about its node.
 
-use super::shelf::Shelf;
-use super::tally::Tally;
+use super::node_response::NodeResponse;
+use super::row_cache::RowCache;
 use crate::{Dataset, Key};
 
 /// One node's question to either search.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub data: &'a Dataset,
-    pub tally: &'a Tally,
+    pub response: &'a NodeResponse,
     /// Padded to a multiple of four with rows of no mass.
     pub rows: &'a [i32],
     pub len: usize,
-    pub shelf: &'a Shelf<'a>,
-    pub shelved: bool,
+    pub row_cache: &'a RowCache<'a>,
+    pub cached: bool,
     /// In the random order of their drawing. Of equal candidates the first wins.
     pub candidates: &'a [u32],
     pub key: Key,
@@ -23,7 +23,7 @@ impl Query<'_> {
     /// Reads the node's ranks of each of `predictors` into its own `width` of `keys`.
     #[inline(always)]
     pub fn gather(&self, predictors: &[u32], keys: &mut [i32], width: usize) {
-        self.shelf.gather((self.rows, self.shelved), predictors, keys, width);
+        self.row_cache.gather((self.rows, self.cached), predictors, keys, width);
     }
 
     /// Picks one of a predictor's equally good cuts.

@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16, mask32x16, mask64x8};
 
 use crate::lanes::{Buffer, LANES, live, load, masked, padded, store};
-use crate::{Bag, Dataset, Task};
+use crate::response::Criterion;
+use crate::{Bag, Dataset};
 
 /// How the target is held, which decides how a node is measured.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +51,7 @@ pub struct Sides {
 }
 
 pub struct Sample {
+    pub criterion: Criterion,
     pub shape: Shape,
     pub rows: Buffer<i32>,
     pub counts: Buffer<i32>,
@@ -65,17 +67,20 @@ impl Sample {
     pub fn new(data: &Dataset) -> Self {
         let target = data.target();
         let mut order: Vec<u32> = (0..data.rows() as u32).collect();
-        let shape = match target.task {
-            Task::Classification if target.outputs() > 1 => {
+        let criterion = target.task.response().criterion();
+        let shape = match criterion {
+            Criterion::Gini if target.outputs() > 1 => {
                 order.sort_by_key(|&row| target.class(row as usize));
                 Shape::ManyClasses
             }
-            Task::Classification if target.weights.is_none() => Shape::TwoClasses,
-            _ => Shape::Numbers,
+            Criterion::Gini if target.weights.is_none() => Shape::TwoClasses,
+            Criterion::Gini | Criterion::SquaredError | Criterion::PoissonDeviance => {
+                Shape::Numbers
+            }
         };
         let (rows, counts, classes, responses) = Default::default();
         let weights = target.has_masses().then(Buffer::default);
-        Self { shape, rows, counts, classes, responses, weights, order }
+        Self { criterion, shape, rows, counts, classes, responses, weights, order }
     }
 
     /// Lays out `bag` as the root.

@@ -16,7 +16,7 @@ pub const FREE_LEVELS: usize = 8;
 const REMAINDER: f32 = 1e-6;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Criterion {
+pub enum Kernel {
     /// Squared error, which for two classes is half the Gini impurity.
     #[default]
     Variance,
@@ -25,10 +25,10 @@ pub enum Criterion {
     Gini,
 }
 
-/// A node's totals, in the integers of its tally.
+/// A node's totals, in the integers of its response.
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
-    pub criterion: Criterion,
+    pub kernel: Kernel,
     /// Whether masses differ from counts.
     pub weighted: bool,
     pub min_leaf: i32,
@@ -86,7 +86,7 @@ impl<S: Simd> Cuts<S> {
     /// The scores under a criterion with one response.
     #[inline(always)]
     pub fn score(&self, totals: &Totals, left_sum: i32x16<S>) -> f32x16<S> {
-        if totals.criterion != Criterion::Poisson {
+        if totals.kernel != Kernel::Poisson {
             return self.score_contrast(totals, self.contrast(left_sum, totals.sum));
         }
         let right_sum = totals.sum - left_sum;

@@ -2,7 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::{Dataset, Tree};
+use crate::Dataset;
+use crate::tree::Topology;
 
 /// Searches advance in step, so that their cache misses overlap.
 const BATCH: usize = 128;
@@ -33,8 +34,8 @@ fn midway(low: f64, high: f64) -> f64 {
 
 /// Sets the threshold of each gap's node, and moves its cut to the last rank at or below that, so
 /// that OOB rows go by rank as new rows go by value.
-pub fn close_gaps(tree: &mut Tree, gaps: &mut Vec<Gap>, data: &Dataset) {
-    let values_of = |tree: &Tree, gap: Gap| {
+pub fn close_gaps(tree: &mut Topology, gaps: &mut Vec<Gap>, data: &Dataset) {
+    let values_of = |tree: &Topology, gap: Gap| {
         let node = tree.nodes[gap.node as usize];
         let values = data.predictors()[node.predictor() as usize].values().unwrap_or_default();
         &values[node.cut as usize - 1..gap.above as usize]
@@ -65,8 +66,8 @@ pub fn close_gaps(tree: &mut Tree, gaps: &mut Vec<Gap>, data: &Dataset) {
             }
         }
         for (search, gap) in searches.iter().zip(batch) {
-            tree.set_value(gap.node, search.threshold);
-            tree.nodes[gap.node as usize].cut += search.first;
+            let cut = tree.nodes[gap.node as usize].cut + search.first;
+            tree.move_cut(gap.node, cut, search.threshold);
         }
     }
     gaps.clear();

@@ -72,10 +72,11 @@ impl Batch {
 }
 
 fn follow(tree: &Tree, cells: &[f64], rows: usize, walker: &mut Walker) {
-    let (words_of, threshold) = (tree.words(), tree.values());
+    let words_of = tree.topology.words();
+    let threshold_above = tree.topology.thresholds();
     walker.finish_by(tree, move |walk: Walk| {
         let (words, predictor) = words_of(walk.node());
         let cell = cells[predictor as usize * rows + walk.slot()];
-        as_ranks(words, threshold(walk.node()), cell)
+        as_ranks(words, threshold_above(words[2]), cell)
     });
 }

@@ -6,15 +6,15 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::{Input, InputKind, Model};
-use crate::tree::{Node, Rule};
+use crate::tree::NumberTest;
 use crate::{Error, Result, Task, Tree};
 
 const MAGIC: &[u8; 8] = b"\x89silvics";
 const VERSION: u32 = 1;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
-const TASKS: [Task; 3] = [Task::Classification, Task::Regression, Task::Poisson];
 
 #[derive(Serialize, Deserialize)]
 struct ModelV1 {
@@ -49,7 +49,7 @@ impl Model {
         let stored = ModelV1 {
             inputs: self.inputs.iter().map(input).collect(),
             target: self.target.clone(),
-            task: TASKS.iter().position(|&task| task == self.task).unwrap_or(0) as u8,
+            task: self.task.response().file_code(),
             classes: self
                 .classes
                 .iter()
@@ -58,7 +58,7 @@ impl Model {
                 .collect(),
             balanced: self.balanced,
             exposure: self.exposure.clone(),
-            trees: self.trees.iter().map(|tree| store(tree)).collect(),
+            trees: self.trees.iter().map(|tree| TreeV1::of(tree, self.outputs())).collect(),
         };
         Self::frame(&postcard::to_stdvec(&stored).expect("every length is known"))
     }
@@ -100,40 +100,45 @@ impl Model {
     }
 }
 
-fn store(tree: &Tree) -> TreeV1 {
-    let (mut stored, mut queue) = (TreeV1::default(), std::collections::VecDeque::from([0]));
-    let mut outputs = Vec::new();
-    while let Some(at) = queue.pop_front() {
-        let Some((input, left)) = tree.split(at) else {
-            outputs.clear();
-            tree.for_each_output(at as u32, |class, value| outputs.push((class as u32, value)));
-            stored.words.push(0);
-            if !tree.shares.is_empty() {
-                stored.words.extend(
-                    [outputs.len() as u32].into_iter().chain(outputs.iter().map(|own| own.0)),
-                );
-            }
-            stored.numbers.extend(
-                outputs
-                    .iter()
-                    .map(|own| own.1)
-                    .filter(|_| tree.shares.is_empty() || outputs.len() > 1),
-            );
-            continue;
-        };
-        stored
-            .words
-            .push(1 + 2 * input as u32 + u32::from(tree.nodes[at].has_rule(Rule::BlankRight)));
-        match tree.threshold(at) {
-            Some((_, threshold)) => stored.numbers.push(threshold),
-            None => {
-                let levels = tree.left_levels(at);
-                stored.words.extend([levels.len() as u32].into_iter().chain(levels));
+impl TreeV1 {
+    fn of(tree: &Tree, outputs: usize) -> Self {
+        let mut stored = Self::default();
+        let mut queue = std::collections::VecDeque::from([0]);
+        let mut shares = Vec::new();
+        while let Some(at) = queue.pop_front() {
+            if let Some((input, left)) = tree.split(at) {
+                stored.push_split(tree, at, input as u32);
+                queue.extend([left, left + 1]);
+            } else if outputs == 1 {
+                stored.words.push(0);
+                stored.numbers.push(tree.value(at as u32));
+            } else {
+                shares.clear();
+                tree.for_each_output(at as u32, |class, share| shares.push((class as u32, share)));
+                stored.push_shares(&shares);
             }
         }
-        queue.extend([left, left + 1]);
+        stored
     }
-    stored
+
+    fn push_split(&mut self, tree: &Tree, at: usize, input: u32) {
+        if let Some(test) = tree.topology.number_test(at) {
+            self.words.push(1 + 2 * input + u32::from(test.blanks_right));
+            self.numbers.push(test.threshold);
+        } else {
+            let levels = tree.topology.left_levels(at);
+            self.words.extend([1 + 2 * input, levels.len() as u32]);
+            self.words.extend(levels);
+        }
+    }
+
+    fn push_shares(&mut self, shares: &[(u32, f64)]) {
+        self.words.extend([0, shares.len() as u32]);
+        self.words.extend(shares.iter().map(|&(class, _)| class));
+        if shares.len() > 1 {
+            self.numbers.extend(shares.iter().map(|&(_, share)| share));
+        }
+    }
 }
 
 fn restore(stored: ModelV1) -> Option<Model> {
@@ -145,7 +150,7 @@ fn restore(stored: ModelV1) -> Option<Model> {
                 .nth(usize::from(kind))?,
         })
     };
-    let task = *TASKS.get(usize::from(stored.task))?;
+    let task = *Task::VARIANTS.iter().find(|task| task.response().file_code() == stored.task)?;
     let (classes, sizes): (Vec<String>, Vec<u64>) = stored.classes.into_iter().unzip();
     let mut model = Model {
         inputs: stored.inputs.into_iter().map(input).collect::<Option<_>>()?,
@@ -160,7 +165,7 @@ fn restore(stored: ModelV1) -> Option<Model> {
         exposure: stored.exposure,
         trees: Vec::new(),
     };
-    let allowed = if task == Task::Classification { 2..=crate::Target::MAX_CLASSES } else { 0..=0 };
+    let allowed = if task.has_classes() { 2..=crate::Target::MAX_CLASSES } else { 0..=0 };
     if !allowed.contains(&model.classes.len())
         || model.inputs.is_empty()
         || stored.trees.is_empty()
@@ -177,47 +182,63 @@ fn restore(stored: ModelV1) -> Option<Model> {
 }
 
 fn restore_tree(stored: TreeV1, model: &Model) -> Option<Tree> {
-    let (mut words, mut numbers) = (stored.words.into_iter(), stored.numbers.into_iter());
-    let values = if model.classes.is_empty() { -1e100..=1e100 } else { 0.0..=1.0 + 1e-9 };
-    let (mut tree, mut at) = (Tree::default(), 0);
-    tree.push_node();
+    let mut reader =
+        TreeReader { words: stored.words.into_iter(), numbers: stored.numbers.into_iter(), model };
+    let mut tree = Tree::without_weights(model.outputs());
+    let mut at = tree.push_root();
     while at < tree.node_count() as u32 {
-        match words.next()?.checked_sub(1) {
-            None if model.outputs() == 1 => {
-                tree.set_value(at, numbers.next().filter(|value| values.contains(value))?)
-            }
-            None => {
-                let count = words.next().filter(|&count| count > 0)?;
-                let share = |_| {
-                    let class = words.next().filter(|&class| (class as usize) < model.outputs())?;
-                    Some((
-                        class,
-                        if count == 1 {
-                            1.0
-                        } else {
-                            numbers.next().filter(|value| values.contains(value))?
-                        },
-                    ))
-                };
-                tree.append_shares(at, &(0..count).map(share).collect::<Option<Vec<_>>>()?);
-            }
-            Some(test) => {
-                let (rule, cut) = if let InputKind::Levels(known) =
-                    &model.inputs.get(test as usize / 2)?.kind
-                {
-                    let levels = (0..words.next()?)
-                        .map(|_| words.next().filter(|&level| level as usize <= known.len() + 1));
-                    tree.list_levels(known.len(), &mut levels.collect::<Option<_>>()?)
-                } else {
-                    tree.set_value(at, numbers.next().filter(|threshold| !threshold.is_nan())?);
-                    (if test % 2 == 1 { Rule::BlankRight } else { Rule::BlankLeft }, 0)
-                };
-                tree.nodes[at as usize] = Node::split(test / 2, rule, cut, tree.push_node());
-                tree.push_node();
-            }
+        match reader.words.next()?.checked_sub(1) {
+            Some(test) => reader.read_split(&mut tree, at, test)?,
+            None if model.outputs() == 1 => tree.leaves.set(at, [(0, reader.read_prediction()?)]),
+            None => tree.leaves.set(at, reader.read_shares()?),
         }
         at += 1;
     }
-    tree.mark_leaves(0);
-    (words.next().is_none() && numbers.next().is_none()).then_some(tree)
+    tree.topology.mark_leaves(0);
+    (reader.words.next().is_none() && reader.numbers.next().is_none()).then_some(tree)
+}
+
+/// What is left of a stored tree. Each method gives `None` for something that no forest could hold.
+struct TreeReader<'a> {
+    words: std::vec::IntoIter<u32>,
+    numbers: std::vec::IntoIter<f64>,
+    model: &'a Model,
+}
+
+impl TreeReader<'_> {
+    fn read_prediction(&mut self) -> Option<f64> {
+        let possible =
+            if self.model.task.has_classes() { 0.0..=1.0 + 1e-9 } else { -1e100..=1e100 };
+        self.numbers.next().filter(|value| possible.contains(value))
+    }
+
+    fn read_shares(&mut self) -> Option<Vec<(u32, f64)>> {
+        let count = self.words.next().filter(|&count| count > 0)?;
+        let read_share = |_| {
+            let class =
+                self.words.next().filter(|&class| (class as usize) < self.model.outputs())?;
+            Some((class, if count == 1 { 1.0 } else { self.read_prediction()? }))
+        };
+        (0..count).map(read_share).collect()
+    }
+
+    /// `test` is twice the input's index, plus 1 if blanks go right.
+    fn read_split(&mut self, tree: &mut Tree, at: u32, test: u32) -> Option<()> {
+        let input = test / 2;
+        if let InputKind::Levels(known) = &self.model.inputs.get(input as usize)?.kind {
+            let count = self.words.next()?;
+            let read_level =
+                |_| self.words.next().filter(|&level| level as usize <= known.len() + 1);
+            let mut levels = (0..count).map(read_level).collect::<Option<_>>()?;
+            tree.split_on_levels(at, input, known.len(), &mut levels);
+        } else {
+            let threshold = self.numbers.next().filter(|threshold| !threshold.is_nan())?;
+            tree.split_on_number(
+                at,
+                input,
+                NumberTest { cut: 0, threshold, blanks_right: test % 2 == 1 },
+            );
+        }
+        Some(())
+    }
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use self::batch::Batch;
 use self::inputs::Source;
+use crate::dataset::outputs_for;
 use crate::walk::Walker;
-use crate::{Forest, Result, Runtime, Scale, Stage, Table, Task, Tree};
+use crate::{Forest, Predictor, Result, Runtime, Scale, Stage, Table, Task, Tree};
 
 /// Rows are predicted in batches of about this many cells, which stay in cache while each tree visits them.
 const BATCH_CELLS: usize = 1 << 16;
@@ -28,6 +29,17 @@ pub enum InputKind {
 pub struct Input {
     pub name: String,
     pub kind: InputKind,
+}
+
+impl Input {
+    pub(crate) fn of(predictor: &Predictor) -> Self {
+        let kind = match &predictor.scale {
+            Scale::Numbers(_) => InputKind::Numbers,
+            Scale::Dates(_) => InputKind::Dates,
+            Scale::Levels(levels) => InputKind::Levels(levels.clone()),
+        };
+        Self { name: predictor.name.clone(), kind }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,16 +67,8 @@ pub struct Means {
 impl From<&Forest> for Model {
     fn from(forest: &Forest) -> Self {
         let (data, target) = (forest.data(), forest.data().target());
-        let input = |predictor: &Arc<crate::Predictor>| Input {
-            name: predictor.name.clone(),
-            kind: match &predictor.scale {
-                Scale::Numbers(_) => InputKind::Numbers,
-                Scale::Dates(_) => InputKind::Dates,
-                Scale::Levels(levels) => InputKind::Levels(levels.clone()),
-            },
-        };
         Self {
-            inputs: data.predictors().iter().map(input).collect(),
+            inputs: data.predictors().iter().map(|predictor| Input::of(predictor)).collect(),
             target: target.name.clone(),
             task: target.task,
             classes: target.classes.clone(),
@@ -79,11 +83,15 @@ impl From<&Forest> for Model {
 impl Model {
     /// As [`crate::Target::outputs`].
     pub fn outputs(&self) -> usize {
-        if self.classes.len() > 2 { self.classes.len() } else { 1 }
+        outputs_for(self.classes.len())
     }
 
     pub fn tree_count(&self) -> usize {
         self.trees.len()
+    }
+
+    pub(crate) fn tree(&self, index: usize) -> &Tree {
+        &self.trees[index]
     }
 
     /// Columns and levels are matched by name. An unseen level follows the larger child of each split.

@@ -24,13 +24,18 @@ pub struct Steps(Vec<Step>);
 
 impl Steps {
     pub fn lay_out(&mut self, tree: &Tree, block_rows: usize) {
+        let threshold_above = tree.topology.thresholds();
         let step = |(at, node): (u32, &Node)| Step {
-            threshold: select_unpredictable(node.left == at, f64::INFINITY, tree.value(at)),
+            threshold: select_unpredictable(
+                node.left == at,
+                f64::INFINITY,
+                threshold_above(node.left),
+            ),
             column: node.predictor() * block_rows as u32,
             left: node.left,
         };
         self.0.clear();
-        self.0.extend((0..tree.nodes.len() as u32).zip(&tree.nodes).map(step));
+        self.0.extend((0..tree.node_count() as u32).zip(&tree.topology.nodes).map(step));
     }
 
     /// Fills `ended` with each row of the block above its leaf, in no set order.

@@ -21,7 +21,7 @@ pub enum Reading {
     Beside {
         block: usize,
     },
-    /// Follows its slot's row of this block, but the carried row for the predictor that is its unit.
+    /// Follows its slot's row of this block, but the carried row for the predictor that is its set.
     Lent {
         block: usize,
     },
@@ -56,7 +56,7 @@ impl Walker {
 
 #[inline(never)]
 fn copy_nodes(tree: &Tree, splits: &[u32], nodes: &mut [[u32; 4]]) {
-    let words_of = tree.words();
+    let words_of = tree.topology.words();
     for (nodes, splits) in nodes.as_chunks_mut::<4>().0.iter_mut().zip(splits.as_chunks::<4>().0) {
         for place in 0..4 {
             nodes[place] = words_of(splits[place]).0;

@@ -10,9 +10,9 @@ use crate::tree::AT_LEAF;
 pub(super) const SLOT_BITS: u32 = 10;
 /// Rows are walked, and results come, in blocks of at most this many.
 pub const BLOCK_ROWS: usize = 1 << SLOT_BITS;
-pub const MAX_UNITS: usize = 1 << (u32::BITS - SLOT_BITS);
+pub const MAX_SETS: usize = 1 << (u32::BITS - SLOT_BITS);
 
-/// A (row, unit) pair on its way down a tree.
+/// A (row, set) pair on its way down a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Walk {
     /// With [`AT_LEAF`], until the walk is sifted out.
@@ -22,8 +22,8 @@ pub struct Walk {
 
 impl Walk {
     #[inline(always)]
-    pub(crate) fn new(node: u32, slot: usize, unit: u32) -> Self {
-        Self { node, tag: slot as u32 | unit << SLOT_BITS }
+    pub(crate) fn new(node: u32, slot: usize, set: u32) -> Self {
+        Self { node, tag: slot as u32 | set << SLOT_BITS }
     }
 
     /// The leaf, once the walk has ended.
@@ -39,7 +39,7 @@ impl Walk {
     }
 
     #[inline(always)]
-    pub fn unit(self) -> u32 {
+    pub fn set(self) -> u32 {
         self.tag >> SLOT_BITS
     }
 }

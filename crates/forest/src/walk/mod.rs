@@ -12,7 +12,7 @@ use fearless_simd_macros::simd;
 
 pub(crate) use self::direct::Reading;
 use self::list::SLOT_BITS;
-pub use self::list::{BLOCK_ROWS, MAX_UNITS, Walk, Walks};
+pub use self::list::{BLOCK_ROWS, MAX_SETS, Walk, Walks};
 use crate::dataset::{Rank, with_ranks};
 use crate::lanes::{Buffer, LANES, live, load, padded, store};
 use crate::tree::Nodes;
@@ -26,7 +26,7 @@ pub(crate) struct Walker {
     level: Level,
     pub walks: Walks,
     pub ended: Walks,
-    /// Where a second reading goes the other way. Each has its node's predictor in place of a unit.
+    /// Where a second reading goes the other way. Each has its node's predictor in place of a set.
     /// Of the [`NOTED_PREDICTORS`] only a row's first parting is listed.
     pub partings: Walks,
     /// Each walk's node, and one more word so that it moves in one instruction.
@@ -42,7 +42,7 @@ impl Walker {
 
     /// Starts a walk from the root for each of `slots`.
     pub fn start(&mut self, tree: &Tree, slots: impl ExactSizeIterator<Item = usize>) {
-        let root = tree.entry(0);
+        let root = tree.topology.entry(0);
         self.walks.extend(slots.len(), slots.map(|slot| (Walk::new(root, slot, 0), true)));
     }
 
@@ -113,7 +113,7 @@ impl Walker {
         data: &Dataset,
         rows: impl Fn(Walk, u32) -> [usize; ROWS] + Copy,
     ) {
-        let words_of = tree.words();
+        let words_of = tree.topology.words();
         with_ranks!(data.by_row(), ranks => {
                    let ranks = &ranks[..];
                    self.finish_by(tree, move |walk: Walk| {
@@ -185,10 +185,10 @@ fn step<S: Simd, const ROWS: usize>(simd: S, walker: &mut Walker, tree: &Tree) {
         (&mut walker.walks.nodes[..padded(len)], &mut walker.walks.tags[..padded(len)]);
     for at in (0..len).step_by(LANES) {
         let (nodes, present) = (Nodes::load(simd, &words[4 * at..]), live(simd, at, len));
-        let next = nodes.next(tree, load(simd, own, at), present);
+        let next = nodes.next(&tree.topology.level_sets, load(simd, own, at), present);
         store(next, entries, at);
         if ROWS > 1 {
-            let parted = nodes.next(tree, load(simd, other, at), present);
+            let parted = nodes.next(&tree.topology.level_sets, load(simd, other, at), present);
             let (own_tags, predictors): (u32x16<S>, _) = (load(simd, tags, at), nodes.predictors());
             let noted = predictors.simd_lt(NOTED_PREDICTORS as u32);
             let bits = noted.select(

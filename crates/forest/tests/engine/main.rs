@@ -6,6 +6,7 @@ mod models;
 mod rerouting;
 mod sampling;
 mod splits;
+mod stored;
 mod support;
 mod tuning;
 mod weights;

@@ -15,7 +15,7 @@ const MAX_PREDICTORS: usize = 128;
 const CACHED_BYTES: usize = 1 << 19;
 const WARMED_ROWS: usize = 256;
 
-pub struct Shelf<'a> {
+pub struct RowCache<'a> {
     data: &'a Dataset,
     /// A node with at most this many rows is read by row.
     pub capacity: usize,
@@ -23,7 +23,7 @@ pub struct Shelf<'a> {
     copies: Option<Ranks>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> RowCache<'a> {
     pub fn new(data: &'a Dataset) -> Self {
         let width = data.predictors().len();
         let cached_rows = CACHED_BYTES / data.row_bytes();
@@ -57,13 +57,13 @@ impl<'a> Shelf<'a> {
     #[inline(always)]
     pub fn gather(
         &self,
-        (rows, shelved): (&[i32], bool),
+        (rows, cached): (&[i32], bool),
         predictors: &[u32],
         keys: &mut [i32],
         width: usize,
     ) {
         let slots = predictors.iter().zip(keys.chunks_exact_mut(width));
-        if shelved {
+        if cached {
             with_ranks!(self.copies.as_ref().unwrap_or(self.data.by_row()), ranks => {
                 for (&predictor, keys) in slots {
                     gather(&ranks[predictor as usize..], rows, keys);
@@ -77,8 +77,8 @@ impl<'a> Shelf<'a> {
     }
 
     #[inline(always)]
-    pub fn rank(&self, (row, shelved): (i32, bool), predictor: u32) -> u32 {
-        match shelved {
+    pub fn rank(&self, (row, cached): (i32, bool), predictor: u32) -> u32 {
+        match cached {
             true => self
                 .copies
                 .as_ref()

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
 use super::histogram::{Histogram, Rows};
-use super::score::{Criterion, Cuts, sortable};
-use super::tally::Tally;
+use super::node_response::NodeResponse;
+use super::score::{Cuts, Kernel, sortable};
 use crate::lanes::{Buffer, LANES, load, padded, running_sum, store};
 
 pub const MAX_CUTS: usize = 256;
@@ -17,7 +17,7 @@ const FIRST_SUM: usize = 2;
 
 /// A line each for the counts, the masses, and the response or each class.
 #[derive(Default)]
-pub struct Ledger {
+pub struct CutTotals {
     lines: Buffer<i32>,
     scores: Buffer<i32>,
     histogram: Histogram,
@@ -28,11 +28,11 @@ pub struct Ledger {
     listed: bool,
 }
 
-impl Ledger {
+impl CutTotals {
     #[inline(always)]
-    pub fn begin_node(&mut self, tally: &Tally, len: usize) {
-        let gini = tally.totals.criterion == Criterion::Gini;
-        self.line_count = FIRST_SUM + if gini { tally.runs().len() } else { 1 };
+    pub fn begin_node(&mut self, response: &NodeResponse, len: usize) {
+        let gini = response.totals.kernel == Kernel::Gini;
+        self.line_count = FIRST_SUM + if gini { response.runs().len() } else { 1 };
         self.lines.reserve(self.line_count * STRIDE);
         self.scores.reserve(MAX_CUTS);
         if gini {
@@ -47,19 +47,19 @@ impl Ledger {
     pub fn fill<S: Simd>(
         &mut self,
         simd: S,
-        tally: &Tally,
+        response: &NodeResponse,
         bucket_of: &[i32],
         buckets: usize,
         usual: Option<i32>,
     ) {
         (self.cuts, self.listed) = (buckets, false);
-        let (len, totals) = (bucket_of.len(), &tally.totals);
-        if totals.criterion == Criterion::Gini {
-            self.fill_classes(simd, tally, bucket_of);
+        let (len, totals) = (bucket_of.len(), &response.totals);
+        if totals.kernel == Kernel::Gini {
+            self.fill_classes(simd, response, bucket_of);
         } else {
             let rows = Rows {
                 bucket_of,
-                values: [&tally.masses[..len], &tally.sums[..len]],
+                values: [&response.masses[..len], &response.sums[..len]],
                 totals: [totals.mass, totals.sum],
             };
             let (masses, sums) = self.lines[MASS * STRIDE..].split_at_mut(STRIDE);
@@ -70,13 +70,13 @@ impl Ledger {
             for at in (0..buckets).step_by(LANES) {
                 store(i32x16::splat(simd, 0), counts, at);
             }
-            scatter(bucket_of, &tally.counts, counts);
+            scatter(bucket_of, &response.counts, counts);
             accumulate(simd, &mut counts[..padded(buckets)]);
         }
     }
 
     #[inline(always)]
-    fn fill_classes<S: Simd>(&mut self, simd: S, tally: &Tally, bucket_of: &[i32]) {
+    fn fill_classes<S: Simd>(&mut self, simd: S, response: &NodeResponse, bucket_of: &[i32]) {
         let width = padded(self.cuts);
         let (masses, classes) =
             self.lines[MASS * STRIDE..self.line_count * STRIDE].split_at_mut(STRIDE);
@@ -87,10 +87,10 @@ impl Ledger {
         }
         let cells = &mut self.cells[..bucket_of.len()];
         for at in (0..cells.len()).step_by(LANES) {
-            let runs: i32x16<S> = load(simd, &tally.run_of, at);
+            let runs: i32x16<S> = load(simd, &response.run_of, at);
             store(runs * STRIDE as i32 + load::<S, i32x16<S>>(simd, bucket_of, at), cells, at);
         }
-        scatter(cells, &tally.masses, classes);
+        scatter(cells, &response.masses, classes);
         for at in (0..width).step_by(LANES) {
             let mut total = i32x16::splat(simd, 0);
             for line in classes.chunks_exact_mut(STRIDE) {
@@ -116,18 +116,18 @@ impl Ledger {
 
     /// The masses and sums of the 16 buckets from `at`, by which levels are ordered.
     #[inline(always)]
-    pub fn buckets<S: Simd>(&self, simd: S, tally: &Tally, at: usize) -> [i32x16<S>; 2] {
-        let run = if tally.totals.criterion == Criterion::Gini { tally.singled_run } else { 0 };
+    pub fn buckets<S: Simd>(&self, simd: S, response: &NodeResponse, at: usize) -> [i32x16<S>; 2] {
+        let run = if response.totals.kernel == Kernel::Gini { response.singled_run } else { 0 };
         let line = |line: usize| &self.lines[line * STRIDE..];
         [differences(simd, line(MASS), at), differences(simd, line(FIRST_SUM + run), at)]
     }
 
     /// Moves each bucket to its place. Several may share one.
     #[inline(always)]
-    pub fn reorder<S: Simd>(&mut self, simd: S, tally: &Tally, place_of: &[i32]) {
+    pub fn reorder<S: Simd>(&mut self, simd: S, response: &NodeResponse, place_of: &[i32]) {
         let (width, own) = (padded(self.cuts), &mut self.scores[..MAX_CUTS]);
         let lines = self.lines.chunks_exact_mut(STRIDE).take(self.line_count);
-        for line in lines.skip(if tally.totals.weighted { COUNT } else { MASS }) {
+        for line in lines.skip(if response.totals.weighted { COUNT } else { MASS }) {
             for at in (0..width).step_by(LANES).rev() {
                 store(differences(simd, line, at), own, at);
                 store(i32x16::splat(simd, 0), line, at);
@@ -141,16 +141,16 @@ impl Ledger {
 
     /// Scores every cut, and returns the best as a sortable integer, negative if none is allowed.
     #[inline(always)]
-    pub fn score<S: Simd>(&mut self, simd: S, tally: &Tally) -> i32 {
-        let (totals, lines) = (&tally.totals, &*self.lines);
+    pub fn score<S: Simd>(&mut self, simd: S, response: &NodeResponse) -> i32 {
+        let (totals, lines) = (&response.totals, &*self.lines);
         let count_line = if totals.weighted { COUNT } else { MASS };
         let mut best = i32x16::splat(simd, -1);
         for at in (0..self.cuts).step_by(LANES) {
             let counts = load(simd, lines, count_line * STRIDE + at);
             let cuts = Cuts::new(totals, counts, load(simd, lines, MASS * STRIDE + at));
-            let scores = if totals.criterion == Criterion::Gini {
+            let scores = if totals.kernel == Kernel::Gini {
                 let mut contrast = f32x16::splat(simd, 0.0);
-                for (index, run) in tally.runs().iter().enumerate() {
+                for (index, run) in response.runs().iter().enumerate() {
                     let left = load(simd, lines, (FIRST_SUM + index) * STRIDE + at);
                     contrast += cuts.contrast(left, run.mass);
                 }
@@ -226,15 +226,15 @@ impl Ledger {
 
     /// Adds row `place` of the node to `totals`.
     #[inline(always)]
-    pub fn add_row(totals: &mut [i32], tally: &Tally, place: usize) {
-        let mass = tally.masses[place];
+    pub fn add_row(totals: &mut [i32], response: &NodeResponse, place: usize) {
+        let mass = response.masses[place];
         totals[MASS] += mass;
-        if tally.totals.weighted {
-            totals[COUNT] += tally.counts[place];
+        if response.totals.weighted {
+            totals[COUNT] += response.counts[place];
         }
-        match tally.totals.criterion {
-            Criterion::Gini => totals[FIRST_SUM + tally.run_of[place] as usize] += mass,
-            _ => totals[FIRST_SUM] += tally.sums[place],
+        match response.totals.kernel {
+            Kernel::Gini => totals[FIRST_SUM + response.run_of[place] as usize] += mass,
+            _ => totals[FIRST_SUM] += response.sums[place],
         }
     }
 }

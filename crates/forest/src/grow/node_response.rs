@@ -9,12 +9,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16};
 
 use super::sample::{COUNT_BITS, Sample, Shape, Span};
-use super::score::{Criterion, Totals};
+use super::score::{Kernel, Totals};
 use crate::lanes::{
     Buffer, LANES, lane_numbers, live, load, masked, ordered_sum, round_to_integers, running_sum,
     store, to_doubles,
 };
-use crate::{Key, Target, Task};
+use crate::response::Criterion;
+use crate::{Key, Target};
 
 const FULL_SCALE: f64 = (1 << 29) as f64;
 const SMALL_SCALE: f64 = FULL_SCALE / (1 << (COUNT_BITS - 1)) as f64;
@@ -37,7 +38,7 @@ pub struct Summary {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct NodeResponse {
     pub totals: Totals,
     /// Each row's weight, which is its count unless the totals are weighted. Zero in the padding.
     pub masses: Buffer<i32>,
@@ -61,28 +62,36 @@ pub struct Tally {
     full_scale: f64,
 }
 
-impl Tally {
+impl NodeResponse {
     pub fn new(target: &Target, min_leaf: usize) -> Self {
         let weighted = target.has_masses();
-        let mut tally = Self {
+        let mut response = Self {
             totals: Totals { weighted, min_leaf: min_leaf as i32, ..Totals::default() },
             runs: vec![Run::default(); target.outputs()],
             ..Self::default()
         };
         let rows = target.values.len();
-        for buffer in [&mut tally.masses, &mut tally.sums, &mut tally.counts, &mut tally.run_of] {
+        for buffer in
+            [&mut response.masses, &mut response.sums, &mut response.counts, &mut response.run_of]
+        {
             buffer.reserve(rows);
         }
-        tally.weights.reserve(rows);
-        tally.run_ends.reserve(target.outputs() + LANES);
-        tally.run_totals.reserve(target.outputs() + LANES);
-        tally
+        response.weights.reserve(rows);
+        response.run_ends.reserve(target.outputs() + LANES);
+        response.run_totals.reserve(target.outputs() + LANES);
+        response
     }
 
     /// The classes present in the node.
     #[inline(always)]
     pub fn runs(&self) -> &[Run] {
         &self.runs[..self.run_count]
+    }
+
+    /// Each class in the node just measured, with its share of the node's weight.
+    #[inline(always)]
+    pub fn class_shares(&self, summary: Summary) -> impl Iterator<Item = (u32, f64)> {
+        self.runs().iter().map(move |run| (run.class, run.weight / summary.weight))
     }
 
     #[inline(always)]
@@ -106,18 +115,20 @@ impl Tally {
         sample: &Sample,
         span: Span,
         summary: Summary,
-        (task, key): (Task, Key),
+        key: Key,
     ) -> bool {
         self.full_scale = if span.is_small() { SMALL_SCALE } else { FULL_SCALE };
         if self.totals.weighted {
             self.scale_weights(simd, span.len, summary.weight);
         }
-        self.totals.criterion = Criterion::Variance;
+        self.totals.kernel = Kernel::Variance;
         match sample.shape {
-            Shape::Numbers if task == Task::Poisson => {
-                self.scale_counts(simd, sample, span, summary)
-            }
-            Shape::Numbers => self.scale_deviations(simd, sample, span),
+            Shape::Numbers => match sample.criterion {
+                Criterion::PoissonDeviance => self.scale_counts(simd, sample, span, summary),
+                Criterion::SquaredError | Criterion::Gini => {
+                    self.scale_deviations(simd, sample, span)
+                }
+            },
             Shape::TwoClasses => true,
             Shape::ManyClasses => {
                 self.prepare_classes(simd, sample, span, key);
@@ -142,11 +153,11 @@ impl Tally {
                 squares += residuals * residuals;
             }
         }
-        let scale = match self.totals.criterion {
-            Criterion::Variance => 1.0,
+        let scale = match self.totals.kernel {
+            Kernel::Variance => 1.0,
             // What one class gains, the others lose between them.
-            Criterion::Gini => 1.0 + 1.0 / (self.run_count - 1) as f64,
-            Criterion::Poisson => 0.5 / f64::from(self.totals.sum),
+            Kernel::Gini => 1.0 + 1.0 / (self.run_count - 1) as f64,
+            Kernel::Poisson => 0.5 / f64::from(self.totals.sum),
         };
         self.totals.level_score =
             (std::f64::consts::FRAC_2_PI * scale * ordered_sum(squares)) as f32;
@@ -261,7 +272,7 @@ impl Tally {
             total += sums;
             positive_rows += sums.simd_gt(0).to_bitmask().count_ones();
         }
-        (self.totals.criterion, self.totals.sum) = (Criterion::Poisson, total.reduce_sum());
+        (self.totals.kernel, self.totals.sum) = (Kernel::Poisson, total.reduce_sum());
         // Each child must keep a positive count.
         positive_rows >= 2 && scale.is_finite()
     }
@@ -352,7 +363,7 @@ impl Tally {
         self.singled_run = self.run_of[place] as usize;
         self.single_out(simd, sample, span, sample.classes[span.start + place]);
         if self.run_count > 2 {
-            self.totals.criterion = Criterion::Gini;
+            self.totals.kernel = Kernel::Gini;
         }
     }
 }

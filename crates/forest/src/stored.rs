@@ -1,0 +1,145 @@
+//! Opening a forest that a user stored with its data, as a pickle or an RDS file does.
+//!
+//! The trees come from the stored model, and are never grown again. The bags come from the stored seed
+//! and sampling settings, so what a scheme draws for those must never change.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::forest::Origin;
+use crate::grow::Grower;
+use crate::tune::tune;
+use crate::{
+    Bag, Dataset, Error, Forest, ForestSpec, Input, Model, Options, Result, Runtime, Settings,
+    Stage, Tuning,
+};
+
+const RECORD_FORMAT: u32 = 1;
+
+/// What a forest holds besides its data and its model. It is JSON, so that settings can be added.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    format: u32,
+    settings: Settings,
+    tuning: Tuning,
+}
+
+impl Record {
+    fn read(bytes: &[u8]) -> Result<Self> {
+        let record = serde_json::from_slice::<Self>(bytes).ok();
+        record.filter(|record| record.format == RECORD_FORMAT).ok_or_else(|| {
+            Error::Model("the stored settings cannot be read; a newer silvics may read them".into())
+        })
+    }
+}
+
+impl Forest {
+    /// The bytes to store beside the data and the model, for [`Self::restore`].
+    pub fn record(&self) -> Vec<u8> {
+        let record = Record {
+            format: RECORD_FORMAT,
+            settings: self.settings().clone(),
+            tuning: self.tuning().clone(),
+        };
+        serde_json::to_vec(&record).expect("settings hold no map")
+    }
+
+    /// Puts a stored forest together again. The first pickle and RDS layouts have no `record`, and
+    /// hold only the `options` that the forest was fitted with.
+    pub fn restore(
+        data: Dataset,
+        model: &Model,
+        options: &Options,
+        record: Option<&[u8]>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let Some(record) = record else {
+            return Self::restore_unrecorded(data, model, options, runtime);
+        };
+        let Record { settings, tuning, .. } = Record::read(record)?;
+        Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
+    }
+
+    /// The settings that were tuned are not stored, so they are tuned again, and believed if they give
+    /// the stored first tree. Otherwise the leaf size is read from the leaves. Only refits depend on them.
+    fn restore_unrecorded(
+        data: Dataset,
+        model: &Model,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let options = Options { trees: Some(model.tree_count()), ..options.clone() };
+        let (settings, tuning) = tune(&data, &options, runtime)?;
+        let Retraced { forest, smallest_leaf } = retrace(data, model, settings, runtime)?;
+        let regrown = forest.spec().first_tree(forest.data(), runtime);
+        if !options.tunes() || regrown.tree.splits_like(forest.tree(0)) {
+            return Ok(forest.chosen_by(tuning));
+        }
+        let data = forest.data().clone();
+        let settings =
+            Options { min_leaf: Some(smallest_leaf.min(data.rows())), ..options }.resolve(&data)?;
+        Ok(retrace(data, model, settings, runtime)?.forest)
+    }
+}
+
+struct Retraced {
+    forest: Forest,
+    /// The fewest copies of rows in any leaf.
+    smallest_leaf: usize,
+}
+
+/// Sends each bag down its stored tree.
+fn retrace(
+    data: Dataset,
+    model: &Model,
+    settings: Settings,
+    runtime: &Runtime,
+) -> Result<Retraced> {
+    settings.check(&data)?;
+    let predictor_of =
+        match_predictors(&data, model).filter(|_| settings.trees == model.tree_count());
+    let predictor_of = predictor_of.ok_or_else(mismatch)?;
+    let spec = ForestSpec::new(settings);
+    let retrace_one = |(grower, bag): &mut (Grower<'_>, Bag), index: usize| {
+        let mut smallest_leaf = usize::MAX;
+        data.scheme().fill(bag, spec.draw(&data, index));
+        grower.retrace(model.tree(index), &predictor_of, bag, |rows| {
+            smallest_leaf = smallest_leaf.min(rows.count);
+        });
+        (grower.copy_of_tree(), smallest_leaf)
+    };
+    let mut trees = Vec::new();
+    let mut smallest_leaf = usize::MAX;
+    let scratch = || (spec.grower(&data, runtime), Bag::default());
+    runtime.fold(
+        Stage::Scoring,
+        model.tree_count(),
+        scratch,
+        retrace_one,
+        |(tree, smallest)| {
+            trees.push(Arc::new(tree));
+            smallest_leaf = smallest_leaf.min(smallest);
+        },
+    )?;
+    // Every leaf was made from some rows of its own bag.
+    if smallest_leaf == 0 {
+        return Err(mismatch());
+    }
+    let forest = Forest::of_trees(data, spec.settings, trees, Origin::Restored, runtime)?;
+    Ok(Retraced { forest, smallest_leaf })
+}
+
+/// The data's predictor for each of those that the model's trees test, if the two describe one table.
+fn match_predictors(data: &Dataset, model: &Model) -> Option<Vec<usize>> {
+    let target = data.target();
+    let inputs: Vec<Input> =
+        data.predictors().iter().map(|predictor| Input::of(predictor)).collect();
+    let same =
+        (target.task, &target.classes, &inputs) == (model.task, &model.classes, &model.inputs);
+    same.then(|| (0..inputs.len()).collect())
+}
+
+fn mismatch() -> Error {
+    Error::Model("the stored trees were not grown on the stored data".into())
+}
