@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,6 +128,21 @@ def test_a_forest_keeps_the_data_that_it_was_fitted_to():
 def test_bad_options_are_value_errors(credit, options, message):
     with pytest.raises(ValueError, match=message):
         silvics.diagnose(credit.head(200), **options)
+
+
+def test_a_bug_is_a_runtime_error_and_never_a_value_error() -> None:
+    with pytest.raises(silvics.InternalError, match="please report") as raised:
+        silvics._native.table("{}", "no such part")
+    assert isinstance(raised.value, RuntimeError)
+    assert not isinstance(raised.value, ValueError)
+    # A worker's exception reaches the caller as a pickle.
+    assert type(pickle.loads(pickle.dumps(raised.value))) is silvics.InternalError
+
+
+def test_a_model_that_cannot_be_written_is_an_os_error(tmp_path: Path) -> None:
+    forest = silvics.fit({"x": range(20)}, list(range(20)), trees=5)
+    with pytest.raises(FileNotFoundError, match="cannot write"):
+        forest.save(tmp_path / "no such folder" / "model")
 
 
 def press_ctrl_c_soon():

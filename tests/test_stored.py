@@ -5,7 +5,8 @@ import pickle
 from typing import Any
 
 import pytest
-from stored import FITS, FIXTURES, figures
+import silvics
+from stored import FITS, FIXTURES, TRAINING, figures
 
 
 def assert_figures_of_fixture(fitted: Any, name: str) -> None:
@@ -25,3 +26,11 @@ def test_a_pickle_of_the_first_version_keeps_its_figures(name: str) -> None:
 def test_a_new_pickle_gives_the_same_diagnosis(name: str) -> None:
     fitted = FITS[name]()
     assert pickle.loads(pickle.dumps(fitted)).diagnose().to_json() == fitted.diagnose().to_json()
+
+
+def test_a_pickle_keeps_its_trees_even_if_its_options_would_now_grow_others() -> None:
+    forest = silvics.fit(TRAINING, target="Price", trees=20)
+    expected = figures(forest)
+    parts, options, threads = forest._recipe
+    forest._recipe = (parts, json.dumps({**json.loads(options), "mtry": 1}), threads)
+    assert figures(pickle.loads(pickle.dumps(forest))) == expected

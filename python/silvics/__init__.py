@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._api import compare, diagnose, fit, load, sweep
 from ._forest import Forest, Model
 from ._native import VERSION as __version__
+from ._native import InternalError
 from ._results import Comparison, Results, Sweep
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "Forest",
+    "InternalError",
     "Model",
     "Results",
     "Sweep",

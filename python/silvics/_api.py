@@ -10,37 +10,50 @@ from ._frames import Part, is_frame, names_of, part_of, parts_of, to_json
 from ._results import Comparison, Results, Sweep
 
 IMPORTANCE_OPTIONS = _native.importance_options()
+COLUMN_ROLES = _native.column_roles()
 
 
-def is_column(values: Any, data: Any, name: Any) -> bool:
-    """Whether a series is the frame's own column, which must then not be a predictor too."""
-    if not is_frame(data) or name not in data:
+def is_own_column(values: Any, data: Any) -> bool:
+    """Tells whether a series is a column of the frame, which must then not be a predictor too."""
+    name = getattr(values, "name", None)
+    if not is_frame(data) or str(name) not in names_of(data) or name not in data:
         return False
     return type(data[name]) is type(values) and bool(values.equals(data[name]))
 
 
+def new_column_name(role: str, values: Any, taken: set[str]) -> str:
+    """Names a column after its series or else its role, avoiding the names that are `taken`."""
+    name = getattr(values, "name", None)
+    if not isinstance(name, str) or not name:
+        name = "y" if role == "target" else role
+    while name in taken:
+        name += "_"
+    return name
+
+
 def assemble(data: Any, y: Any, options: dict[str, Any]) -> list[Part]:
-    """The table, plus a column for each role given as values, which `options` then names."""
+    """Returns the table, plus a column for each role that was given as values.
+
+    In `options`, those values are replaced by the name of their column.
+    """
     if y is not None and options.get("target") is not None:
         raise ValueError("give y or target, not both")
     if y is not None:
         options["target"] = y
     if options.get("target") is None:
         raise ValueError("name the column to predict with target=, or give its values as y")
-    parts, taken = parts_of(data), set(names_of(data))
-    for role in ("target", "weight", "exposure", "cluster"):
+    parts = parts_of(data)
+    taken = set(names_of(data))
+    for role in COLUMN_ROLES:
         values = options.get(role)
-        if values is not None and not isinstance(values, str):
-            own = getattr(values, "name", None)
-            if str(own) in taken and is_column(values, data, own):
-                options[role] = str(own)
-                continue
-            name = own if isinstance(own, str) and own else "y" if role == "target" else role
-            while name in taken:
-                name += "_"
-            taken.add(name)
-            parts.append(part_of(name, values))
-            options[role] = name
+        if values is None or isinstance(values, str):
+            continue
+        if is_own_column(values, data):
+            options[role] = str(values.name)
+        else:
+            options[role] = new_column_name(role, values, taken)
+            taken.add(options[role])
+            parts.append(part_of(options[role], values))
     return parts
 
 
@@ -73,8 +86,8 @@ def diagnose(data: Any, *xy: Any, **options: Any) -> Results:
 def compare(a: Results | str | os.PathLike[str], b: Results | str | os.PathLike[str]) -> Comparison:
     """Compares two results, or the files that they were saved in as JSON."""
     texts = [
-        own.to_json() if isinstance(own, Results) else Path(own).read_text("utf-8")
-        for own in (a, b)
+        given.to_json() if isinstance(given, Results) else Path(given).read_text("utf-8")
+        for given in (a, b)
     ]
     return Comparison(*_native.compare(*texts))
 
@@ -90,5 +103,5 @@ def load(path: str | os.PathLike[str]) -> Model | Results:
     if not content.lstrip().startswith(b"{"):
         return Model(_native.Saved(content))
     results = Results(content.decode())
-    results.to_text()  # Refuses here what is no result.
+    results.to_text()  # This raises now, rather than on first use, if the JSON is not a result.
     return results

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ._api import fit
 from ._frames import is_frame, label
 from ._results import Results
-from ._scikit import rows
+from ._scikit import row_count
 
 # scikit-learn's parameters that silvics does not have, with the values that ask for nothing.
 UNSUPPORTED = {
@@ -58,7 +58,8 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
         return x.toarray() if hasattr(x, "toarray") else x
 
     def _mtry(self) -> int | None:
-        share, count = self.max_features, self.n_features_in_
+        share = self.max_features
+        count = self.n_features_in_
         named = {
             "default": None,
             None: count,
@@ -76,15 +77,11 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
     def _threads(self) -> int | None:
         """As in joblib, -1 is every core and -2 all but one."""
         jobs: int | None = self.n_jobs
-        return (
-            jobs
-            if jobs is None or jobs >= 0
-            else None
-            if jobs == -1
-            else max(1, (os.cpu_count() or 1) + 1 + jobs)
-        )
+        if jobs is None or jobs >= 0:
+            return jobs
+        return None if jobs == -1 else max(1, (os.cpu_count() or 1) + 1 + jobs)
 
-    def _fit(self, x: Any, y: np.ndarray, weight: Any, **options: Any) -> None:
+    def _refuse_unsupported(self) -> None:
         for name, neutral in UNSUPPORTED.items():
             value = getattr(self, name)
             if (value is not None) if neutral is None else (value != neutral):
@@ -93,33 +90,44 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
             raise ValueError("silvics does not support a callable oob_score; see forest_.results()")
         if self.oob_score and not self.bootstrap and self.max_samples is None:
             raise ValueError("oob_score needs bootstrap=True, or max_samples")
+
+    def _sample_fraction(self, rows: int) -> Any:
+        if self.max_samples is None:
+            return 1.0
+        is_count = isinstance(self.max_samples, Integral)
+        return int(self.max_samples) / rows if is_count else self.max_samples
+
+    def _forest_options(self, rows: int) -> dict[str, Any]:
+        """Translates scikit-learn's parameters for a table of this many `rows`."""
+        leaf = self.min_samples_leaf
+        split = self.min_samples_split
+        seed = self.random_state
+        return {
+            "trees": self.n_estimators,
+            "mtry": self._mtry(),
+            "min_leaf": None if leaf is None else min(row_count(leaf, rows), rows),
+            "min_split": None if split is None else row_count(split, rows),
+            "max_depth": self.max_depth,
+            "sample_fraction": self._sample_fraction(rows),
+            "no_replace": not self.bootstrap,
+            "seed": int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
+            "threads": self._threads(),
+        }
+
+    def _fit(self, x: Any, y: np.ndarray, weight: Any, **options: Any) -> None:
+        self._refuse_unsupported()
         check_consistent_length(x, y, weight)
-        count, draws, seed = len(y), self.max_samples, self.random_state
-        fraction = (
-            1.0 if draws is None else int(draws) / count if isinstance(draws, Integral) else draws
-        )
-        leaf, split = self.min_samples_leaf, self.min_samples_split
-        self.forest_ = fit(
-            x,
-            y,
-            # An array has no name, so a column that is also the weight stays a predictor.
-            weight=None if weight is None else np.asarray(weight),
-            trees=self.n_estimators,
-            mtry=self._mtry(),
-            min_leaf=None if leaf is None else min(rows(leaf, count), count),
-            min_split=None if split is None else rows(split, count),
-            max_depth=self.max_depth,
-            sample_fraction=fraction,
-            no_replace=not self.bootstrap,
-            seed=int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
-            threads=self._threads(),
-            **options,
-        )
+        # An array has no name, so a column that is also the weight stays a predictor.
+        weight = None if weight is None else np.asarray(weight)
+        self.forest_ = fit(x, y, weight=weight, **self._forest_options(len(y)), **options)
+
         fitted = self.forest_._fitted
-        impurity, score = np.array(fitted.impurity()), fitted.score()
+        impurity = np.array(fitted.impurity())
         self.feature_importances_ = impurity / (impurity.sum() or 1)
+        score = fitted.oob_score()
         self.oob_score_ = math.nan if score is None else score
-        self.min_samples_leaf_, self.n_outputs_ = fitted.min_leaf(), 1
+        self.min_samples_leaf_ = fitted.min_leaf()
+        self.n_outputs_ = 1
 
     def _target(self, y: Any, **checks: Any) -> np.ndarray:
         if y is None:
@@ -137,7 +145,7 @@ class BaseForest(BaseEstimator):  # type: ignore[misc]
         return self.forest_._predict(self._predictors(x, reset=False), exposure)
 
     def importance(self, measure: Any = None, **options: Any) -> Any:
-        """A table of one measure or several, from the OOB rows of the training data."""
+        """Returns a table of one measure or several, by default OOB permutation importance."""
         check_is_fitted(self)
         return self.forest_.importance(measure, **options).importance
 
@@ -203,11 +211,9 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
             raise ValueError(
                 "silvics supports only criterion='gini', and no class_weight='balanced_subsample'"
             )
-        x, y, weight = (
-            self._predictors(X, reset=True),
-            self._target(y, dtype=None),
-            weights(sample_weight),
-        )
+        x = self._predictors(X, reset=True)
+        y = self._target(y, dtype=None)
+        weight = weights(sample_weight)
         check_classification_targets(y)
         if self.class_weight is not None:
             weight = compute_sample_weight(self.class_weight, y) * (1 if weight is None else weight)
@@ -228,7 +234,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
         return spread
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class; of equals the first, as in scikit-learn."""
+        """Predicts the most probable class. A tie goes to the first, as in scikit-learn."""
         chosen = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[chosen])
 
@@ -280,7 +286,8 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
         tasks = {"squared_error": "regression", "poisson": "poisson"}
         if self.criterion not in tasks:
             raise ValueError("silvics supports only criterion='squared_error' or 'poisson'")
-        x, y = self._predictors(X, reset=True), self._target(y, dtype=float)
+        x = self._predictors(X, reset=True)
+        y = self._target(y, dtype=float)
         self._fit(
             x,
             y,
@@ -295,6 +302,6 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
-        """After a fit with an exposure: expected counts for `exposure`, or without it rates."""
+        """After a fit with an exposure, this predicts counts if given one, and otherwise rates."""
         check_is_fitted(self)
         return self._predict(X, 1.0 if exposure is None and self._exposed else exposure)[0]

@@ -21,7 +21,7 @@ def data_of(recipe: Recipe) -> _native.Data:
 
 
 def serve(key: str, job: bytes, threads: int | None, recipe: Recipe | None) -> bytes | None:
-    """Runs on a worker. `None` means that it does not hold the table yet."""
+    """Answers a job on a worker, or returns `None` if that worker does not hold the table yet."""
     with _holding:
         if key not in _held and recipe is not None:
             _held[key] = data_of(recipe)
@@ -49,7 +49,9 @@ class Dispatcher:
     def __init__(self, executor: Any, recipe: Recipe) -> None:
         if not hasattr(executor, "submit"):
             raise TypeError("executor must be a concurrent.futures.Executor or a Dask client")
-        self.executor, self.recipe, self.key = executor, recipe, uuid.uuid4().hex
+        self.executor = executor
+        self.recipe = recipe
+        self.key = uuid.uuid4().hex
         # As a task's result, Dask sends the table to each worker once, and restores it if one dies.
         is_dask = hasattr(executor, "scatter")
         self.shared = executor.submit(_unchanged, recipe, key=self.key) if is_dask else None
@@ -63,7 +65,8 @@ class Dispatcher:
             for place, job in enumerate(jobs):
                 answer = yield from _awaited(futures[place])
                 if answer is None:
-                    # A plain executor has no way to reach one worker, so the table follows a miss.
+                    # A plain executor cannot address one worker, so the table is sent along with
+                    # any job that came back for the lack of it.
                     answer = yield from _awaited(self.submit(job, self.recipe))
                     for later in range(place + 1, len(jobs)):
                         if futures[later].done() and futures[later].result() is None:

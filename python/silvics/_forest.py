@@ -8,59 +8,75 @@ import numpy as np
 
 from . import _native
 from ._executors import Dispatcher, data_of
-from ._frames import Part, aligned, as_values, is_frame, part_of, parts_of, snapshot, to_json
+from ._frames import (
+    Part,
+    aligned,
+    as_values,
+    is_frame,
+    is_matrix,
+    part_of,
+    parts_of,
+    snapshot,
+    to_json,
+)
 from ._results import Results
+
+
+def name_by_position(parts: list[Part], names: list[str]) -> list[Part]:
+    """Gives the columns of an array, which have no names of their own, these `names` in order."""
+    if len(parts) == 1 and is_matrix(parts[0]):
+        return [(names, parts[0][1])]
+    return [
+        ([name] if is_matrix(part) else name, *part[1:])
+        for name, part in zip(names, parts, strict=True)
+    ]
 
 
 class Model:
     """A forest without its training data, as the command line saves and loads it."""
 
     def __init__(self, saved: _native.Saved, threads: int | None = None) -> None:
-        self._saved, self.threads = saved, threads
+        self._saved = saved
+        self.threads = threads
 
     @property
     def classes(self) -> list[str]:
         """The labels, in the order of `predict_proba`'s columns."""
         return self._saved.classes()
 
-    def _as_grown_on(self, parts: list[Part]) -> list[Part]:
+    def _in_training_precision(self, parts: list[Part]) -> list[Part]:
         return parts
 
-    def _predict(self, data: Any, exposure: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        inputs, exposure_name = self._saved.inputs(), self._saved.exposure()
-        wanted = [*inputs, exposure_name] if exposure_name and exposure is None else inputs
-        if not is_frame(data) and np.ndim(data) == 2 and np.shape(data)[1] != len(inputs):
+    def _input_parts(self, data: Any, exposure: Any) -> list[Part]:
+        """Converts the columns that the model needs. A given `exposure` replaces that column."""
+        predictors = self._saved.predictors()
+        exposure_name = self._saved.exposure()
+        if is_frame(data):
+            needs_exposure = [exposure_name] if exposure_name and exposure is None else []
+            parts = parts_of(data, {name.casefold() for name in predictors + needs_exposure})
+        elif np.ndim(data) == 2 and np.shape(data)[1] != len(predictors):
             raise ValueError(
                 f"the array has {np.shape(data)[1]} columns, "
-                f"but the forest has {len(inputs)} predictors"
+                f"but the forest has {len(predictors)} predictors"
             )
-        parts = parts_of(data, {name.casefold() for name in wanted})
-        if not is_frame(data):
-            # An array has no names, so its columns go by position.
-            parts = (
-                [(inputs, parts[0][1])]
-                if len(parts) == 1 and isinstance(parts[0][0], list)
-                else [
-                    ([name] if isinstance(part[0], list) else name, *part[1:])
-                    for name, part in zip(inputs, parts, strict=True)
-                ]
-            )
-        if exposure is not None:
-            if exposure_name is None:
-                raise ValueError("the forest was fitted without an exposure")
-            parts.append(
-                part_of(
-                    exposure_name, np.broadcast_to(np.asarray(exposure, float), len(parts[0][1]))
-                )
-            )
-        parts = aligned(self._as_grown_on(parts))
+        else:
+            parts = name_by_position(parts_of(data), predictors)
+        if exposure is None:
+            return parts
+        if exposure_name is None:
+            raise ValueError("the forest was fitted without an exposure")
+        rows = len(parts[0][1])
+        return [*parts, part_of(exposure_name, np.broadcast_to(np.asarray(exposure, float), rows))]
+
+    def _predict(self, data: Any, exposure: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        parts = aligned(self._in_training_precision(self._input_parts(data, exposure)))
         (predictions, probabilities), notes = self._saved.predict(parts, self.threads)
         for note in notes:
             warnings.warn(note, stacklevel=3)
         return predictions, probabilities.reshape(len(predictions), len(self.classes))
 
     def predict(self, data: Any, exposure: Any = None) -> np.ndarray:
-        """A number, an expected count or a label for each row. `exposure=1` gives rates."""
+        """Predicts each row's number, expected count or label. `exposure=1` gives rates."""
         predictions, _ = self._predict(data, exposure)
         return as_values(self.classes)[predictions.astype(int)] if self.classes else predictions
 
@@ -80,6 +96,9 @@ class Forest(Model):
     A pickle holds that data too; `save` does not.
     """
 
+    # Pickles hold the attributes by name, so none can be renamed. Version 0.1 had no record.
+    _record: bytes | None = None
+
     def __init__(
         self,
         parts: list[Part],
@@ -88,32 +107,39 @@ class Forest(Model):
         foreign: Any = None,
         for_diagnosis: bool = False,
     ) -> None:
-        executor, threads = options.pop("executor", None), options.pop("threads", None)
+        executor = options.pop("executor", None)
+        threads = options.pop("threads", None)
         if threads is not None and threads < 1:
             raise ValueError("threads must be at least 1")
         self._recipe = (snapshot(parts), to_json(options), threads)
         self._dispatch = None if executor is None else Dispatcher(executor, self._recipe)
-        self._foreign, self._for_diagnosis, self.threads = foreign, for_diagnosis, threads
-        self._cached: _native.Fitted | None = None
-        super().__init__(self._fitted.saved(), threads)
+        self._foreign = foreign
+
+        data = data_of(self._recipe)
+        # A diagnosis reports the same things among its findings.
+        if not for_diagnosis:
+            for note in data.warnings():
+                warnings.warn(note, stacklevel=3)
+        if foreign is None:
+            fitted = data.fit(for_diagnosis, threads, self._dispatch)
+        else:
+            fitted = data.adopt(foreign, threads)
+        self._cached: _native.Fitted | None = fitted
+        self._record = fitted.record()
+        super().__init__(fitted.model(), threads)
 
     @property
     def _fitted(self) -> _native.Fitted:
-        """After unpickling it is grown again, from the same data and seed."""
+        """The native forest. After unpickling it is put together from the stored trees and data."""
         if self._cached is None:
             data = data_of(self._recipe)
-            for note in [] if self._for_diagnosis else data.warnings():
-                warnings.warn(note, stacklevel=4)
-            fitted = data.fit(self._foreign, self._for_diagnosis, self.threads, self._dispatch)
-            if hasattr(self, "_saved") and fitted.saved().to_bytes() != self._saved.to_bytes():
-                raise ValueError(
-                    "this version of silvics grows another forest from the data; "
-                    "it still predicts, but fit it anew"
-                )
-            self._cached = fitted
+            if self._foreign is None:
+                self._cached = data.restore(self._saved, self._record, self.threads)
+            else:
+                self._cached = data.adopt(self._foreign, self.threads)
         return self._cached
 
-    def _as_grown_on(self, parts: list[Part]) -> list[Part]:
+    def _in_training_precision(self, parts: list[Part]) -> list[Part]:
         """scikit-learn's trees compare single-precision values."""
         if self._foreign is None:
             return parts
@@ -131,17 +157,24 @@ class Forest(Model):
         )
 
     def results(self) -> Results:
-        """OOB performance."""
+        """Measures the OOB performance."""
         return self._examine("fit", {})
 
     def importance(self, measure: Any = None, **options: Any) -> Results:
-        """One measure or several, by default permutation. `options` are `loss` and the like."""
+        """Computes one measure or several, by default permutation.
+
+        The `options` are `loss`, `group`, `repeats` and the like.
+        """
         return self._examine("importance", {"measure": measure, **options})
 
     def diagnose(self, **options: Any) -> Results:
+        """Tells whether OOB performance can be trusted, where the measures disagree, and why."""
         return self._examine("diagnose", options)
 
     def oob_predictions(self) -> np.ndarray:
-        """Numbers, or a column of probabilities for each class. NaN where a row has none."""
-        predictions, probabilities = self._fitted.oob()
+        """Returns numbers, or probabilities with a column for each class. A row may have NaN.
+
+        That happens if the row was left out of the fit, or if every tree drew it.
+        """
+        predictions, probabilities = self._fitted.oob_predictions()
         return probabilities.reshape(len(predictions), -1) if self.classes else predictions

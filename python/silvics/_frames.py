@@ -18,8 +18,13 @@ import numpy as np
 Part = tuple[Any, ...]
 
 
+def is_matrix(part: Part) -> bool:
+    """Tells a part of numbers, which has a list of names, from a part of dates or levels."""
+    return isinstance(part[0], list)
+
+
 def library(thing: Any) -> str:
-    """pandas, polars or neither, found without importing either."""
+    """Returns "pandas", "polars" or "" for the home of `thing`, without importing either."""
     homes = {kind.__module__.partition(".")[0] for kind in type(thing).__mro__}
     return next((name for name in ("pandas", "polars") if name in homes), "")
 
@@ -31,7 +36,7 @@ def is_frame(thing: Any) -> bool:
 
 
 def label(value: Any) -> str:
-    """A level or a class as the command line would read it from a file."""
+    """Spells a level or a class as the command line would read it from a file."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, float | np.floating):
@@ -40,7 +45,7 @@ def label(value: Any) -> str:
 
 
 def as_values(labels: list[str]) -> np.ndarray:
-    """The reverse of `label`, where all are booleans or all numbers; else the texts."""
+    """Reverses `label` if all are booleans or all are numbers, and otherwise keeps the texts."""
     texts = np.array(labels)
     if set(labels) == {"FALSE", "TRUE"}:
         return np.asarray(texts == "TRUE")
@@ -68,7 +73,7 @@ def to_json(options: Mapping[str, Any]) -> str:
 
 
 def unmasked(array: Any) -> Any:
-    """A masked cell is a blank."""
+    """Turns each masked cell into a blank."""
     is_masked = isinstance(array, np.ma.MaskedArray)
     return array.astype(object).filled(np.nan) if is_masked else array
 
@@ -80,28 +85,34 @@ def names_of(table: Any) -> list[str]:
 
 
 def parts_of(table: Any, only: Collection[str] | None = None) -> list[Part]:
-    """Of a frame, `only` those columns are converted. An array's columns are x0, x1 and so on."""
+    """Converts a frame or an array. Of a frame, it takes `only` the columns with these names."""
     if not is_frame(table):
-        matrix = np.asarray(table := unmasked(table))
-        if matrix.ndim != 2:
-            raise ValueError(
-                f"the predictors must be a data frame or a 2-D array, "
-                f"not a {matrix.ndim}-D {type(table).__name__}"
-            )
-        if matrix.dtype.kind in "fiu":
-            return [
-                (
-                    names_of(matrix),
-                    matrix if matrix.dtype == np.float32 else matrix.astype(float, copy=False),
-                )
-            ]
-        return parts_of(dict(zip(names_of(matrix), np.asarray(table, dtype=object).T, strict=True)))
+        return parts_of_array(unmasked(table))
     names = names_of(table)
     places = [place for place, name in enumerate(names) if only is None or name.casefold() in only]
-    if library(table) != "pandas":
-        columns = list(table.values()) if isinstance(table, Mapping) else table.get_columns()
-        return [part_of(names[place], columns[place]) for place in places]
+    if library(table) == "pandas":
+        return parts_of_pandas(table, names, places)
+    columns = list(table.values()) if isinstance(table, Mapping) else table.get_columns()
+    return [part_of(names[place], columns[place]) for place in places]
 
+
+def parts_of_array(array: Any) -> list[Part]:
+    """The columns of an array are called x0, x1 and so on."""
+    matrix = np.asarray(array)
+    if matrix.ndim != 2:
+        raise ValueError(
+            f"the predictors must be a data frame or a 2-D array, "
+            f"not a {matrix.ndim}-D {type(array).__name__}"
+        )
+    names = names_of(matrix)
+    if matrix.dtype == np.float32:
+        return [(names, matrix)]
+    if matrix.dtype.kind in "fiu":
+        return [(names, matrix.astype(float, copy=False))]
+    return parts_of(dict(zip(names, np.asarray(array, dtype=object).T, strict=True)))
+
+
+def parts_of_pandas(table: Any, names: list[str], places: list[int]) -> list[Part]:
     # pandas is slow to hand out columns one by one, so plain numbers go a run at a time.
     plain = [isinstance(kind, np.dtype) and kind.kind == "f" for kind in table.dtypes]
     parts: list[Part] = []
@@ -117,12 +128,12 @@ def parts_of(table: Any, only: Collection[str] | None = None) -> list[Part]:
 
 
 def snapshot(parts: list[Part]) -> list[Part]:
-    """A pickle or a worker must see what the fit saw, whatever becomes of the caller's arrays."""
+    """Copies the arrays, so that a pickle or a worker sees them as they were at the fit."""
     return [(names, np.array(values, order="K"), *rest) for names, values, *rest in parts]
 
 
 def aligned(parts: list[Part]) -> list[Part]:
-    """Rust reads aligned memory only, which a packed record or a received buffer need not be."""
+    """Copies any array that is not aligned, such as a packed record, since Rust cannot read it."""
     return [(names, np.require(values, None, "A"), *rest) for names, values, *rest in parts]
 
 
@@ -191,7 +202,10 @@ def is_blank(value: Any) -> bool:
 def from_distinct(
     name: str, codes: np.ndarray, distinct: list[Any], *, as_levels: bool = False
 ) -> Part:
-    """Objects may still be all numbers or all dates. Code -1 is a blank."""
+    """Converts a column that is given as `codes` into its `distinct` values, with -1 for a blank.
+
+    The values become numbers or dates if all of them are such, and otherwise levels.
+    """
     filled = np.array([not is_blank(value) for value in distinct] + [False])
     values = [value for value, is_filled in zip(distinct, filled, strict=False) if is_filled]
     codes = (np.cumsum(filled) * filled)[codes].astype(np.uint32)

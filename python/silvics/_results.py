@@ -10,7 +10,7 @@ from . import _native
 
 
 def framed(page: str) -> str:
-    """In a frame of its own, a report's styles cannot touch the notebook's."""
+    """Puts a report in an iframe, so that its styles cannot touch those of the notebook."""
     style = "width: 100%; height: 720px; border: 0"
     return f'<iframe title="silvics report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
@@ -24,18 +24,18 @@ class Document:
         return json.loads(self._json)
 
     def __getitem__(self, key: str) -> Any:
-        """A part of the JSON."""
+        """Returns a part of the JSON."""
         return self._parsed[key]
 
     def _table(self, part: str) -> Any:
-        """A pandas data frame, or without pandas a dict of lists."""
+        """Returns a pandas data frame, or without pandas a dict of lists."""
         columns = json.loads(_native.table(self._json, part))
-        cells = {name: column["cells"] for name, column in columns.items()}
+        cells = {column["name"]: column["cells"] for column in columns}
         try:
             import pandas
         except ModuleNotFoundError:
             return cells
-        numbers = {name: float for name, column in columns.items() if column["kind"] == "number"}
+        numbers = {column["name"]: float for column in columns if column["kind"] == "number"}
         return pandas.DataFrame(cells).astype(numbers)
 
     def to_json(self) -> str:
@@ -52,7 +52,7 @@ class Results(Document):
         return framed(self.to_html()) if "findings" in self._parsed else None
 
     def to_text(self, *, all: bool = False) -> str:
-        """The screen, or with `all` every finding and every predictor."""
+        """Returns the screen. With `all` it shows every finding and every predictor."""
         return _native.render(self._json, "all" if all else "screen")
 
     def to_html(self) -> str:

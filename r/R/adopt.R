@@ -16,7 +16,7 @@ formula_of <- function(call) {
   Find(is_formula, c(list(given), as.list(call)))
 }
 
-# The name or expression of the target, from the call that made the fit.
+# Returns the name and the values of the target. Unless `y` is given, the call of the fit names it.
 target_of <- function(fit, data, y) {
   if (!is.null(y)) {
     return(list(name = "y", values = y))
@@ -115,25 +115,19 @@ ranger_tree <- function(tree, fit, codes) {
   )
 }
 
-adopt_ranger <- function(fit, data, y, options) {
-  forest <- fit$forest
-  if (is.null(forest) || is.null(fit$inbag.counts)) {
-    refuse(lacks_bags, "write.forest = TRUE")
-  }
-  if (fit$treetype == "Survival" || identical(fit$importance.mode, "impurity_corrected")) {
-    refuse("a survival forest cannot be diagnosed, nor one grown for \"impurity_corrected\"")
-  }
-  target <- target_of(fit, data, y)
+# Returns the labels of the classes, in the order of ranger's codes for them.
+ranger_classes <- function(forest, target) {
   codes <- forest$class.values
-  classes <- if (!is.null(forest$levels)) {
-    forest$levels[codes]
-  } else if (is.logical(target$values)) {
-    as.logical(codes)
-  } else {
-    codes
+  if (!is.null(forest$levels)) {
+    return(forest$levels[codes])
   }
+  as.character(if (is.logical(target$values)) as.logical(codes) else codes)
+}
+
+# Returns, for each predictor, its coding and levels if it is a factor, and otherwise NULL.
+ranger_factors <- function(forest, data) {
   names <- forest$independent.variable.names
-  factors <- lapply(stats::setNames(seq_along(names), names), function(place) {
+  lapply(stats::setNames(seq_along(names), names), function(place) {
     values <- data[[names[place]]]
     if (!is.factor(values) && !is.character(values)) {
       return(NULL)
@@ -144,34 +138,49 @@ adopt_ranger <- function(fit, data, y, options) {
       levels = if (is.null(levels)) levels(as.factor(values)) else levels
     )
   })
-  votes <- fit$treetype == "Classification"
-  leaves <- if (!is.null(fit$call[["class.weights"]])) {
-    "other"
-  } else if (votes) {
-    "votes"
-  } else {
-    "means"
+}
+
+# Says what the leaves hold, which decides how the data can be checked against them.
+ranger_leaves <- function(fit) {
+  if (!is.null(fit$call[["class.weights"]])) {
+    return("other")
   }
-  trees <- lapply(seq_len(fit$num.trees), ranger_tree, fit, codes)
-  settings <- list(
+  if (fit$treetype == "Classification") "votes" else "means"
+}
+
+# Returns the options of a silvics forest like `fit`, for the experiments that refit.
+ranger_options <- function(fit) {
+  options <- list(
     mtry = fit$mtry,
     min_split = max(fit$min.node.size) + 1,
     no_replace = isFALSE(fit$replace),
     sample_fraction = min(1, mean(fit$inbag.counts[[1]]))
   )
   if (isTRUE(fit[["max.depth"]] > 0)) {
-    settings$max_depth <- fit$max.depth
+    options$max_depth <- fit$max.depth
   }
   if (is.numeric(fit$call[["min.bucket"]])) {
-    settings$min_leaf <- fit$call[["min.bucket"]]
+    options$min_leaf <- fit$call[["min.bucket"]]
   }
-  adopt(
-    data,
-    target,
-    factors,
-    list(package = "ranger", classes = as.character(classes), leaves = leaves, trees = trees),
-    c(settings, options)
+  options
+}
+
+adopt_ranger <- function(fit, data, y, options) {
+  forest <- fit$forest
+  if (is.null(forest) || is.null(fit$inbag.counts)) {
+    refuse(lacks_bags, "write.forest = TRUE")
+  }
+  if (fit$treetype == "Survival" || identical(fit$importance.mode, "impurity_corrected")) {
+    refuse("a survival forest cannot be diagnosed, nor one grown for \"impurity_corrected\"")
+  }
+  target <- target_of(fit, data, y)
+  foreign <- list(
+    package = "ranger",
+    classes = ranger_classes(forest, target),
+    leaves = ranger_leaves(fit),
+    trees = lapply(seq_len(fit$num.trees), ranger_tree, fit, forest$class.values)
   )
+  adopt(data, target, ranger_factors(forest, data), foreign, c(ranger_options(fit), options))
 }
 
 random_forest_tree <- function(tree, fit) {
@@ -195,6 +204,37 @@ random_forest_tree <- function(tree, fit) {
   )
 }
 
+# The next three functions do for randomForest what those of the same names do for ranger.
+random_forest_factors <- function(fit, data) {
+  factor_of <- function(name, levels, count) {
+    if (is.character(levels)) {
+      return(list(coding = if (count > 1) "left_bits" else "ordered", levels = levels))
+    }
+    if (is.character(data[[name]])) list(coding = "ordered", levels = sort(unique(data[[name]])))
+  }
+  Map(factor_of, rownames(fit$importance), fit$forest$xlevels, fit$forest$ncat)
+}
+
+random_forest_leaves <- function(fit) {
+  if (!is.null(fit$call[["classwt"]]) || !is.null(fit$call[["weights"]])) {
+    return("other")
+  }
+  if (fit$type == "classification") "votes" else "mostly_means"
+}
+
+random_forest_options <- function(fit) {
+  node_size <- fit$call[["nodesize"]]
+  if (!is.numeric(node_size)) {
+    node_size <- if (fit$type == "classification") 1 else 5
+  }
+  list(
+    mtry = fit$mtry,
+    min_split = node_size + 1,
+    no_replace = max(fit$inbag) == 1,
+    sample_fraction = min(1, mean(fit$inbag[, 1]))
+  )
+}
+
 adopt_random_forest <- function(fit, data, y, options) {
   forest <- fit$forest
   if (is.null(forest) || is.null(fit$inbag)) {
@@ -206,47 +246,16 @@ adopt_random_forest <- function(fit, data, y, options) {
   if (inherits(fit$na.action, c("omit", "exclude")) && length(data[[1]]) > nrow(fit$inbag)) {
     data <- lapply(data, `[`, -fit$na.action)
   }
-  factors <- Map(
-    function(name, levels, count) {
-      if (is.character(levels)) {
-        return(list(coding = if (count > 1) "left_bits" else "ordered", levels = levels))
-      }
-      if (is.character(data[[name]])) list(coding = "ordered", levels = sort(unique(data[[name]])))
-    },
-    rownames(fit$importance),
-    forest$xlevels,
-    forest$ncat
-  )
-  votes <- fit$type == "classification"
-  size <- if (is.numeric(fit$call[["nodesize"]])) {
-    fit$call[["nodesize"]]
-  } else if (votes) {
-    1
-  } else {
-    5
+  target <- target_of(fit, data, y)
+  if (fit$type == "regression" && !isTRUE(all.equal(as.double(target$values), as.double(fit$y)))) {
+    refuse("this is not the data that the forest was fitted to: its target differs")
   }
-  settings <- list(
-    mtry = fit$mtry,
-    min_split = size + 1,
-    no_replace = max(fit$inbag) == 1,
-    sample_fraction = min(1, mean(fit$inbag[, 1]))
-  )
-  weighted <- !is.null(fit$call[["classwt"]]) || !is.null(fit$call[["weights"]])
   foreign <- list(
     package = "randomForest",
     classes = as.character(fit$classes),
-    leaves = if (weighted) {
-      "other"
-    } else if (votes) {
-      "votes"
-    } else {
-      "mostly_means"
-    },
+    leaves = random_forest_leaves(fit),
     trees = lapply(seq_len(fit$ntree), random_forest_tree, fit)
   )
-  target <- target_of(fit, data, y)
-  if (!votes && !isTRUE(all.equal(as.double(target$values), as.double(fit$y)))) {
-    refuse("this is not the data that the forest was fitted to: its target differs")
-  }
-  adopt(data, target, factors, foreign, c(settings, options))
+  factors <- random_forest_factors(fit, data)
+  adopt(data, target, factors, foreign, c(random_forest_options(fit), options))
 }

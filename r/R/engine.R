@@ -1,31 +1,47 @@
 # Calls into Rust.
 
-# Rust asks this between steps. R hears an interrupt only while it runs, and a sleep lets it.
+# Does one job in Rust, and raises a condition if it fails.
 engine <- function(job, ...) {
   interrupt <- NULL
+  # Rust calls this ten times a second, and stops if it returns TRUE.
   poll <- function(line) {
-    listen <- function() {
-      if (interactive() && nzchar(line)) {
-        cat(line, file = stderr())
+    tryCatch(
+      {
+        show_progress(line)
+        FALSE
+      },
+      interrupt = function(condition) {
+        interrupt <<- condition
+        TRUE
       }
-      allowInterrupts(Sys.sleep(1e-4))
-      FALSE
-    }
-    tryCatch(listen(), interrupt = function(condition) {
-      interrupt <<- condition
-      TRUE
-    })
+    )
   }
   arguments <- list(...)
-  tryCatch(suspendInterrupts(.Call(C_engine, job, arguments, poll)), error = function(error) {
-    if (!is.null(interrupt)) {
-      signalCondition(interrupt)
-      invokeRestart("abort")
-    }
-    stop(errorCondition(conditionMessage(error), class = "silvics_error"))
-  })
+  answer <- tryCatch(
+    suspendInterrupts(.Call(C_engine, job, arguments, poll)),
+    # Only R's own errors arrive here, such as a lack of memory.
+    error = function(error) refuse(conditionMessage(error))
+  )
+  if (!is.null(interrupt)) {
+    signalCondition(interrupt)
+    invokeRestart("abort")
+  }
+  if (inherits(answer, "silvics_failure")) {
+    class <- if (answer$is_bug) "silvics_internal_error" else "silvics_error"
+    stop(errorCondition(answer$message, class = class))
+  }
+  answer
 }
 
+show_progress <- function(line) {
+  if (interactive() && nzchar(line)) {
+    cat(line, file = stderr())
+  }
+  # R hears an interrupt only while R code runs, and this short sleep gives it the chance.
+  allowInterrupts(Sys.sleep(1e-4))
+}
+
+# Stops with an error about the user's input.
 refuse <- function(...) {
   stop(errorCondition(paste0(...), class = "silvics_error"))
 }
@@ -66,9 +82,9 @@ as_options <- function(options) {
   rapply(options, as_utf8, classes = "character", how = "replace")
 }
 
-# Separates the options that are still open once a forest is fitted.
+# Separates the options of the fit from those of the importance measures.
 split_options <- function(options) {
   options <- as_options(options)
-  late <- names(options) %in% engine("importance_options")
-  list(fit = options[!late], measures = options[late])
+  is_measure <- names(options) %in% engine("importance_options")
+  list(fit = options[!is_measure], measures = options[is_measure])
 }

@@ -1,32 +1,30 @@
 # Fitting, measuring, predicting and saving.
 
-# The forest itself lives in Rust, and is grown again from `job` if saveRDS has emptied its pointer.
+# Fits a forest in Rust, and returns an environment with a `pointer` to it. saveRDS() empties that
+# pointer, so the environment also keeps the `job` and the `record` of the settings, from which the
+# forest is restored. RDS files hold these names, so none of them can change.
 new_handle <- function(prepared, for_diagnosis = FALSE, foreign = NULL) {
   options <- prepared$options
   job <- list(
     columns = prepared$columns,
     options = options[names(options) != "threads"],
-    threads = options[["threads"]],
-    for_diagnosis = for_diagnosis,
-    foreign = foreign
+    threads = options[["threads"]]
   )
-  list2env(list(job = job, pointer = do.call(engine, c("fit", job))), parent = emptyenv())
+  pointer <- do.call(engine, c("fit", job, list(for_diagnosis = for_diagnosis, foreign = foreign)))
+  record <- engine("record", forest = pointer)
+  list2env(list(job = job, pointer = pointer, record = record), parent = emptyenv())
 }
 
+# Returns the pointer to the forest in Rust, after restoring a forest that was saved and read.
 pointer_of <- function(forest) {
   handle <- attr(forest, "handle")
   if (is.null(handle)) {
     refuse("this needs a forest fitted with silvics_forest(), which holds its data")
   }
-  if (!engine("is_alive", forest = handle$pointer)) {
-    pointer <- do.call(engine, c("fit", handle$job))
-    if (!identical(engine("model", forest = pointer), attr(forest, "model"))) {
-      refuse(
-        "this version of silvics grows another forest from the data; ",
-        "it still predicts, but fit it anew"
-      )
-    }
-    handle$pointer <- pointer
+  if (!engine("is_in_memory", forest = handle$pointer)) {
+    # An RDS file of version 0.1 has no record.
+    stored <- list(model = attr(forest, "model"), record = handle$record)
+    handle$pointer <- do.call(engine, c("restore", handle$job, stored))
   }
   handle$pointer
 }
@@ -75,6 +73,7 @@ silvics_importance <- function(forest, measure = NULL, ...) {
 }
 
 diagnose <- function(x, ...) {
+  # diagnose(formula = y ~ x, ...) leaves nothing to dispatch on.
   if (missing(x)) {
     return((function(formula = NULL, ...) diagnose.formula(formula, ...))(...))
   }
@@ -95,10 +94,10 @@ diagnose.silvics_forest <- function(x, ...) {
   examine_forest(x, "diagnose", list(...))
 }
 
-predict_new <- function(object, newdata, type, threads) {
-  model <- attr(object, "model")
+# Makes the columns that the model needs, computing the formula's terms as they were for the fit.
+input_columns <- function(object, newdata, type) {
   recipe <- attr(object, "recipe")
-  about <- engine("describe", model = model)
+  about <- engine("describe", model = attr(object, "model"))
   data <- as_frame(newdata)
   exposure <- stats::na.omit(about$exposure)
   if (type == "rate" && length(exposure) == 0) {
@@ -111,18 +110,28 @@ predict_new <- function(object, newdata, type, threads) {
   if (type == "rate") {
     data[[exposure]] <- rep(1, NROW(newdata))
   }
-  columns <- as_columns(
-    data[tolower(names(data)) %in% tolower(c(about$inputs, exposure))],
-    recipe$orders
+  is_needed <- tolower(names(data)) %in% tolower(c(about$predictors, exposure))
+  as_columns(data[is_needed], recipe$orders)
+}
+
+# Turns the predictions from Rust into a vector, a factor or a matrix of probabilities.
+as_predictions <- function(rows, type) {
+  missing_as_na <- function(values) replace(values, is.nan(values), NA)
+  if (length(rows$classes) == 0) {
+    if (type == "prob") {
+      refuse("the forest predicts numbers, not classes")
+    }
+    return(missing_as_na(rows$predictions))
+  }
+  if (type == "response") {
+    return(factor(rows$classes[rows$predictions + 1], rows$classes))
+  }
+  matrix(
+    missing_as_na(rows$probabilities),
+    ncol = length(rows$classes),
+    byrow = TRUE,
+    dimnames = list(NULL, rows$classes)
   )
-  rows <- engine(
-    "predict",
-    model = model,
-    columns = columns,
-    threads = threads
-  )
-  warn(rows$warnings)
-  rows
 }
 
 predict.silvics_model <- function(
@@ -140,24 +149,11 @@ predict.silvics_model <- function(
   rows <- if (is.null(newdata)) {
     engine("oob", forest = pointer_of(object))
   } else {
-    predict_new(object, newdata, type, threads)
+    columns <- input_columns(object, newdata, type)
+    engine("predict", model = attr(object, "model"), columns = columns, threads = threads)
   }
-  missing_as_na <- function(values) replace(values, is.nan(values), NA)
-  if (length(rows$classes) == 0) {
-    if (type == "prob") {
-      refuse("the forest predicts numbers, not classes")
-    }
-    return(missing_as_na(rows$predictions))
-  }
-  if (type == "response") {
-    return(factor(rows$classes[rows$predictions + 1], rows$classes))
-  }
-  matrix(
-    missing_as_na(rows$probabilities),
-    ncol = length(rows$classes),
-    byrow = TRUE,
-    dimnames = list(NULL, rows$classes)
-  )
+  warn(rows$warnings)
+  as_predictions(rows, type)
 }
 
 print.silvics_model <- function(x, ...) {
@@ -190,9 +186,11 @@ silvics_load <- function(file) {
   bytes <- readBin(file, "raw", file.size(file))
   if (identical(bytes[1], charToRaw("{"))) {
     json <- as_utf8(rawToChar(bytes))
+    # This stops now, rather than on first use, if the JSON is not a result.
     engine("render", json = json, form = "screen")
     return(as_results(json))
   }
+  # This stops if the bytes are not a model.
   engine("describe", model = bytes)
   structure(list(), model = bytes, class = "silvics_model")
 }

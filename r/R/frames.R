@@ -8,7 +8,7 @@ as_frame <- function(x) {
     return(as.list(x))
   }
   names <- if (is.null(colnames(x))) sprintf("x%d", seq_len(ncol(x)) - 1L) else colnames(x)
-  # Each column would get a copy of the row names.
+  # Without this, each column would get its own copy of the row names.
   if (!is.null(rownames(x))) {
     rownames(x) <- NULL
   }
@@ -16,9 +16,9 @@ as_frame <- function(x) {
   stats::setNames(lapply(seq_len(ncol(x)), function(place) x[, place]), names)
 }
 
-# An ordered factor is a number, by its place among `order`, unless it is the target.
+# Converts one column. If the levels of an ordered factor are given as `order`, each value becomes
+# its place among them.
 as_column <- function(values, name, order = NULL) {
-  column <- function(kind, values, ...) list(kind = kind, values = values, ...)
   if (NCOL(values) != 1 || (is.list(values) && !inherits(values, "POSIXlt"))) {
     refuse("column \"", name, "\" holds a list or several columns")
   }
@@ -31,10 +31,10 @@ as_column <- function(values, name, order = NULL) {
     return(as.double(places))
   }
   if (inherits(values, "Date")) {
-    return(column("dates", as.double(values)))
+    return(list(kind = "dates", values = as.double(values)))
   }
   if (inherits(values, "POSIXt")) {
-    return(column("dates", as.double(as.POSIXct(values)) / 86400))
+    return(list(kind = "dates", values = as.double(as.POSIXct(values)) / 86400))
   }
   if (inherits(values, "difftime")) {
     return(as.double(values, units = "days"))
@@ -42,7 +42,10 @@ as_column <- function(values, name, order = NULL) {
   if (is.numeric(values)) {
     return(as.double(values))
   }
+  as_levels(values)
+}
 
+as_levels <- function(values) {
   levels <- if (is.factor(values)) levels(values) else unique(as.character(values))
   levels <- levels[!is.na(levels) & levels != ""]
   codes <- if (is.factor(values)) {
@@ -50,7 +53,7 @@ as_column <- function(values, name, order = NULL) {
   } else {
     match(as.character(values), levels)
   }
-  column("levels", codes, levels = as_utf8(levels))
+  list(kind = "levels", values = codes, levels = as_utf8(levels))
 }
 
 as_columns <- function(frame, orders = NULL) {
@@ -62,8 +65,18 @@ as_columns <- function(frame, orders = NULL) {
   stats::setNames(frame, names)
 }
 
-# The predictors as expressions, named as their columns will be. The formula's own machinery is slow
-# on thousands of columns, so the plain `y ~ .` goes round it.
+# Returns the expression `x` from a formula's list of offsets, which must be just offset(log(x)).
+exposure_of <- function(offsets) {
+  inner <- offsets[[1]][[2]]
+  is_log <- is.call(inner) && identical(inner[[1]], quote(log)) && length(inner) == 2
+  if (length(offsets) > 1 || !is_log) {
+    refuse("the only offset that a forest takes is offset(log(exposure))")
+  }
+  inner[[2]]
+}
+
+# Returns the formula's terms as expressions, named as their columns will be. stats::terms() is slow
+# on thousands of columns, so the plain `y ~ .` does without it.
 read_formula <- function(formula, data) {
   if (length(formula) != 3) {
     refuse("the formula needs a target on its left")
@@ -79,19 +92,7 @@ read_formula <- function(formula, data) {
     terms <- lapply(attr(parsed, "term.labels"), str2lang)
     offset <- as.list(attr(parsed, "variables"))[attr(parsed, "offset") + 1]
   }
-  exposure <- NULL
-  if (length(offset) > 0) {
-    inner <- offset[[1]][[2]]
-    if (
-      length(offset) > 1 ||
-        !is.call(inner) ||
-        !identical(inner[[1]], quote(log)) ||
-        length(inner) != 2
-    ) {
-      refuse("the only offset that a forest takes is offset(log(exposure))")
-    }
-    exposure <- inner[[2]]
-  }
+  exposure <- if (length(offset) > 0) exposure_of(offset)
   terms <- c(formula[[2]], terms, exposure)
   names(terms) <- vapply(
     terms,
@@ -127,37 +128,63 @@ drop_frame <- function(values) {
   if (is.data.frame(values) && ncol(values) == 1) values[[1]] else values
 }
 
-# What a fit needs: the columns, the options, and how to make the predictors of new data.
+# Returns what a fit needs: the `columns`, the `options`, and the `recipe` by which the predictors
+# of new data are made. `y` is the formula's data frame, or else the target.
 prepare <- function(x, y, options) {
-  recipe <- list()
-  if (inherits(x, "formula")) {
-    data <- if (is.null(y)) list() else as_frame(y)
-    if (anyDuplicated(names(data)) > 0) {
-      refuse("two columns are named \"", names(data)[anyDuplicated(names(data))], "\"")
-    }
-    parsed <- read_formula(x, data)
-    roles <- unlist(Filter(is.character, options[c("weight", "exposure", "cluster")]))
-    frame <- evaluate(parsed$terms, data, environment(x))
-    frame <- c(frame, data[setdiff(intersect(roles, names(data)), names(frame))])
-    options$target <- parsed$target
-    if (!is.null(parsed$exposure)) {
-      options$exposure <- parsed$exposure
-    }
-    computed <- Filter(is.call, parsed$terms[-1])
-    computed[] <- Map(for_new_rows, frame[names(computed)], computed)
-    recipe <- list(terms = computed, environment = environment(x))
-    if (length(recipe$terms) == 0) recipe <- list()
-  } else {
-    frame <- as_frame(x)
-    if (!is.null(y)) {
-      options$target <- if (is.character(y) && length(y) == 1) y else list(drop_frame(y))
-    }
-    if (is.null(options[["target"]])) refuse("give a formula, or the target as y")
+  given <- if (inherits(x, "formula")) from_formula(x, y, options) else from_frame(x, y, options)
+  named <- name_roles(given$frame, given$options)
+  frame <- named$frame
+  options <- named$options
+  # The target and the clusters stay levels even if they are ordered.
+  ordered <- Filter(is.ordered, frame[!names(frame) %in% c(options$target, options[["cluster"]])])
+  recipe <- given$recipe
+  recipe$orders <- lapply(ordered, levels)
+  list(columns = as_columns(frame, recipe$orders), options = options, recipe = recipe)
+}
+
+# Evaluates the formula's terms, and adds any other column of `data` to which an option gives a role.
+from_formula <- function(formula, data, options) {
+  data <- if (is.null(data)) list() else as_frame(data)
+  if (anyDuplicated(names(data)) > 0) {
+    refuse("two columns are named \"", names(data)[anyDuplicated(names(data))], "\"")
   }
-  roles <- options[intersect(c("target", "weight", "exposure", "cluster"), names(options))]
-  named <- vapply(roles, function(own) is.null(own) || (is.character(own) && length(own) == 1), NA)
-  taken <- unlist(roles[named])
-  for (role in names(roles)[!named]) {
+  parsed <- read_formula(formula, data)
+  frame <- evaluate(parsed$terms, data, environment(formula))
+  with_roles <- unlist(Filter(is.character, options[setdiff(engine("column_roles"), "target")]))
+  frame <- c(frame, data[setdiff(intersect(with_roles, names(data)), names(frame))])
+  options$target <- parsed$target
+  if (!is.null(parsed$exposure)) {
+    options$exposure <- parsed$exposure
+  }
+  computed <- Filter(is.call, parsed$terms[-1])
+  computed[] <- Map(for_new_rows, frame[names(computed)], computed)
+  recipe <- list()
+  if (length(computed) > 0) {
+    recipe <- list(terms = computed, environment = environment(formula))
+  }
+  list(frame = frame, options = options, recipe = recipe)
+}
+
+from_frame <- function(x, y, options) {
+  frame <- as_frame(x)
+  if (!is.null(y)) {
+    options$target <- if (is_column_name(y)) y else list(drop_frame(y))
+  }
+  if (is.null(options[["target"]])) {
+    refuse("give a formula, or the target as y")
+  }
+  list(frame = frame, options = options, recipe = list())
+}
+
+is_column_name <- function(value) {
+  is.character(value) && length(value) == 1
+}
+
+# Makes each role that was given as values a column of the frame, and names it in the options.
+name_roles <- function(frame, options) {
+  roles <- Filter(Negate(is.null), options[intersect(engine("column_roles"), names(options))])
+  taken <- unlist(Filter(is_column_name, roles))
+  for (role in names(Filter(Negate(is_column_name), roles))) {
     values <- roles[[role]]
     values <- if (is.list(values)) values[[1]] else values
     # Values that are a column of the data give it their role, so that it is no predictor too.
@@ -169,7 +196,5 @@ prepare <- function(x, y, options) {
     options[[role]] <- name
     taken <- c(taken, name)
   }
-  ordered <- Filter(is.ordered, frame[!names(frame) %in% c(options$target, options[["cluster"]])])
-  recipe$orders <- lapply(ordered, levels)
-  list(columns = as_columns(frame, recipe$orders), options = options, recipe = recipe)
+  list(frame = frame, options = options)
 }

@@ -53,7 +53,7 @@ print.silvics_html <- function(x, ...) {
   invisible(x)
 }
 
-# In a frame of its own, the report's styles cannot touch the document's.
+# The report goes in an iframe, so that its styles cannot touch those of the document.
 knit_print.silvics_html <- function(x, ...) { # nolint: object_name_linter.
   signs <- c("&" = "&amp;", "\"" = "&quot;", "<" = "&lt;", "\n" = " ")
   page <- Reduce(

@@ -31,7 +31,7 @@ from R's generator. For importance: \code{loss}, \code{group} (a named list), \c
 \item{forest, object}{A fitted forest.}
 \item{measure}{One or more of \code{"impurity"}, \code{"impurity_corrected"}, \code{"permutation"},
 \code{"permutation_per_tree"}, \code{"conditional"}, \code{"drop_column"}, \code{"linear_aic"} and
-\code{"min_depth"}.}
+\code{"min_depth"}. The default is \code{"permutation"}.}
 \item{newdata}{Rows to predict. Without it, the OOB predictions of the training rows.}
 \item{type}{A number, expected count or class; class probabilities; or the rate per unit of exposure.}
 \item{threads}{By default, every core.}

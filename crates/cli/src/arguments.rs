@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use silvics_diagnose::{Group, ImportanceOptions, Loss, Measure, ReadingOptions, SweepOptions};
-use silvics_forest::{Error, Like, Options, Roles, Task};
-use silvics_ingest::{DateOrder, Decimal, ReadOptions};
+use silvics::bindings::files::{DateOrder, Decimal};
+use silvics::{
+    Error, ForestOptions, Group, ImportanceOptions, Like, Loss, Measure, ReadingOptions, Roles,
+    SweepOptions, Task,
+};
 
 use crate::output::Output;
 use crate::values::{self, ClassWeights, Names, flatten, one_of};
@@ -13,7 +15,7 @@ use crate::values::{self, ClassWeights, Names, flatten, one_of};
 /// A fast random forest that explains its own results.
 ///
 /// An output FILE of - means standard output, which then holds nothing else. The exit status is 0
-/// whatever the findings, and 2 for bad input or options.
+/// whatever the findings, 2 for bad input or options, and 70 for a bug in silvics.
 #[derive(Debug, Parser)]
 #[command(name = "silvics", bin_name = "silvics", version, max_term_width = 100)]
 pub enum Command {
@@ -104,7 +106,7 @@ pub struct Inspect {
 pub struct Compare {
     /// A result saved with --json
     pub a: PathBuf,
-    /// Another
+    /// The result to compare it with
     pub b: PathBuf,
     /// Write the report as one self-contained page
     #[arg(long, value_name = "FILE", help_heading = "Output")]
@@ -140,6 +142,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn forest_options(&self) -> ForestOptions {
+        ForestOptions { balance: self.balance, ..self.forest.options() }
+    }
+
     pub fn outputs(&self) -> [Output<'_>; 2] {
         [("--json", &self.json), ("--oob", &self.oob)]
     }
@@ -239,31 +245,18 @@ pub struct ForestArguments {
 }
 
 impl ForestArguments {
-    pub fn options(&self) -> Options {
-        let Self {
-            trees,
-            mtry,
-            min_leaf,
-            min_split,
-            max_depth,
-            level_penalty,
-            sample_fraction,
-            no_replace,
-            like,
-            seed,
-            ..
-        } = *self;
-        Options {
-            trees,
-            mtry,
-            min_leaf,
-            min_split,
-            max_depth,
-            level_penalty,
-            sample_fraction,
-            no_replace,
-            like,
-            seed,
+    pub fn options(&self) -> ForestOptions {
+        ForestOptions {
+            trees: self.trees,
+            mtry: self.mtry,
+            min_leaf: self.min_leaf,
+            min_split: self.min_split,
+            max_depth: self.max_depth,
+            level_penalty: self.level_penalty,
+            sample_fraction: self.sample_fraction,
+            no_replace: self.no_replace,
+            like: self.like,
+            seed: self.seed,
             balance: false,
         }
     }
@@ -296,47 +289,15 @@ pub struct FileArguments {
 }
 
 impl FileArguments {
-    pub fn options(&self) -> ReadOptions {
-        ReadOptions {
-            separator: self.separator,
-            encoding: self.encoding.clone(),
-            decimal: self.decimal,
-            date_order: self.date_order,
-            header_line: self.header_line.map(|line| line as usize),
-            blanks: (!self.blank.is_empty()).then(|| flatten(&self.blank)),
-            sheet: self.sheet.clone(),
-            ..ReadOptions::default()
-        }
-    }
-
-    /// The options as a result stores them.
-    pub fn as_given(&self) -> ReadingOptions {
-        let options = self.options();
+    pub fn options(&self) -> ReadingOptions {
         ReadingOptions {
-            separator: options.separator.map(char::from),
-            encoding: options.encoding,
-            decimal: options.decimal.map(|mark| mark.to_string()),
-            date_order: options.date_order.map(|order| order.to_string()),
-            header_line: options.header_line,
-            sheet: options.sheet,
-            blank: options.blanks,
-        }
-    }
-
-    /// The options for a file whose columns will have these `roles`.
-    pub fn options_for(&self, roles: &Roles) -> ReadOptions {
-        let classes = (roles.task == Some(Task::Classification)).then_some(&roles.target);
-        ReadOptions {
-            expected: Some(roles.target.clone()),
-            categorical: roles
-                .categorical
-                .iter()
-                .chain(&roles.cluster)
-                .chain(classes)
-                .cloned()
-                .collect(),
-            unused: roles.drop.clone(),
-            ..self.options()
+            separator: self.separator.map(char::from),
+            encoding: self.encoding.clone(),
+            decimal: self.decimal.map(|mark| mark.to_string()),
+            date_order: self.date_order.map(|order| order.to_string()),
+            header_line: self.header_line.map(|line| line as usize),
+            sheet: self.sheet.clone(),
+            blank: (!self.blank.is_empty()).then(|| flatten(&self.blank)),
         }
     }
 }

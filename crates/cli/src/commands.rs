@@ -1,172 +1,154 @@
-//! Each command: read, compute, write.
+//! The commands. Each checks its outputs, reads its input, calls the library and writes the results.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow};
-use silvics_diagnose::{
-    ColumnSummary, Comparison, ImportanceOptions, Request, Results, RowPredictions, Sweep,
+use silvics::bindings::csv;
+use silvics::bindings::files::{self, StreamedPrediction};
+use silvics::{
+    Comparison, Dataset, Forest, ImportanceOptions, Model, Result, Results, Runtime, Sweep,
+    TableFile,
 };
-use silvics_forest::{Dataset, Forest, Model, Options, Runtime};
-use silvics_ingest::ReadOptions;
-use silvics_report::csv::{self, Sheet};
-use silvics_report::{html, json, text};
 
 use crate::arguments::{self, Command, Job, Measures};
-use crate::output::Outputs;
+use crate::output::{Outputs, print, tell, tell_notes};
 use crate::progress::with_bar;
 use crate::values::flatten;
-
-/// More notes on one file than this would bury the results.
-const MAX_NOTES: usize = 8;
 
 pub fn run(command: &Command) -> Result<()> {
     match command {
         Command::Diagnose(arguments) => diagnose(arguments),
         Command::Fit(arguments) => fit(arguments),
         Command::Importance(arguments) => importance(arguments),
-        Command::Predict(arguments) => crate::predict::predict(arguments),
+        Command::Predict(arguments) => predict(arguments),
         Command::Inspect(arguments) => inspect(arguments),
         Command::Compare(arguments) => compare(arguments),
         Command::Sweep(arguments) => sweep(arguments),
     }
 }
 
-fn diagnose(arguments::Diagnose { job, measures, html }: &arguments::Diagnose) -> Result<()> {
-    let outputs = Outputs::check(
-        &[&job.data],
-        &[&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat(),
-    )?;
-    let (forest, results) = analyse(job, measures.options(), true, |forest, runtime| {
-        Results::diagnose(forest, &measures.options(), runtime)
+fn diagnose(arguments: &arguments::Diagnose) -> Result<()> {
+    let arguments::Diagnose { job, measures, html } = arguments;
+    let files = [&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat();
+    let outputs = Outputs::check(&[&job.data], &files)?;
+    let analysis = Analysis::run(job, |data, runtime| {
+        let forest = Forest::fit_for_diagnosis(data, &job.forest_options(), runtime)?;
+        let results = forest.diagnose(&measures.options(), runtime)?;
+        Ok(Analysis { forest, results })
     })?;
-    write_results(&outputs, (job, Some(measures)), &forest, &results)?;
-    outputs.write(html, || html::diagnosis(&results))?;
-    outputs.show(|| text::diagnosis(&results, &title(&job.data), measures.all))
+    analysis.write_results(job, &outputs)?;
+    analysis.write_importance(measures, job.raw, &outputs)?;
+    outputs.write(html, || analysis.results.to_html())?;
+    outputs.show(|| analysis.screen(measures))
 }
 
-fn fit(arguments::Fit { job, out, by_trees }: &arguments::Fit) -> Result<()> {
+fn fit(arguments: &arguments::Fit) -> Result<()> {
+    let arguments::Fit { job, out, by_trees } = arguments;
     let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &[("--out", out)]].concat())?;
-    let (forest, results) =
-        analyse(job, ImportanceOptions::default(), false, |forest, runtime| {
-            let results = Results::fit(forest, runtime)?;
-            if *by_trees { results.with_loss_by_trees(forest, runtime) } else { Ok(results) }
-        })?;
-    write_results(&outputs, (job, None), &forest, &results)?;
-    outputs.write(out, || Model::from(&forest).to_bytes())?;
-    outputs.show(|| text::fit(&results, &title(&job.data)))
-}
-
-fn importance(
-    arguments::Importance { job, measures, monte_carlo }: &arguments::Importance,
-) -> Result<()> {
-    let outputs =
-        Outputs::check(&[&job.data], &[&job.outputs()[..], &measures.outputs()].concat())?;
-    let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
-    let (forest, results) = analyse(job, options.clone(), false, |forest, runtime| {
-        Results::importance(forest, &options, runtime)
+    let analysis = Analysis::run(job, |data, runtime| {
+        let forest = Forest::fit(data, &job.forest_options(), runtime)?;
+        let results = if *by_trees {
+            forest.performance_by_trees(runtime)?
+        } else {
+            forest.performance(runtime)?
+        };
+        Ok(Analysis { forest, results })
     })?;
-    write_results(&outputs, (job, Some(measures)), &forest, &results)?;
-    outputs.show(|| text::importance(&results, &title(&job.data), measures.all))
+    analysis.write_results(job, &outputs)?;
+    outputs.write(out, || Ok(analysis.forest.model().to_bytes()))?;
+    outputs.show(|| analysis.results.to_text())
 }
 
-fn inspect(arguments: &arguments::Inspect) -> Result<()> {
-    let runtime = Runtime::new(None)?;
-    let options = ReadOptions {
-        categorical: flatten(&arguments.categorical),
-        tolerant: true,
-        ..arguments.file.options()
+fn importance(arguments: &arguments::Importance) -> Result<()> {
+    let arguments::Importance { job, measures, monte_carlo } = arguments;
+    let outputs = Outputs::check(&[&job.data], &[job.outputs(), measures.outputs()].concat())?;
+    let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
+    let analysis = Analysis::run(job, |data, runtime| {
+        let forest = Forest::fit(data, &job.forest_options(), runtime)?;
+        let results = forest.importance(&options, runtime)?;
+        Ok(Analysis { forest, results })
+    })?;
+    analysis.write_results(job, &outputs)?;
+    analysis.write_importance(measures, job.raw, &outputs)?;
+    outputs.show(|| analysis.screen(measures))
+}
+
+fn predict(arguments: &arguments::Predict) -> Result<()> {
+    let mut model = Model::load(&arguments.model)?;
+    if arguments.rate {
+        model = model.into_rates()?;
+    }
+    let prediction = StreamedPrediction {
+        model: &model,
+        reading: arguments.file.options(),
+        keep: flatten(&arguments.keep),
+        raw: arguments.raw,
     };
-    let reading = with_bar(&runtime, || silvics_ingest::read(&arguments.data, &options, &runtime))?;
-    let columns = ColumnSummary::all(&reading.table, &options.categorical, &runtime)?;
-    crate::output::print(
-        text::columns(&columns, reading.table.rows(), &title(&arguments.data)).as_bytes(),
-    )?;
-    reading.notes.iter().for_each(|note| crate::tell("note", &note.to_string()));
+    let warnings = prediction.run(&arguments.data, &Runtime::new(arguments.threads)?, print)?;
+    tell_notes(&warnings);
     Ok(())
 }
 
-pub fn tell_notes(notes: Vec<String>) {
-    notes.iter().take(MAX_NOTES).for_each(|note| crate::tell("note", note));
-    if notes.len() > MAX_NOTES {
-        crate::tell("note", &format!("{} more notes on the file", notes.len() - MAX_NOTES));
-    }
+fn inspect(arguments: &arguments::Inspect) -> Result<()> {
+    let runtime = Runtime::all_cores()?;
+    let categorical = flatten(&arguments.categorical);
+    let inspection = with_bar(&runtime, || {
+        files::inspect(&arguments.data, &categorical, &arguments.file.options(), &runtime)
+    })?;
+    print(inspection.screen.as_bytes())?;
+    inspection.notes.iter().for_each(|note| tell("note", note));
+    Ok(())
 }
 
 fn compare(arguments: &arguments::Compare) -> Result<()> {
-    let outputs = Outputs::check(
-        &[&arguments.a, &arguments.b],
-        &[("--json", &arguments.json), ("--html", &arguments.html)],
-    )?;
-    let read = |path: &Path| {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
-        json::read_results(&bytes).map_err(|cause| anyhow!("cannot compare {path:?}: {cause}"))
-    };
-    let comparison = Comparison::new(&read(&arguments.a)?, &read(&arguments.b)?);
-    outputs.write(&arguments.json, || json::comparison(&comparison))?;
-    outputs.write(&arguments.html, || html::comparison(&comparison))?;
-    outputs.show(|| text::comparison(&comparison, [&title(&arguments.a), &title(&arguments.b)]))
+    let arguments::Compare { a, b, html, json } = arguments;
+    let outputs = Outputs::check(&[a, b], &[("--json", json), ("--html", html)])?;
+    let comparison = Comparison::new(&Results::load(a)?, &Results::load(b)?);
+    outputs.write(json, || Ok(comparison.to_json()))?;
+    outputs.write(html, || Ok(comparison.to_html()))?;
+    outputs.show(|| comparison.to_text())
 }
 
 fn sweep(arguments: &arguments::Sweep) -> Result<()> {
     let outputs = Outputs::check(&[], &[("--csv", &arguments.csv), ("--html", &arguments.html)])?;
-    let (design, runtime) = (arguments.design()?, Runtime::new(arguments.forest.threads)?);
+    let design = arguments.design()?;
+    let runtime = Runtime::new(arguments.forest.threads)?;
     let sweep = with_bar(&runtime, || Sweep::run(&design, &arguments.forest.options(), &runtime))?;
-    outputs.write(&arguments.csv, || csv::sweep(&sweep))?;
-    outputs.write(&arguments.html, || html::sweep(&sweep))?;
-    outputs.show(|| text::sweep(&sweep))
+    outputs.write(&arguments.csv, || Ok(csv::sweep(&sweep)))?;
+    outputs.write(&arguments.html, || Ok(sweep.to_html()))?;
+    outputs.show(|| sweep.to_text())
 }
 
-fn title(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+/// The forest that a command fitted to its file, and what it measured.
+struct Analysis {
+    forest: Forest,
+    results: Results,
 }
 
-/// Reads the job's file, fits a forest and examines it.
-fn analyse(
-    job: &Job,
-    importance: ImportanceOptions,
-    for_diagnosis: bool,
-    examine: impl FnOnce(&Forest, &Runtime) -> silvics_forest::Result<Results>,
-) -> Result<(Forest, Results)> {
-    let runtime = Runtime::new(job.forest.threads)?;
-    let data = read(job, &runtime)?;
-    let options = Options { balance: job.balance, ..job.forest.options() };
-    let request = Request {
-        roles: job.columns.roles()?,
-        forest: options.clone(),
-        importance,
-        reading: job.file.as_given(),
-    };
-    with_bar(&runtime, || {
-        let forest = silvics_host::fit(data, &options, None, for_diagnosis, &runtime)?;
-        let mut results = examine(&forest, &runtime)?;
-        results.settings.blank = job.file.options().blanks;
-        results.request = Some(request);
-        Ok((forest, results))
-    })
-}
+impl Analysis {
+    /// Reads the job's file, and hands it to `analyse` under a progress bar.
+    fn run(
+        job: &Job,
+        analyse: impl FnOnce(&Dataset, &Runtime) -> Result<Self> + Send,
+    ) -> Result<Self> {
+        let runtime = &Runtime::new(job.forest.threads)?;
+        let roles = job.columns.roles()?;
+        let file =
+            with_bar(runtime, || TableFile::read(&job.data, &roles, &job.file.options(), runtime))?;
+        // The notes come first, since they often explain an error in the next step.
+        tell_notes(file.notes());
+        with_bar(runtime, || analyse(&file.into_dataset(runtime)?, runtime))
+    }
 
-fn read(job: &Job, runtime: &Runtime) -> Result<Dataset> {
-    let roles = job.columns.roles()?;
-    let reading = with_bar(runtime, || {
-        silvics_ingest::read(&job.data, &job.file.options_for(&roles), runtime)
-    })?;
-    tell_notes(reading.notes.iter().map(ToString::to_string).collect());
-    Ok(with_bar(runtime, || Dataset::new(&reading.table, &roles, runtime))?)
-}
+    fn write_results(&self, job: &Job, outputs: &Outputs) -> Result<()> {
+        outputs.write(&job.json, || Ok(self.results.to_json()))?;
+        outputs.write(&job.oob, || Ok(csv::oob_predictions(&self.forest, job.raw)))
+    }
 
-fn write_results(
-    outputs: &Outputs,
-    (job, measures): (&Job, Option<&Measures>),
-    forest: &Forest,
-    results: &Results,
-) -> Result<()> {
-    let sheet = || Sheet::new(job.raw);
-    outputs.write(&job.json, || json::results(results))?;
-    outputs
-        .write(&job.oob, || csv::oob_predictions(&RowPredictions::out_of_bag(forest), sheet()))?;
-    let Some(measures) = measures else { return Ok(()) };
-    outputs.write(&measures.csv, || csv::importance(results, sheet()))?;
-    outputs.write(&measures.per_row, || {
-        csv::importance_by_row(results, forest.data().source_rows(), sheet())
-    })
+    fn write_importance(&self, measures: &Measures, raw: bool, outputs: &Outputs) -> Result<()> {
+        let Self { forest, results } = self;
+        outputs.write(&measures.csv, || Ok(csv::importance(results, raw)))?;
+        outputs.write(&measures.per_row, || Ok(csv::importance_by_row(results, forest, raw)))
+    }
+
+    fn screen(&self, measures: &Measures) -> String {
+        if measures.all { self.results.to_full_text() } else { self.results.to_text() }
+    }
 }

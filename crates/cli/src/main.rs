@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-/// Its huge pages spare a short run most of its page faults.
+/// mimalloc uses huge pages, which spare a short run most of its page faults.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    silvics::run(std::env::args_os()).into()
+    silvics_cli::run(std::env::args_os()).into()
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use silvics_diagnose::Group;
+use silvics::Group;
 use strum::VariantNames;
 
 /// Column names or labels, written as one CSV row, so that quotes can protect a comma.
@@ -15,10 +15,12 @@ pub fn names(text: &str) -> Result<Names, csv::Error> {
     Ok(Names(reader.headers()?.iter().filter(|name| !name.is_empty()).map(Into::into).collect()))
 }
 
+/// Joins the lists of an option that was given several times.
 pub fn flatten(lists: &[Names]) -> Vec<String> {
     lists.iter().flat_map(|names| names.0.clone()).collect()
 }
 
+/// Parses the name of a variant of `T`, and lets the help list all the names.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,

@@ -1,33 +1,100 @@
-//! What can be wrong with a table or with the options for it.
+//! Everything that can go wrong, with a bug kept apart from bad input.
 
+/// The result of anything in silvics that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Rows count from 1 and leave out the header.
+/// Why silvics could not do what was asked.
+///
+/// Each message is written for the user. Only [`Error::Bug`] is the fault of silvics itself.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
-    #[error("no column is named {name:?}{}", nearest_hint(nearest))]
-    UnknownColumn { name: String, nearest: Option<String> },
-    #[error("the target {target:?} has no class {label:?}{}", nearest_hint(nearest))]
-    UnknownClass { target: String, label: String, nearest: Option<String> },
+    /// An option or a model names a column that the table lacks.
+    #[error("no column is named {name:?}{}", nearest_hint(nearest.as_deref()))]
+    UnknownColumn {
+        /// The name that was asked for.
+        name: String,
+        /// The most similar name in the table.
+        nearest: Option<String>,
+    },
+    /// An option names a class that the target lacks.
+    #[error("the target {target:?} has no class {label:?}{}", nearest_hint(nearest.as_deref()))]
+    UnknownClass {
+        /// The name of the target.
+        target: String,
+        /// The label that was asked for.
+        label: String,
+        /// The most similar label that the target has.
+        nearest: Option<String>,
+    },
+    /// A column cannot serve in its role.
     #[error("column {column:?} {problem}")]
-    Column { column: String, problem: String },
+    Column {
+        /// The name of the column.
+        column: String,
+        /// The rest of a sentence that begins with that name.
+        problem: String,
+    },
+    /// One value cannot be used.
     #[error("column {column:?}, data row {row}: {problem}")]
-    Cell { column: String, row: usize, problem: String },
+    Cell {
+        /// The name of the column.
+        column: String,
+        /// The row, counted from 1 and without the header.
+        row: usize,
+        /// What is wrong with the value.
+        problem: String,
+    },
+    /// The table as a whole cannot be used.
     #[error("{0}")]
     Table(String),
-    /// Why a model file cannot be used.
+    /// The contents of a file cannot be read as a table.
+    #[error("{0}")]
+    File(String),
+    /// A saved model or a stored forest cannot be used.
     #[error("{0}")]
     Model(String),
-    /// `name` is the option as Python and R spell it; the command line shows it as a flag.
+    /// Saved results cannot be read, or results do not have the form that was asked for.
+    #[error("{0}")]
+    Results(String),
+    /// An option has a value that is impossible for this data.
     #[error("{name} {problem}")]
-    Option { name: &'static str, problem: String },
+    Option {
+        /// The option as Rust, Python and R spell it. The command shows it as a flag.
+        name: &'static str,
+        /// The rest of a sentence that begins with that name.
+        problem: String,
+    },
+    /// The options cannot be understood: one is unknown or of the wrong type, or two of them clash.
+    #[error("{0}")]
+    Request(String),
+    /// The system refused to read or write something.
+    #[error("cannot {action}: {cause}")]
+    Io {
+        /// What was tried, such as `read "data.csv"`.
+        action: String,
+        /// The system's error.
+        cause: std::io::Error,
+    },
+    /// The work would not fit in memory.
+    #[error("{0}")]
+    Memory(String),
+    /// The system refused to start the threads.
     #[error("the worker threads could not start: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    /// A worker on another machine cannot take part.
+    #[error("{0}")]
+    Worker(String),
+    /// The user stopped the work.
     #[error("interrupted")]
     Cancelled,
+    /// silvics panicked, or broke one of its own rules. No input should be able to cause this.
+    #[error("silvics has a bug, and your input is not at fault; please report this message: {0}")]
+    Bug(String),
 }
 
 impl Error {
+    /// Makes an [`Error::Option`].
     pub fn option(name: &'static str, problem: impl Into<String>) -> Self {
         Self::Option { name, problem: problem.into() }
     }
@@ -36,7 +103,12 @@ impl Error {
         Self::Column { column: column.to_owned(), problem: problem.into() }
     }
 
-    /// The same error about a table that continues one of `rows` rows.
+    /// `index` counts the rows from 0.
+    pub(crate) fn cell(column: &str, index: u32, problem: impl Into<String>) -> Self {
+        Self::Cell { column: column.to_owned(), row: index as usize + 1, problem: problem.into() }
+    }
+
+    /// Renumbers the row in an error about a part of a table that follows `rows` earlier rows.
     #[must_use]
     pub fn after_rows(mut self, rows: usize) -> Self {
         if let Self::Cell { row, .. } = &mut self {
@@ -44,12 +116,8 @@ impl Error {
         }
         self
     }
-
-    pub(crate) fn cell(column: &str, index: u32, problem: impl Into<String>) -> Self {
-        Self::Cell { column: column.to_owned(), row: index as usize + 1, problem: problem.into() }
-    }
 }
 
-fn nearest_hint(nearest: &Option<String>) -> String {
-    nearest.as_ref().map_or_else(String::new, |name| format!("; the nearest is {name:?}"))
+fn nearest_hint(nearest: Option<&str>) -> String {
+    nearest.map_or_else(String::new, |name| format!("; the nearest is {name:?}"))
 }

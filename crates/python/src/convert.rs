@@ -1,24 +1,21 @@
-//! From NumPy arrays to tables and trees, and from errors to exceptions.
+//! From NumPy arrays to tables and trees, and from JSON to options.
 
 use numpy::{Element, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use silvics_forest::{Column, Error, Foreign, ForeignTree, Runtime, Table, Values};
+use silvics::bindings::{self, Foreign, ForeignTree};
+use silvics::{Column, Error, Result, Runtime, Table, Values};
 
-pub fn raise(error: Error) -> PyErr {
-    match error {
-        Error::Cancelled => PyKeyboardInterrupt::new_err(()),
-        error => PyValueError::new_err(error.to_string()),
-    }
+/// A matrix is copied in tiles of this many rows and columns, which read well in either memory order.
+const TILE_ROWS: usize = 512;
+const TILE_COLUMNS: usize = 8;
+
+pub fn options(json: &str) -> Result<serde_json::Value> {
+    serde_json::from_str(json)
+        .map_err(|cause| Error::Request(format!("the options cannot be read: {cause}")))
 }
 
-pub fn parse(options: &str) -> PyResult<serde_json::Value> {
-    serde_json::from_str(options)
-        .map_err(|cause| PyValueError::new_err(format!("the options cannot be read: {cause}")))
-}
-
-/// Some columns, as `_frames.py` describes them.
+/// One or more columns of a table, as `_frames.py` describes them.
 #[derive(FromPyObject)]
 pub enum Part<'py> {
     Doubles(Vec<String>, PyReadonlyArray2<'py, f64>),
@@ -27,12 +24,12 @@ pub enum Part<'py> {
     Levels(String, PyReadonlyArray1<'py, u32>, Vec<String>),
 }
 
-pub fn table(parts: Vec<Part<'_>>, runtime: &Runtime) -> PyResult<Table> {
+pub fn table(parts: Vec<Part<'_>>, runtime: &Runtime) -> Result<Table> {
     let mut columns = Vec::new();
     for part in parts {
         match part {
-            Part::Doubles(names, matrix) => columns.extend(split(names, &matrix, runtime)),
-            Part::Floats(names, matrix) => columns.extend(split(names, &matrix, runtime)),
+            Part::Doubles(names, matrix) => columns.extend(columns_of(names, &matrix, runtime)),
+            Part::Floats(names, matrix) => columns.extend(columns_of(names, &matrix, runtime)),
             Part::Dates(name, days) => {
                 columns.push(Column { name, values: Values::Dates(days.as_array().to_vec()) })
             }
@@ -42,27 +39,28 @@ pub fn table(parts: Vec<Part<'_>>, runtime: &Runtime) -> PyResult<Table> {
             }),
         }
     }
-    Table::new(columns).map_err(raise)
+    Table::new(columns)
 }
 
-/// A few columns at a time, a tile of rows at a time, so that either memory order reads well.
-fn split<T: Element + Copy + Sync + Into<f64>>(
+/// Copies each column of `matrix`, in parallel.
+fn columns_of<T: Element + Copy + Sync + Into<f64>>(
     names: Vec<String>,
     matrix: &PyReadonlyArray2<'_, T>,
     runtime: &Runtime,
 ) -> Vec<Column> {
-    const TILE: (usize, usize) = (512, 8);
     let matrix = matrix.as_array();
     let mut columns: Vec<Vec<f64>> =
         (0..matrix.ncols()).map(|_| Vec::with_capacity(matrix.nrows())).collect();
     let fill = |(group, columns): (usize, &mut [Vec<f64>])| {
-        for rows in matrix.axis_chunks_iter(numpy::ndarray::Axis(0), TILE.0) {
-            for (place, column) in (group * TILE.1..).zip(columns.iter_mut()) {
+        for rows in matrix.axis_chunks_iter(numpy::ndarray::Axis(0), TILE_ROWS) {
+            for (place, column) in (group * TILE_COLUMNS..).zip(columns.iter_mut()) {
                 rows.column(place).iter().for_each(|&value| column.push(value.into()));
             }
         }
     };
-    runtime.install(|| columns.par_chunks_mut(TILE.1).enumerate().for_each(fill));
+    bindings::in_thread_pool(runtime, || {
+        columns.par_chunks_mut(TILE_COLUMNS).enumerate().for_each(fill);
+    });
     names
         .into_iter()
         .zip(columns)
@@ -72,7 +70,7 @@ fn split<T: Element + Copy + Sync + Into<f64>>(
 
 type Array<'py, T> = PyReadonlyArray1<'py, T>;
 
-/// The fields of a [`ForeignTree`], in order.
+/// The fields of a [`ForeignTree`], in order. Pickles hold this tuple, so its shape is fixed.
 #[derive(FromPyObject)]
 pub struct TreeArrays<'py>(
     Array<'py, i32>,
@@ -84,28 +82,30 @@ pub struct TreeArrays<'py>(
     Array<'py, i32>,
 );
 
-/// A scikit-learn forest: its classes, its predictors' number, what its leaves hold, and its trees.
+/// A scikit-learn forest: its classes, its number of predictors, what its leaves hold, and its trees.
 #[derive(FromPyObject)]
-pub struct ForeignArrays<'py>(Vec<String>, usize, String, Vec<TreeArrays<'py>>);
+pub struct ForestArrays<'py>(Vec<String>, usize, String, Vec<TreeArrays<'py>>);
 
-pub fn foreign(
-    ForeignArrays(classes, predictors, leaves, trees): ForeignArrays<'_>,
-) -> PyResult<Foreign> {
-    let tree = |own: &TreeArrays<'_>| ForeignTree {
-        left: own.0.as_array().to_vec(),
-        right: own.1.as_array().to_vec(),
-        predictor: own.2.as_array().to_vec(),
-        threshold: own.3.as_array().to_vec(),
-        blank_left: own.4.as_array().to_vec(),
-        values: own.5.as_array().to_vec(),
-        counts: own.6.as_array().to_vec(),
-    };
-    let leaves = leaves.parse().map_err(|_| PyValueError::new_err(leaves))?;
+pub fn foreign_forest(arrays: ForestArrays<'_>) -> Result<Foreign> {
+    let ForestArrays(classes, predictors, leaves, trees) = arrays;
     Ok(Foreign {
         package: "scikit-learn".into(),
         classes,
         factors: vec![None; predictors],
-        leaves,
-        trees: trees.iter().map(tree).collect(),
+        leaves: bindings::parse_internal_name(&leaves)?,
+        trees: trees.iter().map(foreign_tree).collect(),
     })
+}
+
+fn foreign_tree(arrays: &TreeArrays<'_>) -> ForeignTree {
+    let TreeArrays(left, right, predictor, threshold, blank_left, values, counts) = arrays;
+    ForeignTree {
+        left: left.as_array().to_vec(),
+        right: right.as_array().to_vec(),
+        predictor: predictor.as_array().to_vec(),
+        threshold: threshold.as_array().to_vec(),
+        blank_left: blank_left.as_array().to_vec(),
+        values: values.as_array().to_vec(),
+        counts: counts.as_array().to_vec(),
+    }
 }

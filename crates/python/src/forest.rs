@@ -1,24 +1,26 @@
-//! A data set, a fitted forest and a saved one, as Python objects.
+//! A data set, a fitted forest and a model, as Python objects.
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use silvics_diagnose::{Link, Loss, Metric, Predictions, Request, RowPredictions};
-use silvics_forest::{Dataset, Forest, Model};
+use silvics::{Dataset, Forest, ForestOptions, Model, Predictions, bindings};
 
-use crate::convert::{self, ForeignArrays, Part, parse, raise};
+use crate::convert::{self, ForestArrays, Part};
+use crate::errors::guarded;
 use crate::session::Session;
 
 /// The predictions, and the class probabilities row after row.
 type Arrays<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>);
 
-fn arrays(py: Python<'_>, rows: RowPredictions) -> Arrays<'_> {
-    (rows.predictions.into_pyarray(py), rows.probabilities.into_pyarray(py))
+fn arrays(py: Python<'_>, predictions: Predictions) -> Arrays<'_> {
+    let (values, probabilities) = predictions.into_vectors();
+    (values.into_pyarray(py), probabilities.into_pyarray(py))
 }
 
+/// A data set, and the options of the forest that will be fitted to it.
 #[pyclass(frozen, module = "silvics._native")]
 pub struct Data {
     data: Dataset,
-    request: Request,
+    options: ForestOptions,
 }
 
 #[pymethods]
@@ -30,55 +32,70 @@ impl Data {
         options: &str,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let (request, session) =
-            (silvics_host::request(parse(options)?).map_err(raise)?, Session::new(threads)?);
-        let table = convert::table(parts, &session.runtime)?;
-        Ok(Self {
-            data: session.run(py, |runtime| Dataset::new(&table, &request.roles, runtime))?,
-            request,
-        })
+        let request = guarded(|| bindings::fit_request(convert::options(options)?))?;
+        let session = Session::new(threads)?;
+        let table = guarded(|| convert::table(parts, &session.runtime))?;
+        let data = session.run(py, |runtime| Dataset::new(&table, &request.roles, runtime))?;
+        Ok(Self { data, options: request.forest })
     }
 
     fn fit(
         &self,
         py: Python<'_>,
-        foreign: Option<ForeignArrays<'_>>,
         for_diagnosis: bool,
         threads: Option<usize>,
         dispatch: Option<Py<PyAny>>,
     ) -> PyResult<Fitted> {
-        let (foreign, session) = (
-            foreign.map(convert::foreign).transpose()?,
-            Session::new(threads)?.sharing(&self.data, dispatch),
-        );
-        session
+        let fit = if for_diagnosis { Forest::fit_for_diagnosis } else { Forest::fit };
+        let session = Session::new(threads)?.with_workers(&self.data, dispatch);
+        session.run(py, |runtime| fit(&self.data, &self.options, runtime)).map(Fitted)
+    }
+
+    /// Takes over the trees and bags of a scikit-learn forest that was fitted to this data.
+    fn adopt(
+        &self,
+        py: Python<'_>,
+        forest: ForestArrays<'_>,
+        threads: Option<usize>,
+    ) -> PyResult<Fitted> {
+        let foreign = guarded(|| convert::foreign_forest(forest))?;
+        Session::new(threads)?
+            .run(py, |runtime| bindings::adopt(&self.data, &self.options, &foreign, runtime))
+            .map(Fitted)
+    }
+
+    /// Puts together again the forest that was fitted to this data and then pickled.
+    fn restore(
+        &self,
+        py: Python<'_>,
+        model: &Saved,
+        record: Option<&[u8]>,
+        threads: Option<usize>,
+    ) -> PyResult<Fitted> {
+        Session::new(threads)?
             .run(py, |runtime| {
-                silvics_host::fit(
-                    self.data.clone(),
-                    &self.request.forest,
-                    foreign.as_ref(),
-                    for_diagnosis,
-                    runtime,
-                )
+                bindings::restore(&self.data, &self.options, &model.0, record, runtime)
             })
-            .map(|forest| Fitted(forest, self.request.clone()))
+            .map(Fitted)
     }
 
-    fn warnings(&self) -> Vec<String> {
-        silvics_host::spelling_warnings(&self.data)
+    fn warnings(&self) -> PyResult<Vec<String>> {
+        guarded(|| Ok(self.data.warnings()))
     }
 
-    /// A worker's part in a shared fit or measure.
+    /// Answers one job of a shared fit or measure, on a worker.
     fn serve(&self, py: Python<'_>, job: &[u8], threads: Option<usize>) -> PyResult<Vec<u8>> {
-        Session::new(threads)?.run(py, |runtime| silvics_diagnose::serve(job, &self.data, runtime))
+        Session::new(threads)?.run(py, |runtime| bindings::serve(job, &self.data, runtime))
     }
 }
 
+/// A forest with its data.
 #[pyclass(frozen, module = "silvics._native")]
-pub struct Fitted(Forest, Request);
+pub struct Fitted(Forest);
 
 #[pymethods]
 impl Fitted {
+    /// Returns the JSON of the command `fit`, `importance` or `diagnose`.
     fn examine(
         &self,
         py: Python<'_>,
@@ -87,43 +104,38 @@ impl Fitted {
         threads: Option<usize>,
         dispatch: Option<Py<PyAny>>,
     ) -> PyResult<String> {
-        let request = silvics_host::later_request(&self.1, parse(options)?).map_err(raise)?;
-        Session::new(threads)?
-            .sharing(self.0.data(), dispatch)
-            .run(py, |runtime| silvics_host::examine(&self.0, command, &request, runtime))
+        let session = Session::new(threads)?.with_workers(self.0.data(), dispatch);
+        session.run(py, |runtime| {
+            bindings::examine(&self.0, command, convert::options(options)?, runtime)
+        })
     }
 
-    fn oob<'py>(&self, py: Python<'py>) -> Arrays<'py> {
-        arrays(py, RowPredictions::out_of_bag(&self.0))
+    fn oob_predictions<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
+        guarded(|| Ok(arrays(py, self.0.oob_predictions())))
     }
 
-    /// OOB accuracy, or R^2.
-    fn score(&self) -> Option<f64> {
-        let data = self.0.data();
-        let value = |loss| {
-            Metric::new(loss, (data.target(), None), &Link::of(&self.0), &Predictions::of(&self.0))
-                .value
-        };
-        if data.target().classes.is_empty() {
-            value(Loss::R2)
-        } else {
-            value(Loss::Error).map(|error| 1.0 - error)
-        }
+    fn oob_score(&self) -> PyResult<Option<f64>> {
+        guarded(|| Ok(bindings::oob_score(&self.0)))
     }
 
-    fn impurity(&self) -> Vec<f64> {
-        silvics_diagnose::impurity(&self.0)
+    fn impurity(&self) -> PyResult<Vec<f64>> {
+        guarded(|| Ok(bindings::impurity(&self.0)))
     }
 
     fn min_leaf(&self) -> usize {
         self.0.settings().min_leaf
     }
 
-    fn saved(&self) -> Saved {
-        Saved(Model::from(&self.0))
+    fn record(&self) -> PyResult<Vec<u8>> {
+        guarded(|| Ok(bindings::record(&self.0)))
+    }
+
+    fn model(&self) -> PyResult<Saved> {
+        guarded(|| Ok(Saved(self.0.model())))
     }
 }
 
+/// A model. Pickles refer to this class by its name, which therefore cannot change.
 #[pyclass(frozen, module = "silvics._native")]
 pub struct Saved(Model);
 
@@ -131,34 +143,30 @@ pub struct Saved(Model);
 impl Saved {
     #[new]
     fn new(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        py.detach(|| Model::from_bytes(bytes)).map(Self).map_err(raise)
+        py.detach(|| guarded(|| Model::from_bytes(bytes))).map(Self)
     }
 
-    fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
-        py.detach(|| self.0.to_bytes())
+    fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>,)> {
+        py.detach(|| guarded(|| Ok((self.0.to_bytes(),))))
     }
 
     fn save(&self, py: Python<'_>, path: std::path::PathBuf) -> PyResult<()> {
-        Ok(py.detach(|| silvics_host::save(&self.0, &path))?)
+        py.detach(|| guarded(|| self.0.save(path)))
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>,) {
-        (self.to_bytes(py),)
+    fn predictors(&self) -> Vec<&str> {
+        self.0.predictors().collect()
     }
 
-    fn inputs(&self) -> Vec<String> {
-        self.0.inputs.iter().map(|input| input.name.clone()).collect()
-    }
-
-    fn exposure(&self) -> Option<String> {
-        self.0.exposure.clone()
+    fn exposure(&self) -> Option<&str> {
+        self.0.exposure()
     }
 
     fn classes(&self) -> Vec<String> {
-        self.0.classes.clone()
+        self.0.classes().to_vec()
     }
 
-    /// Also returns warnings.
+    /// Returns the predictions for the table of `parts`, and any warnings about it.
     fn predict<'py>(
         &self,
         py: Python<'py>,
@@ -166,9 +174,9 @@ impl Saved {
         threads: Option<usize>,
     ) -> PyResult<(Arrays<'py>, Vec<String>)> {
         let session = Session::new(threads)?;
-        let table = convert::table(parts, &session.runtime)?;
-        let (rows, unseen) =
-            session.run(py, |runtime| RowPredictions::new(&self.0, &table, runtime))?;
-        Ok((arrays(py, rows), silvics_host::level_warnings(&self.0, &unseen)))
+        let table = guarded(|| convert::table(parts, &session.runtime))?;
+        let predictions = session.run(py, |runtime| self.0.predict(&table, runtime))?;
+        let warnings = predictions.warnings().to_vec();
+        Ok((arrays(py, predictions), warnings))
     }
 }

@@ -1,12 +1,14 @@
 //! The native module of the Python package. It converts data and errors, and nothing else.
 
 mod convert;
+mod errors;
 mod forest;
 mod session;
 
 use pyo3::prelude::*;
+use silvics::bindings::{self, Rendered};
 
-use crate::convert::{parse, raise};
+use crate::errors::guarded;
 use crate::session::Session;
 
 #[global_allocator]
@@ -14,39 +16,47 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyfunction]
 fn render(results: &str, form: &str) -> PyResult<String> {
-    silvics_host::render(results, form).map_err(raise)
+    guarded(|| bindings::render(results, form))
 }
 
+/// Returns a JSON list of columns, each with its name, kind and cells.
 #[pyfunction]
 fn table(document: &str, part: &str) -> PyResult<String> {
-    silvics_host::table(document, part).map(|columns| columns.to_string()).map_err(raise)
+    guarded(|| Ok(serde_json::json!(bindings::table(document, part)?).to_string()))
 }
 
 #[pyfunction]
 fn importance_options() -> Vec<String> {
-    silvics_host::importance_options()
+    bindings::importance_option_names()
 }
 
 #[pyfunction]
-fn compare(a: &str, b: &str) -> PyResult<silvics_host::Forms> {
-    silvics_host::compare(a, b).map_err(raise)
+fn column_roles() -> Vec<&'static str> {
+    bindings::COLUMN_ROLES.to_vec()
 }
 
 #[pyfunction]
-fn sweep(py: Python<'_>, options: &str, threads: Option<usize>) -> PyResult<silvics_host::Forms> {
-    let options = parse(options)?;
-    Session::new(threads)?.run(py, |runtime| silvics_host::sweep(options, runtime))
+fn compare(first: &str, second: &str) -> PyResult<Rendered> {
+    guarded(|| bindings::compare(first, second))
 }
 
+#[pyfunction]
+fn sweep(py: Python<'_>, options: &str, threads: Option<usize>) -> PyResult<Rendered> {
+    Session::new(threads)?.run(py, |runtime| bindings::sweep(convert::options(options)?, runtime))
+}
+
+/// Runs the `silvics` command, and returns its exit status.
 #[pyfunction]
 fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
-    py.detach(|| silvics::run(arguments))
+    py.detach(|| silvics_cli::run(arguments))
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{command, compare, importance_options, render, sweep, table};
+    use super::{column_roles, command, compare, importance_options, render, sweep, table};
+    #[pymodule_export]
+    use crate::errors::InternalError;
     #[pymodule_export]
     use crate::forest::{Data, Fitted, Saved};
 

@@ -122,3 +122,10 @@ test_that("an interrupt stops long work", {
   )
   expect_identical(outcome, "interrupted")
 })
+
+test_that("a bug has its own class, and is not taken for bad input", {
+  bug <- tryCatch(silvics:::engine("no such job"), error = identity)
+  expect_s3_class(bug, "silvics_internal_error")
+  expect_false(inherits(bug, "silvics_error"))
+  expect_match(conditionMessage(bug), "please report")
+})

@@ -2,7 +2,7 @@
 
 use savvy::altrep::{AltRaw, register_altraw_class};
 use savvy::{IntoExtPtrSexp, Result, savvy_init};
-use silvics_forest::Model;
+use silvics::Model;
 
 pub struct LazyBytes {
     pub model: Model,
@@ -33,7 +33,7 @@ impl AltRaw for LazyBytes {
         self.bytes().get(place).copied().unwrap_or(0)
     }
 
-    /// R keeps this copy, so ours is let go.
+    /// R keeps the copy, so the bytes here are freed.
     fn copy_to(&mut self, copy: &mut [u8], offset: usize) {
         copy.iter_mut()
             .zip(self.bytes().iter().skip(offset))

@@ -1,0 +1,59 @@
+//! Forests that were grown elsewhere or stored earlier, and the figures that a scikit-learn estimator shows.
+
+use silvics_diagnose::{Link, Predictions};
+
+use super::Foreign;
+use crate::{Dataset, Forest, ForestOptions, Loss, Metric, Model, Result, Runtime};
+
+/// Takes over the trees and bags that another package grew on `data`. The `options` describe them,
+/// for the experiments that need a refit.
+pub fn adopt(
+    data: &Dataset,
+    options: &ForestOptions,
+    foreign: &Foreign,
+    runtime: &Runtime,
+) -> Result<Forest> {
+    let fitted =
+        silvics_forest::Forest::adopt(data.prepared.clone(), options, foreign, &runtime.0)?;
+    Ok(Forest::new(fitted, data, options))
+}
+
+/// Returns the forest's settings and how they were tuned, as bytes to store beside its data and its
+/// model.
+pub fn record(forest: &Forest) -> Vec<u8> {
+    forest.fitted.record()
+}
+
+/// Puts together again a forest that was stored as its `data`, the `options` of its fit, its `model`
+/// and its [`record`]. It keeps the model's trees, whatever this version would grow.
+///
+/// Version 0.1 stored no record.
+pub fn restore(
+    data: &Dataset,
+    options: &ForestOptions,
+    model: &Model,
+    record: Option<&[u8]>,
+    runtime: &Runtime,
+) -> Result<Forest> {
+    let prepared = data.prepared.clone();
+    let fitted = silvics_forest::Forest::restore(prepared, &model.0, options, record, &runtime.0)?;
+    Ok(Forest::new(fitted, data, options))
+}
+
+/// Returns scikit-learn's `oob_score_`, which is the accuracy for classes and R² otherwise.
+pub fn oob_score(forest: &Forest) -> Option<f64> {
+    let forest = &forest.fitted;
+    let target = forest.data().target();
+    let value =
+        |loss| Metric::new(loss, (target, None), &Link::of(forest), &Predictions::of(forest)).value;
+    if target.classes.is_empty() {
+        value(Loss::R2)
+    } else {
+        value(Loss::Error).map(|error| 1.0 - error)
+    }
+}
+
+/// Returns each predictor's fall in impurity, in the order of the table.
+pub fn impurity(forest: &Forest) -> Vec<f64> {
+    silvics_diagnose::impurity(&forest.fitted)
+}
