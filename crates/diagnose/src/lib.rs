@@ -8,6 +8,7 @@
 mod checks;
 mod columns;
 mod compare;
+mod derived;
 mod diagnosis;
 mod estimate;
 mod fingerprint;
@@ -23,7 +24,11 @@ mod summary;
 mod sweep;
 
 pub use columns::ColumnSummary;
-pub use compare::{Comparison, Difference, ImportanceChange, MetricChange, Swap, ValueChange};
+pub use compare::{
+    Comparison, Difference, ImportanceChange, MeasureUsed, MetricChange, PredictorsUsed,
+    ResponseUsed, SamplingUsed, Side, Sides, Swap, ValueChange, WeightsUsed,
+};
+pub use derived::Gain;
 pub use diagnosis::{
     Band, Budget, Calibration, Cause, Check, CheckResult, Coding, CodingFault, Cutoff,
     DependentRows, Diagnosis, Disagreement, Figure, Finding, Flip, Gate, Identifier, Imbalance,
@@ -39,8 +44,9 @@ pub use importance::{
 pub use loss::{Better, Loss, Scorer};
 pub use performance::{ClassResult, CurvePoint, Metric, OobSummary, Performance};
 pub use predictions::{Link, Predictions, RowPredictions};
-pub use request::{ReadingOptions, Request};
+pub use request::{Change, ReadingOptions, Request};
 pub use results::Results;
 pub use silvics_forest::{Column, Values};
+pub use standing::Standing;
 pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary, TargetHint};
 pub use sweep::{Sweep, SweepOptions, SweepRow};

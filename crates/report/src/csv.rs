@@ -5,20 +5,21 @@ use silvics_diagnose::{Column, Results, RowPredictions, Sweep, Values};
 use crate::names::label;
 use crate::safe;
 
-/// Collects rows in memory.
+/// A CSV file that is being written to memory.
 pub struct Sheet {
     writer: csv::Writer<Vec<u8>>,
-    /// Leaves users' text as it is, even where a spreadsheet would run it.
+    /// Whether users' text is left as it is, even where a spreadsheet would run it.
     raw: bool,
 }
 
 impl Sheet {
+    /// Starts an empty file. With `raw`, text that looks like a formula is not disarmed.
     pub fn new(raw: bool) -> Self {
         Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), raw }
     }
 
     fn field(&mut self, text: &str) -> &mut Self {
-        self.writer.write_field(text).expect("memory takes any write");
+        self.writer.write_field(text).expect("writing to memory cannot fail");
         self
     }
 
@@ -40,20 +41,24 @@ impl Sheet {
         }
     }
 
+    fn numbers(&mut self, numbers: impl Iterator<Item = f64>) -> &mut Self {
+        numbers.fold(self, |sheet, number| sheet.number(number))
+    }
+
     fn whole(&mut self, number: impl Into<Option<usize>>) -> &mut Self {
         self.number(number.into().map(|number| number as f64))
     }
 
     pub(crate) fn end_row(&mut self) {
-        self.writer.write_record(None::<&[u8]>).expect("memory takes any write");
+        self.writer.write_record(None::<&[u8]>).expect("writing to memory cannot fail");
     }
 
     pub(crate) fn finish(self) -> Vec<u8> {
-        self.writer.into_inner().expect("memory takes any write")
+        self.writer.into_inner().expect("writing to memory cannot fail")
     }
 }
 
-/// A row for each measure, loss and predictor or group.
+/// Writes a row for each measure, loss and predictor or group.
 pub fn importance(results: &Results, mut sheet: Sheet) -> Vec<u8> {
     let by_class = results
         .importance
@@ -96,8 +101,8 @@ pub fn importance(results: &Results, mut sheet: Sheet) -> Vec<u8> {
     sheet.finish()
 }
 
-/// A row for each data row, measure and loss, and a column for each predictor or group.
-/// `source_rows` are the indices of the rows used.
+/// Writes a row for each data row, measure and loss, with a column for each predictor or group.
+/// `source_rows` are the places in the table of the rows that were used.
 pub fn importance_by_row(results: &Results, source_rows: &[u32], mut sheet: Sheet) -> Vec<u8> {
     let names = results.importance.first().into_iter().flat_map(|entry| &entry.values).map(label);
     sheet.texts(["row", "measure", "loss"]).texts(names).end_row();
@@ -105,28 +110,22 @@ pub fn importance_by_row(results: &Results, source_rows: &[u32], mut sheet: Shee
         let loss = entry.loss.map(|loss| loss.to_string()).unwrap_or_default();
         for (place, &row) in source_rows.iter().enumerate() {
             sheet.whole(row as usize + 1).texts([&entry.measure.to_string(), &loss]);
-            entry
-                .values
-                .iter()
-                .fold(&mut sheet, |sheet, value| sheet.number(value.by_row[place]))
-                .end_row();
+            sheet.numbers(entry.values.iter().map(|value| value.by_row[place])).end_row();
         }
     }
     sheet.finish()
 }
 
-/// A row for every row of the table, so that it lines up. One without a prediction has empty cells.
+/// Writes a row for every row of the table, so that the two line up. A row without a prediction has
+/// empty cells.
 pub fn oob_predictions(oob: &RowPredictions, sheet: Sheet) -> Vec<u8> {
     let rows = Column::numbers("row", (1..=oob.trees.len()).map(|row| row as f64).collect());
-    predictions(
-        oob,
-        &[rows, Column::numbers("trees", oob.trees.iter().map(|&trees| trees.into()).collect())],
-        true,
-        sheet,
-    )
+    let trees = Column::numbers("trees", oob.trees.iter().map(|&trees| trees.into()).collect());
+    predictions(oob, &[rows, trees], true, sheet)
 }
 
-/// The `leading` columns, then the predictions. A table's later parts have no `heading`.
+/// Writes the `leading` columns and then the predictions. When a table is predicted in parts, only
+/// the first part has a `heading`.
 pub fn predictions(
     all: &RowPredictions,
     leading: &[Column],
@@ -146,16 +145,18 @@ pub fn predictions(
                 }
             };
         }
-        match all.classes.is_empty() || prediction.is_nan() {
-            true => sheet.number(prediction),
-            false => sheet.text(&all.classes[prediction as usize]),
-        };
+        if all.classes.is_empty() || prediction.is_nan() {
+            sheet.number(prediction);
+        } else {
+            sheet.text(&all.classes[prediction as usize]);
+        }
         let shares = &all.probabilities[row * all.classes.len()..][..all.classes.len()];
-        shares.iter().fold(&mut sheet, |sheet, &share| sheet.number(share)).end_row();
+        sheet.numbers(shares.iter().copied()).end_row();
     }
     sheet.finish()
 }
 
+/// Writes a row for each correlation, measure and predictor of a sweep.
 pub fn sweep(sweep: &Sweep) -> Vec<u8> {
     let mut sheet = Sheet::new(false);
     sheet.texts(["correlation", "measure", "predictor", "mean", "sd", "datasets"]).end_row();

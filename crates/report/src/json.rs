@@ -1,14 +1,16 @@
 //! Results as JSON, with the sentences that go with their figures.
 
 use serde::Serialize;
-use silvics_diagnose::{Comparison, Finding, Results};
+use serde_json::json;
+use silvics_diagnose::{Comparison, Finding, Request, Results, Standing, Sweep};
 
 use crate::checks;
-use crate::prose::verdict::{self, Standing};
-use crate::prose::{command, comparison};
+use crate::prose::conclusion::conclusion;
+use crate::prose::difference::differences;
+use crate::prose::{command, comparison, verdict};
 
 #[derive(Serialize)]
-struct Worded<'a> {
+struct WordedFinding<'a> {
     #[serde(flatten)]
     finding: &'a Finding,
     message: String,
@@ -16,54 +18,55 @@ struct Worded<'a> {
     command: Option<String>,
 }
 
+impl<'a> WordedFinding<'a> {
+    fn new(finding: &'a Finding, results: &Results) -> Self {
+        let wording = checks::wording(finding, results);
+        let command =
+            (!wording.changes.is_empty()).then(|| command::diagnose(results, &wording.changes));
+        Self { finding, message: wording.message(), command }
+    }
+}
+
 #[derive(Serialize)]
-struct Diagnosed<'a> {
+struct WordedDiagnosis<'a> {
+    /// Everything but the findings.
     #[serde(flatten)]
     results: Results,
-    findings: Vec<Worded<'a>>,
+    findings: Vec<WordedFinding<'a>>,
     verdict: String,
     conclusion: String,
     command: String,
 }
 
+/// Writes results as JSON. A diagnosis also gets its messages, verdict, conclusion and commands.
 pub fn results(results: &Results) -> String {
     let Some(findings) = &results.findings else { return pretty(results) };
-    let worded = |finding| {
-        let wording = checks::wording(finding, results);
-        let command =
-            (!wording.changes.is_empty()).then(|| command::diagnose(results, &wording.changes));
-        Worded { finding, message: wording.message(), command }
-    };
-    pretty(&Diagnosed {
+    let title = verdict::title(Standing::of(results));
+    pretty(&WordedDiagnosis {
         results: Results { findings: None, ..results.clone() },
-        findings: findings.iter().map(worded).collect(),
-        verdict: format!(
-            "{}. {}",
-            Standing::of(results).title(),
-            verdict::summary(results).join(" ")
-        ),
-        conclusion: verdict::conclusion(results),
+        findings: findings.iter().map(|finding| WordedFinding::new(finding, results)).collect(),
+        verdict: format!("{title}. {}", verdict::summary(results)),
+        conclusion: conclusion(results),
         command: command::diagnose(results, &[]),
     })
 }
 
+/// Writes a comparison as JSON, with its differences in words and a message that sums it up.
 pub fn comparison(comparison: &Comparison) -> String {
-    #[derive(Serialize)]
-    struct Summarised<'a> {
-        #[serde(flatten)]
-        comparison: &'a Comparison,
-        message: String,
-    }
-    let message =
-        format!("{}. {}", comparison::title(comparison), comparison::summary(comparison).join(" "));
-    pretty(&Summarised { comparison, message })
+    let message = format!("{}. {}", comparison::title(comparison), comparison::summary(comparison));
+    let mut document = json!(comparison);
+    document["differences"] = json!(differences(comparison));
+    document["message"] = json!(message);
+    pretty(&document)
 }
 
-pub fn sweep(sweep: &silvics_diagnose::Sweep) -> String {
+/// Writes the results of the correlation experiment as JSON.
+pub fn sweep(sweep: &Sweep) -> String {
     pretty(sweep)
 }
 
-/// Reads what [`results`] wrote. The error says what is wrong with the text.
+/// Reads what [`results`] wrote, and works out a request for results that were saved without one.
+/// The error says what is wrong with the text.
 pub fn read_results(bytes: &[u8]) -> Result<Results, String> {
     #[derive(serde::Deserialize)]
     struct Versioned {
@@ -71,24 +74,31 @@ pub fn read_results(bytes: &[u8]) -> Result<Results, String> {
     }
     let not_results =
         |error| format!("it is not a result that silvics saved with --json ({error})");
-    match serde_json::from_slice::<Versioned>(bytes).map_err(not_results)?.format {
-        Results::FORMAT => serde_json::from_slice(bytes).map_err(not_results),
-        other => Err(format!(
-            "it has format {other}, and this silvics reads format {}; upgrade silvics",
+    let Versioned { format } = serde_json::from_slice(bytes).map_err(not_results)?;
+    if format != Results::FORMAT {
+        return Err(format!(
+            "it has format {format}, and this silvics reads format {}; upgrade silvics",
             Results::FORMAT
-        )),
+        ));
     }
+    let mut results: Results = serde_json::from_slice(bytes).map_err(not_results)?;
+    results.request = Some(Request::of(&results));
+    Ok(results)
 }
 
 fn pretty(value: &impl Serialize) -> String {
     let text =
         serde_json::to_string_pretty(value).expect("results have no map with a compound key");
-    // JSON lets these controls stand unescaped, but a terminal may act on them.
-    let acts = |c: char| c.is_control() && c != '\n';
-    let escaped = |c: char| if acts(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    (if !text.is_ascii() || text.contains('\x7f') {
-        text.chars().map(escaped).collect()
-    } else {
-        text
-    }) + "\n"
+    escape_controls(text) + "\n"
+}
+
+/// Escapes the control characters that JSON lets stand, since a terminal may act on them.
+fn escape_controls(text: String) -> String {
+    if text.is_ascii() && !text.contains('\x7f') {
+        return text;
+    }
+    let escaped = |c: char| {
+        if c.is_control() && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
+    };
+    text.chars().map(escaped).collect()
 }

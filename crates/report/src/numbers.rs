@@ -1,15 +1,16 @@
 //! Numbers as a reader wants them.
 
+/// A table shows this where a figure could not be computed.
 pub const MISSING: &str = "-";
 
-/// With thousands separators.
+/// Writes a whole number with thousands separators.
 pub fn count(number: usize) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
 }
 
-/// "1 row", "2 rows".
+/// Writes a number with its noun, as in "1 row" or "2 rows".
 pub fn counted(number: usize, noun: &str) -> String {
     let ending = if number == 1 {
         ""
@@ -21,7 +22,7 @@ pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", count(number))
 }
 
-/// To `digits` significant digits, but with every whole digit of a number of ordinary size.
+/// Rounds to `digits` significant digits, but keeps every whole digit of a number of ordinary size.
 pub fn significant(number: f64, digits: usize) -> String {
     let size = number.abs();
     if size == 0.0 {
@@ -35,11 +36,12 @@ pub fn significant(number: f64, digits: usize) -> String {
     }
 }
 
+/// Writes a number to three significant digits, or a dash if there is none.
 pub fn figure(number: Option<f64>) -> String {
     number.map_or(MISSING.into(), |number| significant(number, 3))
 }
 
-/// A share in hundredths, to one decimal.
+/// Writes a share in hundredths, to one decimal.
 pub fn points(share: f64) -> String {
     match format!("{:.1}", 100.0 * share) {
         zero if zero == "-0.0" => "0.0".into(),
@@ -52,12 +54,12 @@ pub fn percent(share: f64) -> String {
     format!("{}%", points(share))
 }
 
-/// "30.2 +-1.2".
+/// Writes a share and its standard error in hundredths, as in "30.2 +-1.2".
 pub fn points_with_error(share: f64, se: Option<f64>) -> String {
     se.map_or(points(share), |se| format!("{} +-{}", points(share), points(se)))
 }
 
-/// Days since 1970 as a date.
+/// Writes a number of days since 1970 as a date.
 pub fn day(days: f64) -> String {
     jiff::Timestamp::from_second((days * 86_400.0) as i64)
         .map_or(String::new(), |moment| moment.strftime("%F").to_string())

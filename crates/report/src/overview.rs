@@ -1,74 +1,89 @@
 //! The rows of a diagnosis's table: the leading predictors and the groups, in one unit.
 
-use silvics_diagnose::{Figure, Importance, Measure, Results, Severity, Value};
+use silvics_diagnose::{Figure, Finding, Importance, Measure, Results, Severity, Value};
 
 use crate::checks::describe_check_of;
+use crate::prose::verdict::numbered_findings;
 
+/// One predictor or group, with its figures under each measure.
 pub struct Line<'a> {
-    /// From the permutation entry.
+    /// Its permutation importance, which also holds its name.
     pub value: &'a Value,
-    /// Its place in every entry.
+    /// Its place among the values of every measure.
     pub index: usize,
     pub impurity: Option<&'a Value>,
+    /// Its permutation importance in skill points.
     pub relied_on: Option<Figure>,
+    /// Its drop-column importance in skill points.
     pub lost: Option<Figure>,
-    /// The numbers of the findings that are about it.
-    pub see: Vec<usize>,
+    /// The numbers of the findings above a note that are about it.
+    pub findings: Vec<usize>,
 }
 
-/// A value as a percentage of a constant's loss.
-pub fn in_points(entry: &Importance, index: usize) -> Option<Figure> {
-    let (value, scale) =
-        (entry.values.get(index)?, 100.0 / entry.baseline.filter(|&baseline| baseline > 0.0)?);
-    Some(Figure { value: scale * value.value?, se: scale * value.error()? })
-}
-
-/// At most `limit` lines, by permutation importance. A group that was found is shown only if a finding
-/// is about it, and predictors that a finding names displace weaker ones that none does.
-pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
-    let Some(relied_on) = results.leading(Measure::Permutation) else { return Vec::new() };
-    let material = || {
-        results.findings().iter().zip(1..).filter(|(finding, _)| finding.severity != Severity::Note)
-    };
-    let line = |index: usize| {
-        let value = &relied_on.values[index];
-        let is_about = |(finding, _): &(&silvics_diagnose::Finding, usize)| match value.is_group() {
-            true => {
-                describe_check_of(finding).is_about_a_group
-                    && finding.predictors.len() == value.predictors.len()
-                    && value.predictors.iter().all(|own| finding.predictors.contains(own))
-            }
-            false => value.predictors.iter().all(|own| finding.predictors.contains(own)),
-        };
-        Line {
+impl<'a> Line<'a> {
+    fn new(results: &'a Results, permutation: &'a Importance, index: usize) -> Self {
+        let value = &permutation.values[index];
+        let findings = numbered_findings(results)
+            .filter(|(_, finding)| finding.severity != Severity::Note && is_about(finding, value));
+        Self {
             value,
             index,
             impurity: results.leading(Measure::Impurity).and_then(|entry| entry.values.get(index)),
-            relied_on: in_points(relied_on, index),
-            lost: results.leading(Measure::DropColumn).and_then(|entry| in_points(entry, index)),
-            see: material().filter(is_about).map(|(_, number)| number).collect(),
+            relied_on: permutation.in_points(index),
+            lost: results.leading(Measure::DropColumn).and_then(|entry| entry.in_points(index)),
+            findings: findings.map(|(number, _)| number).collect(),
         }
-    };
-    let mut lines: Vec<(usize, Line<'_>)> =
-        strongest_first(relied_on).into_iter().map(line).enumerate().collect();
-    lines.retain(|(_, line)| {
-        !line.value.is_group() || line.value.group.is_some() || !line.see.is_empty()
-    });
-    let leads_impurity = |line: &Line<'_>| {
-        line.impurity.and_then(|value| value.rank).is_some_and(|rank| rank <= limit)
-    };
-    let urgent = |(place, line): &(usize, Line<'_>)| {
-        *place < limit / 2
-            || line.value.is_group()
-            || (!line.see.is_empty() && leads_impurity(line))
-    };
-    lines.sort_by_key(|line| !urgent(line));
+    }
+
+    /// Tells whether this is a group that the user did not ask for and that no finding is about.
+    fn is_unremarkable_group(&self) -> bool {
+        self.value.is_group() && self.value.group.is_none() && self.findings.is_empty()
+    }
+
+    /// Tells whether the line, at `place` by permutation, has first call on a table of `limit` lines.
+    fn has_priority(&self, place: usize, limit: usize) -> bool {
+        let impurity_rank = self.impurity.and_then(|value| value.rank);
+        let leads_impurity = impurity_rank.is_some_and(|rank| rank <= limit);
+        place < limit / 2 || self.value.is_group() || (leads_impurity && !self.findings.is_empty())
+    }
+}
+
+fn is_about(finding: &Finding, value: &Value) -> bool {
+    let names_every_member =
+        value.predictors.iter().all(|member| finding.predictors.contains(member));
+    if !value.is_group() {
+        return names_every_member;
+    }
+    names_every_member
+        && finding.predictors.len() == value.predictors.len()
+        && describe_check_of(finding).is_about_a_group
+}
+
+/// Chooses at most `limit` lines, and orders them by permutation importance.
+///
+/// A group that the diagnosis formed is shown only if a finding is about it. A predictor that a
+/// finding names may displace a stronger one that no finding names.
+pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
+    let Some(permutation) = results.leading(Measure::Permutation) else { return Vec::new() };
+    let mut lines: Vec<(usize, Line<'_>)> = strongest_first(permutation)
+        .into_iter()
+        .map(|index| Line::new(results, permutation, index))
+        .enumerate()
+        .filter(|(_, line)| !line.is_unremarkable_group())
+        .collect();
+    lines.sort_by_key(|(place, line)| !line.has_priority(*place, limit));
     lines.truncate(limit);
     lines.sort_by_key(|&(place, _)| place);
     lines.into_iter().map(|(_, line)| line).collect()
 }
 
-/// The indices of the values, strongest first. Equal values keep the data's order.
+/// Counts the predictors that have no line among `lines`.
+pub fn predictors_left_out(results: &Results, lines: &[Line<'_>]) -> usize {
+    let shown = lines.iter().filter(|line| !line.value.is_group()).count();
+    results.data.predictors.len().saturating_sub(shown)
+}
+
+/// Returns the indices of the values, strongest first. Equal values keep the data's order.
 pub fn strongest_first(entry: &Importance) -> Vec<usize> {
     let strength = |index: usize| entry.strength(&entry.values[index]).unwrap_or(f64::NEG_INFINITY);
     let mut order: Vec<usize> = (0..entry.values.len()).collect();

@@ -4,17 +4,20 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthChar;
 
-/// Control characters, and the marks that reorder or break a line, written as escapes.
+/// Writes control characters, and the marks that reorder or break a line, as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts =
+    let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.into() }).collect()
+    text.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
 }
 
-/// Printable, and at most `width` columns wide. The middle goes, since long names differ at their ends.
+/// Makes `text` printable and at most `width` columns wide. It cuts out the middle, since long
+/// names tend to differ at their ends.
 pub(crate) fn shortened(text: &str, width: usize) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
     let fitting = |chars: &mut dyn Iterator<Item = &char>, room: usize| {
@@ -33,31 +36,37 @@ pub(crate) fn shortened(text: &str, width: usize) -> String {
     chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
 }
 
-/// A CSV cell that a spreadsheet will not run as a formula. A number is left as it is, and so are tabs
-/// and line breaks, which a cell may hold.
+/// Makes a CSV cell that a spreadsheet will not run as a formula. A number is left as it is.
 pub(crate) fn cell(text: &str) -> Cow<'_, str> {
-    let piece = |piece: &str| {
-        let line = piece.trim_end_matches(['\t', '\n', '\r']);
-        let lone_return = piece.ends_with('\r');
-        format!(
-            "{}{}",
-            printable(if lone_return { piece } else { line }),
-            if lone_return { "" } else { &piece[line.len()..] }
-        )
+    let text = printable_but_for_tabs_and_line_breaks(text);
+    let starts_formula =
+        text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if starts_formula && !is_number(&text) { format!("'{text}").into() } else { text }
+}
+
+/// Escapes as [`printable`] does, but keeps tabs and line breaks, which a cell may hold. A carriage
+/// return is kept only before one of those.
+fn printable_but_for_tabs_and_line_breaks(text: &str) -> Cow<'_, str> {
+    if let Cow::Borrowed(plain) = printable(text) {
+        return plain.into();
+    }
+    let escaped = |piece: &str| {
+        let content =
+            if piece.ends_with('\r') { piece } else { piece.trim_end_matches(['\t', '\n', '\r']) };
+        format!("{}{}", printable(content), &piece[content.len()..])
     };
-    let text = match printable(text) {
-        Cow::Owned(_) => text.split_inclusive(['\t', '\n']).map(piece).collect(),
-        plain => plain,
-    };
-    let formula = text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']);
-    // Digits and their marks alone cannot call anything, however the number is formatted.
-    let amount = |rest: &str| {
+    text.split_inclusive(['\t', '\n']).map(escaped).collect()
+}
+
+/// Tells whether `text` is a plain number or a signed amount. Digits and their marks alone cannot
+/// call anything, however the number is formatted.
+fn is_number(text: &str) -> bool {
+    let is_amount = |rest: &str| {
         rest.contains(|c: char| c.is_ascii_digit())
             && rest.chars().all(|c| c.is_ascii_digit() || ".,% $€£".contains(c))
     };
-    let number = text.parse::<f64>().is_ok_and(f64::is_finite)
-        || text.strip_prefix(['+', '-']).is_some_and(amount);
-    if formula && !number { format!("'{text}").into() } else { text }
+    text.parse::<f64>().is_ok_and(f64::is_finite)
+        || text.strip_prefix(['+', '-']).is_some_and(is_amount)
 }
 
 #[cfg(test)]

@@ -1,28 +1,36 @@
 //! The tables that the screen and the HTML report share.
 
-use silvics_diagnose::{ClassResult, Comparison, ImportanceChange, Measure, Results, Sweep};
+use std::collections::BTreeMap;
 
-use crate::names::{cost_name, loss_name, name, rank_range, short_label};
+use silvics_diagnose::{
+    ClassResult, Comparison, ImportanceChange, Measure, Results, Standing, Sweep, SweepRow,
+};
+
+use crate::losses::{cost_name, loss_name};
+use crate::names::{name, rank_range, short_label};
 use crate::numbers::{MISSING, count, figure, percent, points_with_error, significant};
 use crate::overview::Line;
-use crate::prose::comparison::{judgement, shown};
-use crate::prose::verdict::Standing;
+use crate::prose::comparison::{judgement, value_with_error};
 use crate::prose::with_error;
 use crate::safe::shortened;
 
-/// The widest that a table's first column gets.
+/// A table's first column is at most this wide.
 pub const LABEL_WIDTH: usize = 30;
 /// More classes than this do not fit across a screen, so each shows only its commonest mistake.
 const MAX_CONFUSION_CLASSES: usize = 6;
-const CHANGED_ROWS: usize = 15;
+const MAX_CHANGED_VALUES: usize = 15;
+/// A line of the overview refers to at most this many findings.
+const MAX_REFERENCES: usize = 3;
+/// What a sweep measures at each correlation, in the order of its rows.
+pub const SWEEP_PREDICTORS: [&str; 4] = ["x1", "x2", "x3", "x1+x2"];
 
-/// A table's row from anything that can be shown.
+/// Makes a table's row from any values that can be displayed.
 macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
 }
 pub(crate) use row;
 
-/// The first column names the rows, and the others hold figures.
+/// A table of text. Its first column names the rows, and the others hold figures.
 pub struct Table {
     pub headings: Vec<Vec<String>>,
     pub rows: Vec<Vec<String>>,
@@ -33,7 +41,7 @@ impl Table {
         Self { headings: vec![heading], rows: rows.into_iter().collect() }
     }
 
-    /// The columns that hold something besides a heading.
+    /// Returns the columns that hold something besides a heading.
     pub fn filled_columns(&self) -> Vec<usize> {
         let is_filled = |&column: &usize| {
             self.rows.iter().any(|row| row.get(column).is_some_and(|cell| !cell.is_empty()))
@@ -42,6 +50,7 @@ impl Table {
     }
 }
 
+/// Shows each metric of the forest beside that of a constant prediction.
 pub fn metrics(results: &Results) -> Table {
     let rounded = |number: Option<f64>, digits| {
         number.map_or(MISSING.into(), |number| significant(number, digits))
@@ -61,53 +70,64 @@ pub fn metrics(results: &Results) -> Table {
     Table::new(row!["Out of bag", "forest", "s.e.", "constant", "better", "skill, %"], rows)
 }
 
-/// What skill is, and why any metric is missing.
+/// Returns the notes under the metrics, which say what skill is and why any metric is missing.
 pub fn metric_notes(results: &Results) -> Vec<String> {
-    let mut reasons: Vec<&String> =
-        results.performance.values().filter_map(|metric| metric.reason.as_ref()).collect();
-    reasons.sort();
-    reasons.dedup();
-    let note = |reason: &String| {
-        let lacking =
-            results.performance.iter().filter(|(_, metric)| metric.reason.as_ref() == Some(reason));
-        format!(
-            "Unavailable ({}): {reason}.",
-            lacking.map(|(&loss, _)| loss_name(loss)).collect::<Vec<_>>().join(", ")
-        )
-    };
+    let mut missing_by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (&loss, metric) in &results.performance {
+        if let Some(reason) = &metric.reason {
+            missing_by_reason.entry(reason).or_default().push(loss_name(loss));
+        }
+    }
     let skill = "Skill is the share of the way from the best constant prediction to a perfect one.";
-    [skill.into()].into_iter().chain(reasons.into_iter().map(note)).collect()
+    let missing = missing_by_reason
+        .iter()
+        .map(|(reason, losses)| format!("Unavailable ({}): {reason}.", losses.join(", ")));
+    [skill.into()].into_iter().chain(missing).collect()
 }
 
+/// Shows for each class what its rows were predicted as.
 pub fn confusion(results: &Results) -> Table {
     let classes = &results.oob.classes;
-    let whole = classes.len() <= MAX_CONFUSION_CLASSES;
-    let mut heading = row!["Class", "rows", "recall"];
-    match whole {
-        true => {
-            heading.extend(classes.iter().map(|class| format!("as {}", shortened(&class.label, 8))))
-        }
-        false => heading.extend(row!["most often taken for", "rows"]),
+    if classes.len() <= MAX_CONFUSION_CLASSES {
+        whole_confusion(classes)
+    } else {
+        commonest_mistakes(classes)
     }
-    let line = |(own, class): (usize, &ClassResult)| {
-        let label = shortened(&class.label, if whole { 12 } else { LABEL_WIDTH });
-        let mut cells =
-            row![label, count(class.rows_scored), class.recall.map_or(MISSING.into(), percent)];
+}
+
+fn whole_confusion(classes: &[ClassResult]) -> Table {
+    let mut heading = row!["Class", "rows", "recall"];
+    heading.extend(classes.iter().map(|class| format!("as {}", shortened(&class.label, 8))));
+    let rows = classes.iter().map(|class| {
+        let mut cells = class_cells(class, 12);
+        cells.extend(class.predicted.iter().map(|&rows| count(rows)));
+        cells
+    });
+    Table::new(heading, rows)
+}
+
+fn commonest_mistakes(classes: &[ClassResult]) -> Table {
+    let rows = classes.iter().map(|class| {
+        let mut cells = class_cells(class, LABEL_WIDTH);
         let mistakes = classes
             .iter()
             .zip(&class.predicted)
-            .enumerate()
-            .filter(|&(other, (_, &rows))| other != own && rows > 0);
-        match mistakes.max_by_key(|&(_, (_, rows))| rows) {
-            _ if whole => cells.extend(class.predicted.iter().map(|&rows| count(rows))),
-            Some((_, (other, &rows))) => cells.extend(row![name(&other.label), count(rows)]),
-            None => {}
+            .filter(|&(other, &rows)| other.label != class.label && rows > 0);
+        if let Some((other, &rows)) = mistakes.max_by_key(|&(_, rows)| rows) {
+            cells.extend(row![name(&other.label), count(rows)]);
         }
         cells
-    };
-    Table::new(heading, classes.iter().enumerate().map(line))
+    });
+    Table::new(row!["Class", "rows", "recall", "most often taken for", "rows"], rows)
 }
 
+/// Returns the cells that start a class's row: its label, its rows and its recall.
+fn class_cells(class: &ClassResult, label_width: usize) -> Vec<String> {
+    let recall = class.recall.map_or(MISSING.into(), percent);
+    row![shortened(&class.label, label_width), count(class.rows_scored), recall]
+}
+
+/// Shows the OOB loss against the number of trees.
 pub fn loss_by_trees(results: &Results) -> Table {
     let loss = results.main_loss();
     let rows = results
@@ -118,8 +138,8 @@ pub fn loss_by_trees(results: &Results) -> Table {
     Table::new(row!["Trees", loss_name(loss), "rows scored"], rows)
 }
 
-/// It refers to the first `findings` findings only.
-pub fn overview(results: &Results, lines: &[Line<'_>], findings: usize) -> Table {
+/// Sets the measures side by side. The last column refers only to the findings that are shown.
+pub fn overview(results: &Results, lines: &[Line<'_>], findings_shown: usize) -> Table {
     let line = |line: &Line<'_>| {
         let share = line.impurity.and_then(|value| value.share).map_or(MISSING.into(), percent);
         let rank = line
@@ -129,10 +149,10 @@ pub fn overview(results: &Results, lines: &[Line<'_>], findings: usize) -> Table
         let [relied_on, lost] =
             [line.relied_on, line.lost].map(|figure| figure.map_or(MISSING.into(), with_error));
         let see: Vec<String> = line
-            .see
+            .findings
             .iter()
-            .filter(|&&number| number <= findings)
-            .take(3)
+            .filter(|&&number| number <= findings_shown)
+            .take(MAX_REFERENCES)
             .map(usize::to_string)
             .collect();
         row![
@@ -153,45 +173,59 @@ pub fn overview(results: &Results, lines: &[Line<'_>], findings: usize) -> Table
     Table { headings, rows: lines.iter().map(line).collect() }
 }
 
+/// Says what unit the overview has, and what unit the findings have if that is another.
 pub fn overview_unit(results: &Results) -> String {
-    let own = results.diagnosis.as_ref().map(|diagnosis| diagnosis.loss);
-    let leading = results.leading(Measure::Permutation).and_then(|entry| entry.loss);
-    let [own_unit, unit] =
-        [own, leading].map(|loss| format!("% of a constant's {}", loss.map_or("loss", cost_name)));
-    let findings =
-        if own_unit == unit { String::new() } else { format!("; the findings are in {own_unit}") };
-    format!("Figures are skill points, {unit}, +-1 standard error{findings}.")
+    let table_loss = results.leading(Measure::Permutation).and_then(|entry| entry.loss);
+    let findings_loss = results.diagnosis.as_ref().map(|diagnosis| diagnosis.loss);
+    let [table_unit, findings_unit] = [table_loss, findings_loss]
+        .map(|loss| format!("% of a constant's {}", loss.map_or("loss", cost_name)));
+    let exception = if findings_unit == table_unit {
+        String::new()
+    } else {
+        format!("; the findings are in {findings_unit}")
+    };
+    format!("Figures are skill points, {table_unit}, +-1 standard error{exception}.")
 }
 
+/// Shows each metric in both results of a comparison.
 pub fn metric_changes(comparison: &Comparison) -> Table {
     let rows = comparison.performance.iter().map(|change| {
-        row![loss_name(change.metric), shown(change.a), shown(change.b), judgement(change)]
+        row![
+            loss_name(change.metric),
+            value_with_error(change.a),
+            value_with_error(change.b),
+            judgement(change)
+        ]
     });
     Table::new(row!["Out of bag", "A", "B", ""], rows)
 }
 
+/// Shows the leading importances in both results of a comparison.
 pub fn value_changes(change: &ImportanceChange) -> Table {
-    let rows = change.values.iter().take(CHANGED_ROWS).map(|own| {
-        let ranks = own.ranks.map_or(String::new(), |(a, b)| format!("{a}, {b}"));
-        let mark = if own.rank_beyond_noise || own.value_beyond_noise { "changed" } else { "" };
+    let rows = change.values.iter().take(MAX_CHANGED_VALUES).map(|value| {
         row![
-            shortened(&own.predictors.join(" + "), LABEL_WIDTH - 2),
-            shown(own.a),
-            shown(own.b),
-            ranks,
-            mark
+            shortened(&value.predictors.join(" + "), LABEL_WIDTH - 2),
+            value_with_error(value.a),
+            value_with_error(value.b),
+            value.ranks.map_or(String::new(), |(a, b)| format!("{a}, {b}")),
+            if value.is_beyond_noise() { "changed" } else { "" }
         ]
     });
     Table::new(row!["", "A", "B", "ranks", ""], rows)
 }
 
+/// Shows the means of one measure, with a row for each correlation.
 pub fn sweep(sweep: &Sweep, measure: Measure) -> Table {
-    let lines = sweep.rows.chunks(4).filter(|line| line[0].measure == measure).map(|line| {
-        let (means, limit) = (
-            line.iter().map(|row| figure(row.mean)),
-            line[0].limit.map(|limit| figure(Some(limit))),
-        );
-        [line[0].correlation.to_string()].into_iter().chain(means).chain(limit).collect()
-    });
-    Table::new(row!["correlation", "x1", "x2", "x3", "x1+x2", "x1 in the true model"], lines)
+    let cells = |at_one_correlation: &[SweepRow]| {
+        let x1 = &at_one_correlation[0];
+        let mut cells = row![x1.correlation];
+        cells.extend(at_one_correlation.iter().map(|row| figure(row.mean)));
+        cells.extend(x1.limit.map(|limit| figure(Some(limit))));
+        cells
+    };
+    let mut heading = row!["correlation"];
+    heading.extend(SWEEP_PREDICTORS.map(String::from));
+    heading.push("x1 in the true model".into());
+    let chunks = sweep.rows.chunks(SWEEP_PREDICTORS.len());
+    Table::new(heading, chunks.filter(|rows| rows[0].measure == measure).map(cells))
 }

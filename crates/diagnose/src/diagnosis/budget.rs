@@ -36,13 +36,18 @@ impl Budget {
         }
     }
 
+    /// Tells whether a table of so many `rows` is too large for each tree to draw them all.
+    pub(crate) fn limits_draws(rows: usize) -> bool {
+        rows > MAX_DRAWS
+    }
+
     /// Fills in a smaller forest for a very large table, where the user has not set its size.
     pub fn apply(options: &Options, data: &Dataset) -> Options {
         let mut options = options.clone();
         if options.like.is_none() {
             options.trees = options.trees.or(Some(trees(FOREST, data)));
             let share = MAX_DRAWS as f64 / data.rows() as f64;
-            if share < 1.0 && !options.no_replace && !options.balance {
+            if Self::limits_draws(data.rows()) && !options.no_replace && !options.balance {
                 options.sample_fraction =
                     options.sample_fraction.or(Some((share * 100.0).ceil() / 100.0));
             }

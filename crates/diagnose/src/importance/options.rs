@@ -20,10 +20,10 @@ pub struct Group {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ImportanceOptions {
-    /// By default, permutation.
-    pub measure: Vec<Measure>,
     /// The first leads. By default, the task's own.
     pub loss: Vec<Loss>,
+    /// By default, permutation.
+    pub measure: Vec<Measure>,
     pub group: Vec<Group>,
     /// Shuffles per tree.
     pub repeats: Option<usize>,

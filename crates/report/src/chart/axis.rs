@@ -1,5 +1,6 @@
 //! From numbers to pixels, with round ticks.
 
+use super::{WIDTH, width_of};
 use crate::numbers::{count, day};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -11,70 +12,114 @@ pub enum Scale {
     Dates,
 }
 
+impl Scale {
+    /// Maps a value to the scale on which the axis is even.
+    fn transform(self, value: f64) -> f64 {
+        if self == Self::Log { value.log10() } else { value }
+    }
+}
+
+/// An axis reaches this share of the values' range beyond them at each end.
+const PADDING: f64 = 0.04;
+/// The least gap between the labels of two ticks, in pixels.
+const LABEL_GAP: f64 = 6.0;
+
+#[derive(Clone, Copy)]
+pub struct Interval {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl Interval {
+    /// Returns the smallest interval that holds the finite `values`, widened if they are all alike.
+    fn around(values: impl Iterator<Item = f64>) -> Option<Self> {
+        let mut values = values.filter(|value| value.abs() < 1e300);
+        let first = values.next()?;
+        let tight = values.fold(Self { start: first, end: first }, |so_far, value| Self {
+            start: so_far.start.min(value),
+            end: so_far.end.max(value),
+        });
+        let size = tight.end.abs();
+        if tight.length() > 1e-12 * size + 1e-290 {
+            return Some(tight);
+        }
+        Some(tight.widened(if size < 1e-280 { 1.0 } else { size / 10.0 }))
+    }
+
+    fn length(self) -> f64 {
+        self.end - self.start
+    }
+
+    fn widened(self, at_each_end: f64) -> Self {
+        Self { start: self.start - at_each_end, end: self.end + at_each_end }
+    }
+}
+
+pub struct Tick {
+    pub value: f64,
+    pub label: String,
+}
+
 pub struct Axis {
     scale: Scale,
-    domain: (f64, f64),
-    pub pixels: (f64, f64),
-    pub ticks: Vec<(f64, String)>,
+    /// The values at the two ends, or their logarithms on a logarithmic scale.
+    domain: Interval,
+    /// Where the two ends are drawn. A chart sets this once it knows how wide its labels are.
+    pub pixels: Interval,
+    pub ticks: Vec<Tick>,
 }
 
 impl Axis {
-    /// About `wanted` ticks. `None` if no value is finite.
-    pub fn new(values: impl Iterator<Item = f64>, scale: Scale, wanted: f64) -> Option<Self> {
-        let values = values
-            .map(|value| if scale == Scale::Log { value.log10() } else { value })
-            .filter(|value| value.abs() < 1e300);
-        let (mut low, mut high) = values.fold(None, |ends: Option<(f64, f64)>, own| {
-            Some(ends.map_or((own, own), |(low, high)| (low.min(own), high.max(own))))
-        })?;
-        if high - low <= 1e-12 * high.abs() + 1e-290 {
-            let half = if high.abs() < 1e-280 { 1.0 } else { high.abs() / 10.0 };
-            (low, high) = (low - half, high + half);
+    /// Makes an axis that holds `values` and has about `wanted_ticks` ticks. It returns `None` if no
+    /// value is finite.
+    pub fn new(values: impl Iterator<Item = f64>, scale: Scale, wanted_ticks: f64) -> Option<Self> {
+        let range = Interval::around(values.map(|value| scale.transform(value)))?;
+        let domain = range.widened(PADDING * range.length());
+        let mut step = round_step(domain.length() / wanted_ticks);
+        if scale != Scale::Linear {
+            // Ticks stand at whole powers of ten, or at whole days.
+            step = step.max(1.0);
         }
-        let domain = (low - 0.04 * (high - low), high + 0.04 * (high - low));
-        let rough = (domain.1 - domain.0) / wanted;
-        let power = 10f64.powf(rough.log10().floor());
-        let mut step = power
-            * [1.0, 2.0, 5.0].into_iter().find(|size| size * power >= 0.8 * rough).unwrap_or(10.0);
-        step = if scale == Scale::Linear { step } else { step.max(1.0) };
-        let multiples = (domain.0 / step).ceil() as i64..=(domain.1 / step).floor() as i64;
+        let largest = range.start.abs().max(range.end.abs());
         let tick = |at: f64| match scale {
-            Scale::Linear => (at, label(at, step, low.abs().max(high.abs()))),
-            Scale::Log => (10f64.powf(at), count(10f64.powf(at).round() as usize)),
-            Scale::Dates => (at, day(at)),
+            Scale::Linear => Tick { value: at, label: label(at, step, largest) },
+            Scale::Log => {
+                Tick { value: 10f64.powf(at), label: count(10f64.powf(at).round() as usize) }
+            }
+            Scale::Dates => Tick { value: at, label: day(at) },
         };
-        Some(Self {
-            scale,
-            domain,
-            pixels: (0.0, 1.0),
-            ticks: multiples.map(|multiple| tick(multiple as f64 * step)).collect(),
-        })
+        let multiples = (domain.start / step).ceil() as i64..=(domain.end / step).floor() as i64;
+        let ticks = multiples.map(|multiple| tick(multiple as f64 * step)).collect();
+        Some(Self { scale, domain, pixels: Interval { start: 0.0, end: 1.0 }, ticks })
     }
 
+    /// Returns the pixel at which `value` is drawn.
     pub fn at(&self, value: f64) -> f64 {
-        let value = if self.scale == Scale::Log { value.log10() } else { value };
-        let share = ((value - self.domain.0) / (self.domain.1 - self.domain.0)).clamp(0.0, 1.0);
-        self.pixels.0 + share * (self.pixels.1 - self.pixels.0)
+        let share = (self.scale.transform(value) - self.domain.start) / self.domain.length();
+        self.pixels.start + share.clamp(0.0, 1.0) * self.pixels.length()
     }
 
-    /// The ticks' places and labels along a horizontal axis, less those that would collide or be cut.
-    pub fn spaced_ticks(&self) -> Vec<(f64, &str)> {
-        let widest = self.ticks.iter().map(|(_, label)| super::width_of(label)).fold(0.0, f64::max);
-        let gap = self
-            .ticks
-            .windows(2)
-            .next()
-            .map_or(f64::MAX, |pair| self.at(pair[1].0) - self.at(pair[0].0));
-        let spaced = self
-            .ticks
-            .iter()
-            .step_by(((widest + 6.0) / gap).ceil().max(1.0) as usize)
-            .map(|(value, label)| (self.at(*value), &label[..]));
-        spaced.filter(|(x, label)| x + super::width_of(label) / 2.0 <= super::WIDTH).collect()
+    /// Returns the ticks of a horizontal axis, except those whose labels would collide or be cut off.
+    pub fn spaced_ticks(&self) -> impl Iterator<Item = &Tick> {
+        let widest = self.ticks.iter().map(|tick| width_of(&tick.label)).fold(0.0, f64::max);
+        let gap = match &self.ticks[..] {
+            [first, second, ..] => self.at(second.value) - self.at(first.value),
+            _ => f64::MAX,
+        };
+        let spaced =
+            self.ticks.iter().step_by(((widest + LABEL_GAP) / gap).ceil().max(1.0) as usize);
+        spaced.filter(|tick| self.at(tick.value) + width_of(&tick.label) / 2.0 <= WIDTH)
     }
 }
 
-/// With as many digits as tell it from its neighbours `step` away.
+/// Returns a step near `rough` that is 1, 2 or 5 times a power of ten.
+fn round_step(rough: f64) -> f64 {
+    let power = 10f64.powf(rough.log10().floor());
+    power * [1.0, 2.0, 5.0].into_iter().find(|size| size * power >= 0.8 * rough).unwrap_or(10.0)
+}
+
+/// Writes a tick's value with as many digits as tell it from its neighbours, which are `step` away.
+/// The `largest` value on the axis decides the notation.
 fn label(value: f64, step: f64, largest: f64) -> String {
     let decimals = |step: f64| (-(step * 1.001).log10().floor()).max(0.0) as usize;
     match largest {

@@ -1,13 +1,12 @@
 //! The words and chart for values that may not mean what they say.
 
 use maud::Markup;
-use silvics_diagnose::{Coding, CodingFault, Figure};
+use silvics_diagnose::{Change, Coding, CodingFault, Figure};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::{counted, significant};
-use crate::prose::command::Change;
 use crate::prose::with_error;
 
 /// The message describes this many faults, and leaves the others to the JSON.

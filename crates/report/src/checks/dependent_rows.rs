@@ -1,13 +1,12 @@
 //! The words and chart for rows that are copies, or that repeat a unit such as a patient.
 
 use maud::Markup;
-use silvics_diagnose::DependentRows;
+use silvics_diagnose::{Change, DependentRows};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::{count, counted};
-use crate::prose::command::Change;
 use crate::prose::{some_names, with_error, without_error};
 
 pub struct Report;

@@ -1,11 +1,10 @@
 //! The words and chart for trees that are too deep or too shallow.
 
 use maud::Markup;
-use silvics_diagnose::LeafSize;
+use silvics_diagnose::{Change, LeafSize};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
-use crate::prose::command::Change;
 use crate::prose::{with_error, without_error};
 
 pub struct Report;

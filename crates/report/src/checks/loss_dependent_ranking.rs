@@ -1,11 +1,10 @@
 //! The words and chart for two predictors whose order depends on the loss.
 
 use maud::Markup;
-use silvics_diagnose::Flip;
+use silvics_diagnose::{Change, Flip};
 
 use super::{CheckReport, Context, Wording, flip};
-use crate::names::loss_name;
-use crate::prose::command::Change;
+use crate::losses::loss_name;
 
 pub struct Report;
 

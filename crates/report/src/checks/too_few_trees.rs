@@ -1,12 +1,11 @@
 //! The words and chart for a forest whose results would move with more trees.
 
 use maud::Markup;
-use silvics_diagnose::TooFewTrees;
+use silvics_diagnose::{Change, TooFewTrees};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::numbers::{count, counted};
-use crate::prose::command::Change;
 use crate::prose::{rough_percent, with_error};
 
 pub struct Report;

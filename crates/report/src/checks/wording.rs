@@ -1,7 +1,9 @@
 //! The sentences of one finding, and the options that would mend it.
 
+use silvics_diagnose::Change;
+
 use super::Context;
-use crate::prose::command::Change;
+use crate::prose::command;
 
 /// A message gives only the name of an option that is longer than this. The command has its value.
 const MAX_OPTION_LENGTH: usize = 60;
@@ -37,7 +39,7 @@ impl Wording {
 
     /// Records a change that follows the advice, and ends the advice with its option in brackets.
     pub(super) fn with_remedy(mut self, change: Change) -> Self {
-        let option = change.flag();
+        let option = command::options(&change.alone());
         let shown = if option.len() <= MAX_OPTION_LENGTH {
             &option[..]
         } else {

@@ -5,6 +5,7 @@ use silvics_diagnose::{Finding, Results};
 
 use super::typeset;
 use crate::checks;
+use crate::prose::verdict::numbered_findings;
 use crate::prose::{command, some_names};
 
 /// A card names at most this many predictors. With more, it leaves the command to the JSON.
@@ -18,7 +19,7 @@ pub fn tag(finding: &Finding) -> Markup {
 pub fn section(results: &Results) -> Markup {
     html! {
         @if !results.findings().is_empty() { h2 { "Findings" } }
-        @for (finding, number) in results.findings().iter().zip(1..) { (card(finding, number, results)) }
+        @for (number, finding) in numbered_findings(results) { (card(finding, number, results)) }
     }
 }
 

@@ -3,9 +3,12 @@
 mod cards;
 mod comparison;
 mod diagnosis;
+mod groups;
 mod importance;
 mod method;
+mod partial_dependence;
 mod performance;
+mod sensitivity;
 mod sweep;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -15,7 +18,8 @@ pub use self::diagnosis::diagnosis;
 pub use self::sweep::sweep;
 use crate::tables::Table;
 
-/// Even a fault in escaping could then run nothing and fetch nothing.
+/// The page's content security policy. Under it, even a fault in escaping could run and fetch
+/// nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 fn page(title: &str, body: &Markup) -> String {
@@ -36,7 +40,7 @@ fn page(title: &str, body: &Markup) -> String {
     page.into_string() + "\n"
 }
 
-/// Text from the screen, with the sign that a terminal cannot be trusted to show.
+/// Replaces the "+-" of the screen with the proper sign, which a terminal may not be able to show.
 fn typeset(text: &str) -> String {
     text.replace(" +-", "\u{a0}±")
 }
@@ -45,7 +49,7 @@ fn table(table: &Table) -> Markup {
     classed_table(table, "")
 }
 
-/// A table of words has its cells aligned left, and wrapped.
+/// Renders a table with a CSS `class`. The class "words" aligns the cells left and wraps them.
 fn classed_table(table: &Table, class: &str) -> Markup {
     let columns = table.filled_columns();
     let cell = |row: &[String], column: usize| typeset(row.get(column).map_or("", String::as_str));
@@ -61,6 +65,7 @@ fn classed_table(table: &Table, class: &str) -> Markup {
     }
 }
 
-fn verdict(title: &str, sentences: &[String], alarm: bool) -> Markup {
-    html! { .verdict.alarm[alarm] { strong { (title) } (typeset(&sentences.join(" "))) } }
+/// Renders the box at the top of a page. `alarm` gives it the colour of a warning.
+fn verdict(title: &str, summary: &str, alarm: bool) -> Markup {
+    html! { .verdict.alarm[alarm] { strong { (title) } (typeset(summary)) } }
 }

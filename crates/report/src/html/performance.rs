@@ -1,132 +1,155 @@
 //! Whether the OOB estimate can be trusted, and how good the predictions are.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Calibration, Check, Figure, Finding, Results, Severity};
+use silvics_diagnose::{Calibration, Check, Cutoff, Finding, Metric, Results, Severity};
 
 use super::{table, typeset};
-use crate::chart::{Dot, Dots, Plot, Point, Series, Style, figure};
-use crate::checks;
-use crate::names::{loss_name, name, skill_unit};
+use crate::chart::{Dot, Dots, ERROR_BARS, Plot, Point, Series, Style, figure};
+use crate::losses::loss_name;
+use crate::names::{name, skill_unit};
 use crate::numbers::percent;
-use crate::tables;
+use crate::{checks, tables};
 
+/// Draws the skill as fitted, and below it the skill without each fault that was found.
 pub fn trust(results: &Results) -> Markup {
-    let metric = results.performance.get(&results.main_loss());
-    let Some((skill, se)) = metric.and_then(|metric| metric.skill.zip(metric.skill_se)) else {
-        return html! {};
+    let Some(skill) = results.main_metric().and_then(Metric::skill_points) else { return html! {} };
+    let corrections = corrections(results);
+    let explanation = if corrections.is_empty() {
+        "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show."
+    } else {
+        "Each step is a refit with one suspected fault taken away. Which one applies depends on how the forest will be used."
     };
+    let rows = [Dot::new("as fitted", skill)].into_iter().chain(corrections);
+    let drawing = Dots::new(skill_unit(results), rows).draw();
+    html! {
+        h2 { "Can the OOB estimate be trusted?" }
+        p { (explanation) }
+        .charts { (figure("Skill after each correction", ERROR_BARS, drawing)) }
+    }
+}
+
+/// Returns the corrected skills in the order of the checks, since a later one builds on an earlier.
+fn corrections(results: &Results) -> Vec<Dot> {
     let mut faults: Vec<&Finding> =
         results.findings().iter().filter(|finding| finding.severity != Severity::Note).collect();
     faults.sort_by_key(|finding| Check::from(&finding.cause));
-    let steps: Vec<Dot> =
-        faults.iter().filter_map(|finding| checks::corrected_skill(finding, results)).collect();
-    let story = match steps.len() {
-        0 => {
-            "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show."
-        }
-        _ => {
-            "Each step is a refit with one suspected fault taken away. Which one applies depends on how the forest will be used."
-        }
-    };
-    let rungs = [Dot::new("as fitted", Figure { value: 100.0 * skill, se: 100.0 * se })]
-        .into_iter()
-        .chain(steps);
-    html! {
-        h2 { "Can the OOB estimate be trusted?" }
-        p { (story) }
-        .charts { (figure("Skill after each correction", "Bars are ±1 standard error.", Dots::new(skill_unit(results), rungs).draw())) }
-    }
+    faults.iter().filter_map(|finding| checks::corrected_skill(finding, results)).collect()
 }
 
 pub fn section(results: &Results) -> Markup {
     let calibration =
         results.diagnosis.as_ref().and_then(|diagnosis| diagnosis.calibration.as_ref());
-    let loss = loss_name(results.main_loss());
-    let curve =
-        results.oob.by_trees.iter().filter_map(|point| Some((point.trees as f64, point.value?)));
-    let by_trees = Plot::new("trees", format!("OOB {loss}"), [Series::new("", Style::Line, curve)])
-        .logarithmic();
     html! {
         h2 { "Performance" }
         (table(&tables::metrics(results)))
         @for note in tables::metric_notes(results) { p.note { (typeset(&note)) } }
         .charts {
-            @if let Some(calibration) = calibration { (charts(results, calibration)) }
-            (figure("OOB loss by number of trees", "A flat end means that more trees would not help the predictions.", by_trees.draw()))
+            @if let Some(calibration) = calibration {
+                (calibration_chart(calibration, results))
+                @if !calibration.cutoffs.is_empty() && calibration.bands.len() > 1 {
+                    (gains_chart(calibration, results))
+                    (cutoff_chart(calibration, results))
+                }
+            }
+            (loss_by_trees_chart(results))
         }
         (table(&tables::confusion(results)))
     }
 }
 
-fn charts(results: &Results, calibration: &Calibration) -> Markup {
-    let (bands, target) = (&calibration.bands, name(&results.data.target));
-    let event = name(results.data.positive.as_deref().unwrap_or_default());
-    let (title, predicted, observed) = match (results.oob.classes.len(), &results.settings.exposure)
-    {
-        (0, None) => (
-            "Actual against expected",
-            format!("mean predicted {target}"),
-            format!("mean actual {target}"),
-        ),
-        (0, Some(_)) => (
-            "Actual against expected",
-            "predicted rate per unit of exposure".into(),
-            "actual rate".into(),
-        ),
-        (2, _) => (
-            "Calibration",
-            format!("predicted probability of {event}"),
-            format!("observed share of {event}"),
-        ),
-        _ => (
-            "Calibration",
-            "probability of the predicted class".into(),
-            "share predicted rightly".into(),
-        ),
-    };
+fn event(results: &Results) -> String {
+    name(results.data.positive.as_deref().unwrap_or_default())
+}
+
+/// The title and the axes of the chart that sets observations against predictions.
+struct CalibrationLabels {
+    title: &'static str,
+    predicted: String,
+    observed: String,
+}
+
+fn calibration_labels(results: &Results) -> CalibrationLabels {
+    let target = name(&results.data.target);
+    match results.oob.classes.len() {
+        0 if results.settings.exposure.is_some() => CalibrationLabels {
+            title: "Actual against expected",
+            predicted: "predicted rate per unit of exposure".into(),
+            observed: "actual rate".into(),
+        },
+        0 => CalibrationLabels {
+            title: "Actual against expected",
+            predicted: format!("mean predicted {target}"),
+            observed: format!("mean actual {target}"),
+        },
+        2 => CalibrationLabels {
+            title: "Calibration",
+            predicted: format!("predicted probability of {}", event(results)),
+            observed: format!("observed share of {}", event(results)),
+        },
+        _ => CalibrationLabels {
+            title: "Calibration",
+            predicted: "probability of the predicted class".into(),
+            observed: "share predicted rightly".into(),
+        },
+    }
+}
+
+fn calibration_chart(calibration: &Calibration, results: &Results) -> Markup {
+    let bands = &calibration.bands;
     let points = bands.iter().map(|band| Point {
         x: band.predicted,
         y: band.observed,
         error: band.observed_se,
         hollow: false,
     });
-    let diagonal =
-        bands.first().into_iter().chain(bands.last()).map(|band| (band.predicted, band.predicted));
-    let fit = Plot::new(
-        predicted,
-        observed,
-        [
-            Series::new("perfect", Style::Reference, diagonal),
-            Series::new("forest", Style::Scatter, points),
-        ],
-    );
-    let worst = calibration
-        .worst_rows_share
-        .map(|share| format!(" The worst 1% of rows hold {} of the loss.", percent(share)));
-
-    let events: f64 = bands.iter().map(|band| band.share * band.observed).sum();
-    let found = bands.iter().rev().scan((0.0, 0.0), |sum, band| {
-        *sum = (sum.0 + 100.0 * band.share, sum.1 + 100.0 * band.share * band.observed / events);
-        Some(*sum)
-    });
-    let gains = [
-        Series::new("by chance", Style::Reference, [(0.0, 0.0), (100.0, 100.0)]),
-        Series::new("forest", Style::Line, [(0.0, 0.0)].into_iter().chain(found)),
+    let ends = bands.first().into_iter().chain(bands.last());
+    let series = [
+        Series::new("perfect", Style::Reference, ends.map(|band| (band.predicted, band.predicted))),
+        Series::new("forest", Style::Scatter, points),
     ];
-    let cut = |name: &str, pick: fn(&silvics_diagnose::Cutoff) -> f64| {
-        Series::new(
-            name,
-            Style::Line,
-            calibration.cutoffs.iter().map(|own| (own.cut, 100.0 * pick(own))),
-        )
-    };
-    let cuts =
-        [cut("events found", |own| own.sensitivity), cut("others cleared", |own| own.specificity)];
-    html! {
-        (figure(title, &format!("Each point is about a tenth of the rows, ±1 standard error.{}", worst.unwrap_or_default()), fit.draw()))
-        @if !calibration.cutoffs.is_empty() && bands.len() > 1 {
-            (figure("Gains", "Rows are taken from the highest probability down.", Plot::new("% of rows taken", format!("% of {event} found"), gains).draw()))
-            (figure("Recall by cut-off", "Raising the cut trades one kind of mistake for the other.", Plot::new(format!("cut on the probability of {event}"), "% of the class", cuts).draw()))
-        }
+    let mut note = String::from("Each point is about a tenth of the rows, ±1 standard error.");
+    if let Some(share) = calibration.worst_rows_share {
+        note += &format!(" The worst 1% of rows hold {} of the loss.", percent(share));
     }
+    let labels = calibration_labels(results);
+    figure(labels.title, &note, Plot::new(labels.predicted, labels.observed, series).draw())
+}
+
+fn gains_chart(calibration: &Calibration, results: &Results) -> Markup {
+    let curve =
+        calibration.gains().into_iter().map(|gain| (gain.percent_of_rows, gain.percent_of_events));
+    let series = [
+        Series::new("by chance", Style::Reference, [(0.0, 0.0), (100.0, 100.0)]),
+        Series::new("forest", Style::Line, curve),
+    ];
+    let plot = Plot::new("% of rows taken", format!("% of {} found", event(results)), series);
+    figure("Gains", "Rows are taken from the highest probability down.", plot.draw())
+}
+
+fn cutoff_chart(calibration: &Calibration, results: &Results) -> Markup {
+    let curve = |name: &str, share: fn(&Cutoff) -> f64| {
+        let points = calibration.cutoffs.iter().map(|cutoff| (cutoff.cut, 100.0 * share(cutoff)));
+        Series::new(name, Style::Line, points)
+    };
+    let series = [
+        curve("events found", |cutoff| cutoff.sensitivity),
+        curve("others cleared", |cutoff| cutoff.specificity),
+    ];
+    let cut = format!("cut on the probability of {}", event(results));
+    figure(
+        "Recall by cut-off",
+        "Raising the cut trades one kind of mistake for the other.",
+        Plot::new(cut, "% of the class", series).draw(),
+    )
+}
+
+fn loss_by_trees_chart(results: &Results) -> Markup {
+    let curve =
+        results.oob.by_trees.iter().filter_map(|point| Some((point.trees as f64, point.value?)));
+    let loss = format!("OOB {}", loss_name(results.main_loss()));
+    figure(
+        "OOB loss by number of trees",
+        "A flat end means that more trees would not help the predictions.",
+        Plot::new("trees", loss, [Series::new("", Style::Line, curve)]).logarithmic().draw(),
+    )
 }

@@ -5,14 +5,17 @@ use silvics_diagnose::{Loss, Measure, Sweep, SweepRow};
 
 use super::{page, table};
 use crate::chart::{Plot, Point, Series, Style, figure};
-use crate::names::{question, unit};
+use crate::measures::words;
 use crate::prose::heading::sweep_model;
-use crate::tables;
+use crate::tables::{self, SWEEP_PREDICTORS};
 
+/// These measures make the classic contrast, so the page shows them first.
+const SHOWN_FIRST: [Measure; 2] = [Measure::Impurity, Measure::LinearAic];
+
+/// Renders the whole report of a sweep.
 pub fn sweep(sweep: &Sweep) -> String {
     let mut measures = sweep.measures();
-    // Impurity and AIC make the classic contrast, so they come first.
-    measures.sort_by_key(|measure| !matches!(measure, Measure::Impurity | Measure::LinearAic));
+    measures.sort_by_key(|measure| !SHOWN_FIRST.contains(measure));
     let body = html! {
         p { (sweep_model(sweep)) }
         p {
@@ -24,47 +27,41 @@ pub fn sweep(sweep: &Sweep) -> String {
         h2 { "The means" }
         @for &measure in &measures {
             h3 { (measure) }
-            p.note { (unit(measure, Some(Loss::Mse))) "." }
+            p.note { (words(measure).unit(Some(Loss::Mse))) "." }
             (table(&tables::sweep(sweep, measure)))
         }
     };
     page("Importance against correlation", &body)
 }
 
+/// Draws each predictor's mean against the correlation, with the closed form where there is one.
 fn chart(sweep: &Sweep, measure: Measure) -> Markup {
-    let names = ["x1", "x2", "x3", "x1+x2"];
-    let rows = |name: &str| {
+    let mut means = Vec::new();
+    let mut closed_forms = Vec::new();
+    for predictor in SWEEP_PREDICTORS {
         let mut rows: Vec<&SweepRow> = sweep
             .rows
             .iter()
-            .filter(|row| row.measure == measure && row.predictor == name)
+            .filter(|row| row.measure == measure && row.predictor == predictor)
             .collect();
         rows.sort_by(|a, b| a.correlation.total_cmp(&b.correlation));
-        rows
-    };
-    let point = |row: &SweepRow| {
-        Some(Point {
-            x: row.correlation,
-            y: row.mean?,
-            error: row.sd.unwrap_or(0.0) / (row.datasets as f64).sqrt(),
-            hollow: false,
-        })
-    };
-    let measured =
-        names.map(|name| Series::new(name, Style::Line, rows(name).into_iter().filter_map(point)));
-    let limits = names.map(|name| {
-        let curve = rows(name).into_iter().filter_map(|row| Some((row.correlation, row.limit?)));
-        Series::new(if name == "x1" { "closed form" } else { "" }, Style::Reference, curve)
-    });
-    let unit = match measure {
-        Measure::Impurity | Measure::ImpurityCorrected => "fall in impurity per tree",
-        Measure::LinearAic => "rise in AIC on dropping",
-        Measure::MinDepth => "mean depth of the first split",
-        _ => "rise in MSE",
-    };
-    figure(
-        &measure.to_string(),
-        question(measure),
-        Plot::new("correlation of x1 and x2", unit, measured.into_iter().chain(limits)).draw(),
-    )
+        let points = rows.iter().filter_map(|row| {
+            Some(Point {
+                x: row.correlation,
+                y: row.mean?,
+                error: row.standard_error(),
+                hollow: false,
+            })
+        });
+        means.push(Series::new(predictor, Style::Line, points));
+
+        // The dashed lines look alike, so the legend names only the first.
+        let legend = if closed_forms.is_empty() { "closed form" } else { "" };
+        let limits = rows.iter().filter_map(|row| Some((row.correlation, row.limit?)));
+        closed_forms.push(Series::new(legend, Style::Reference, limits));
+    }
+    let words = words(measure);
+    let series = means.into_iter().chain(closed_forms);
+    let plot = Plot::new("correlation of x1 and x2", words.sweep_axis_label(Loss::Mse), series);
+    figure(&measure.to_string(), words.question, plot.draw())
 }

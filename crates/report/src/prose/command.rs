@@ -1,160 +1,111 @@
-//! The command that gives a result again, or gives it with a remedy applied.
+//! Writes a request as a command line.
+//!
+//! Each field of a request has the name of its option, so this module knows no option by name. It
+//! writes every field that differs from its default, in the order of the fields.
 
-use silvics_diagnose::{Loss, Measure, Results};
+use serde_json::{Map, Value, json};
+use silvics_diagnose::{Change, Request, Results};
 
 use crate::safe::printable;
 
-/// A change to the options of a diagnosis.
-#[derive(Clone, Debug)]
-pub enum Change {
-    Drop(Vec<String>),
-    Categorical(Vec<String>),
-    Cluster(String),
-    Trees(usize),
-    /// Replaces all limits on the size of trees.
-    MinLeaf(usize),
-    Loss(Vec<Loss>),
-}
-
-/// Column names as one option's value, which is a CSV row.
-fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let field = |name: &str| {
-        if name.contains([',', '"']) {
-            format!("\"{}\"", name.replace('"', "\"\""))
-        } else {
-            name.into()
-        }
-    };
-    names.into_iter().map(|name| field(name.as_ref())).collect::<Vec<_>>().join(",")
-}
-
-/// An option with its value, quoted for a shell.
-fn option(name: &str, value: impl ToString) -> String {
-    let value = printable(&value.to_string()).into_owned();
-    let plain =
-        !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_,.=-+:/".contains(c));
-    let quoted = if plain {
-        value.clone()
-    } else {
-        shlex::try_quote(&value).unwrap_or_default().into_owned()
-    };
-    format!("--{name}{}{quoted}", if value.starts_with('-') { '=' } else { ' ' })
-}
-
-impl Change {
-    /// The option alone.
-    pub fn flag(&self) -> String {
-        match self {
-            Self::Drop(names) => option("drop", list(names)),
-            Self::Categorical(names) => option("categorical", list(names)),
-            Self::Cluster(name) => option("cluster", name),
-            Self::Trees(trees) => option("trees", trees),
-            Self::MinLeaf(size) => option("min-leaf", size),
-            Self::Loss(losses) => option("loss", list(losses.iter().map(Loss::to_string))),
-        }
-    }
-}
-
-/// The diagnosis of `results` with `changes`. The file is called DATA, and defaults are left out.
+/// Writes the command that gives `results` again, with `changes` applied. It calls the file DATA.
 pub fn diagnose(results: &Results, changes: &[Change]) -> String {
-    let (data, mut settings) = (&results.data, results.settings.clone());
-    let permutations =
-        results.importance.iter().filter(|entry| entry.measure == Measure::Permutation);
-    let mut losses: Vec<Loss> = permutations.clone().filter_map(|entry| entry.loss).collect();
-    let (mut chosen_leaf, mut predictors) =
-        (!settings.tuning.leaf_trials.is_empty(), data.predictors.len());
-    let forest = &mut settings.forest;
-    let mut removed = Vec::new();
-    for change in changes.iter().cloned() {
-        match change {
-            Change::Drop(names) => {
-                removed.extend(names.clone());
-                settings.drop.extend(names);
+    let mut request = Request::to_repeat(results, changes);
+    // The first only asks for a further file, and a diagnosis always does the second.
+    request.importance.per_row = false;
+    request.importance.monte_carlo = false;
+    format!("silvics diagnose DATA {}", options(&request))
+}
+
+/// Writes every option that `request` sets, quoted for a shell.
+pub fn options(request: &Request) -> String {
+    let defaults = json!(Request::default());
+    let mut words = Vec::new();
+    for (section, fields) in entries(&json!(request)) {
+        for (field, value) in entries(fields) {
+            if *value != defaults[section][field] {
+                words.extend(option(&field.replace('_', "-"), value));
             }
-            Change::Categorical(names) => settings.categorical.extend(names),
-            Change::Cluster(name) => removed.push(settings.cluster.insert(name).clone()),
-            Change::Trees(trees) => forest.trees = trees,
-            Change::MinLeaf(size) => {
-                (forest.min_leaf, forest.min_split, forest.max_depth, chosen_leaf) =
-                    (size, 2, None, false)
-            }
-            Change::Loss(others) => losses = others,
         }
     }
-    // What was tuned with the leaf size is tuned again only if that is.
-    let default_mtry = match chosen_leaf {
-        true => !settings.tuning.mtry_trials.is_empty(),
-        false => forest.mtry == data.task.default_mtry(predictors),
-    };
-    let names_penalty =
-        if chosen_leaf { settings.tuning.level_penalty_given } else { forest.level_penalty };
-    let penalty = if forest.level_penalty { "--level-penalty" } else { "--level-penalty=false" };
-    predictors = predictors.saturating_sub(removed.len());
-
-    let mut words = vec!["silvics diagnose DATA".into(), option("target", &data.target)];
-    let mut add =
-        |given: bool, name: &str, value: String| words.extend(given.then(|| option(name, value)));
-    add(data.task_given, "task", data.task.to_string());
-    add(data.positive_given, "positive", data.positive.clone().unwrap_or_default());
-    add(!settings.drop.is_empty(), "drop", list(&settings.drop));
-    add(!settings.categorical.is_empty(), "categorical", list(&settings.categorical));
-    add(settings.blank.is_some(), "blank", list(settings.blank.iter().flatten()));
-    for (name, column) in [
-        ("weight", settings.weight),
-        ("exposure", settings.exposure),
-        ("cluster", settings.cluster),
-    ] {
-        add(column.is_some(), name, column.unwrap_or_default());
-    }
-    let class_weights =
-        settings.class_weight.iter().map(|(label, weight)| format!("{label}={weight}"));
-    add(!settings.class_weight.is_empty(), "class-weight", list(class_weights));
-    let default_trees = results.diagnosis.as_ref().map(|diagnosis| diagnosis.budget.forest_trees);
-    add(Some(forest.trees) != default_trees, "trees", forest.trees.to_string());
-    add(!default_mtry, "mtry", forest.mtry.min(predictors).to_string());
-    add(!chosen_leaf, "min-leaf", forest.min_leaf.to_string());
-    add(forest.min_split > 2, "min-split", forest.min_split.to_string());
-    add(forest.max_depth.is_some(), "max-depth", forest.max_depth.unwrap_or(0).to_string());
-    add(
-        forest.sample_fraction < 1.0 || !forest.replace,
-        "sample-fraction",
-        forest.sample_fraction.to_string(),
-    );
-    add(forest.seed != 1, "seed", forest.seed.to_string());
-    add(losses != [Loss::default_for(data.task)], "loss", list(losses.iter().map(Loss::to_string)));
-
-    let mut extra: Vec<String> = results
-        .importance
-        .iter()
-        .map(|entry| entry.measure)
-        .filter(|measure| !measure.is_diagnosed())
-        .map(|measure| measure.to_string())
-        .collect();
-    extra.dedup();
-    add(!extra.is_empty(), "measure", list(extra));
-    let threshold = results.importance.iter().find_map(|entry| entry.threshold);
-    add(threshold.is_some(), "threshold", threshold.unwrap_or(0.0).to_string());
-    for entry in permutations.take(1) {
-        add(entry.repeats > Some(1), "repeats", entry.repeats.unwrap_or(1).to_string());
-        for (name, members) in
-            entry.values.iter().filter_map(|value| Some((value.group.as_ref()?, &value.predictors)))
-        {
-            add(
-                !members.iter().any(|member| removed.contains(member)),
-                "group",
-                format!("{name}={}", list(members)),
-            );
-        }
-    }
-    words.extend(
-        [
-            (names_penalty, penalty),
-            (!forest.replace, "--no-replace"),
-            (forest.balance, "--balance"),
-        ]
-        .into_iter()
-        .filter(|flag| flag.0)
-        .map(|flag| flag.1.into()),
-    );
     words.join(" ")
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flat_map(Map::iter)
+}
+
+/// Writes one option. A list of records, such as the groups, repeats the option for each of them.
+fn option(name: &str, value: &Value) -> Vec<String> {
+    match value {
+        Value::Bool(true) => vec![format!("--{name}")],
+        Value::Bool(false) => vec![format!("--{name}=false")],
+        Value::Array(records) if records.iter().any(Value::is_object) => {
+            records.iter().map(|record| with_argument(name, &record_text(record))).collect()
+        }
+        other => vec![with_argument(name, &text(other))],
+    }
+}
+
+/// Joins the fields of a record with an equals sign, as in "size=height,weight".
+fn record_text(record: &Value) -> String {
+    entries(record).map(|(_, field)| text(field)).collect::<Vec<_>>().join("=")
+}
+
+/// Writes a value as the command line takes it. A list or a map is one CSV row.
+fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => csv_row(items.iter().map(text)),
+        Value::Object(map) => {
+            csv_row(map.iter().map(|(key, item)| format!("{key}={}", text(item))))
+        }
+        // JSON would write a weight of 2 as 2.0.
+        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+        Value::Number(_) | Value::Bool(_) | Value::Null => value.to_string(),
+    }
+}
+
+fn csv_row(fields: impl Iterator<Item = String>) -> String {
+    let quoted = |field: String| {
+        if field.contains([',', '"']) {
+            format!("\"{}\"", field.replace('"', "\"\""))
+        } else {
+            field
+        }
+    };
+    fields.map(quoted).collect::<Vec<_>>().join(",")
+}
+
+/// Writes an option with its argument, which is quoted for a shell if it needs to be.
+fn with_argument(name: &str, argument: &str) -> String {
+    let argument = printable(argument);
+    let is_plain = !argument.is_empty()
+        && argument.chars().all(|c| c.is_alphanumeric() || "_,.=-+:/".contains(c));
+    let quoted =
+        if is_plain { argument.clone() } else { shlex::try_quote(&argument).unwrap_or_default() };
+    // An argument that starts with a dash would be taken for an option if it stood alone.
+    let separator = if argument.starts_with('-') { '=' } else { ' ' };
+    format!("--{name}{separator}{quoted}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_value_is_written_as_the_command_line_takes_it() {
+        let request = json!({
+            "roles": {"target": "net pay", "positive": "-1", "drop": ["a", "b,c"], "class_weight": {"x": 2.0, "y": 0.5}},
+            "forest": {"level_penalty": false, "no_replace": true, "seed": u64::MAX},
+            "importance": {"group": [{"name": "g", "predictors": ["a", "b"]}, {"name": "h", "predictors": ["c", "d"]}]},
+            "reading": {"separator": ";", "blank": []},
+        });
+        assert_eq!(
+            options(&serde_json::from_value(request).unwrap()),
+            "--target 'net pay' --positive=-1 --drop 'a,\"b,c\"' --class-weight x=2,y=0.5 \
+             --level-penalty=false --no-replace --seed 18446744073709551615 \
+             --group g=a,b --group h=c,d --separator ';' --blank ''"
+        );
+    }
 }

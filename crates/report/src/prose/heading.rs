@@ -1,98 +1,122 @@
 //! The lines that say what was fitted, on which rows and how.
 
-use silvics_diagnose::{Results, Sweep, TargetHint};
+use silvics_diagnose::{Results, SettingsSummary, Sweep, TargetHint};
 
 use crate::names::name;
 use crate::numbers::{count, counted, percent};
 
+/// Says what is predicted, and from how many rows.
 pub fn data_line(results: &Results) -> String {
     let data = &results.data;
-    let event =
-        results.oob.classes.iter().find(|class| Some(&class.label) == data.positive.as_ref());
-    let target = match (event, results.oob.classes.len()) {
-        (Some(class), 2) => {
-            format!(
-                "{} = {} ({})",
-                name(&data.target),
-                name(&class.label),
-                percent(class.rows as f64 / data.rows_used as f64)
-            )
-        }
-        (Some(_), classes) => format!("{} ({classes} classes)", name(&data.target)),
-        (None, _) => name(&data.target),
-    };
-    let causes = [
-        (data.rows_blank_target, "for a blank target"),
-        (data.rows_zero_weight, "for no weight or exposure"),
-    ];
-    let left_out = causes
-        .iter()
-        .filter(|(rows, _)| *rows > 0)
-        .map(|(rows, cause)| format!("{} left out {cause}", count(*rows)));
-    let left_out =
-        left_out.reduce(|all, next| format!("{all}, {next}")).unwrap_or("0 left out".into());
-    format!("{} of {target}; {} used, {left_out}", data.task, counted(data.rows_used, "row"))
+    let mut left_out = Vec::new();
+    if data.rows_blank_target > 0 {
+        left_out.push(format!("{} left out for a blank target", count(data.rows_blank_target)));
+    }
+    if data.rows_zero_weight > 0 {
+        left_out
+            .push(format!("{} left out for no weight or exposure", count(data.rows_zero_weight)));
+    }
+    if left_out.is_empty() {
+        left_out.push("0 left out".into());
+    }
+    format!(
+        "{} of {}; {} used, {}",
+        data.task,
+        target(results),
+        counted(data.rows_used, "row"),
+        left_out.join(", ")
+    )
 }
 
+/// Names the target, with its event and that event's share, or with its number of classes.
+fn target(results: &Results) -> String {
+    let target = name(&results.data.target);
+    let classes = &results.oob.classes;
+    match classes.iter().find(|class| Some(&class.label) == results.data.positive.as_ref()) {
+        Some(event) if classes.len() == 2 => {
+            let share = percent(event.rows as f64 / results.data.rows_used as f64);
+            format!("{target} = {} ({share})", name(&event.label))
+        }
+        Some(_) => format!("{target} ({} classes)", classes.len()),
+        None => target,
+    }
+}
+
+/// Says how the forest was grown.
 pub fn settings_line(results: &Results) -> String {
-    let (settings, forest) = (&results.settings, &results.settings.forest);
+    let settings = &results.settings;
+    let mut parts = tree_settings(results);
+    parts.extend(sampling_and_weights(settings));
+    parts.push(format!("seed {}", settings.forest.seed));
+    let sampled_units = match settings.cluster.as_ref().zip(results.data.clusters) {
+        Some((column, clusters)) => {
+            format!("{} sampled by {}", counted(clusters, "cluster"), name(column))
+        }
+        None => "rows taken as independent".into(),
+    };
+    format!("{}; {sampled_units}", parts.join(", "))
+}
+
+fn tree_settings(results: &Results) -> Vec<String> {
+    let SettingsSummary { forest, tuning, .. } = &results.settings;
     let tuned = |is_tuned: bool| if is_tuned { " (tuned)" } else { "" };
-    let tuning = &settings.tuning;
-    let doubled = tuning.mtry_trials.first().is_some_and(|usual| usual.mtry != forest.mtry);
     let mut parts = vec![
         counted(forest.trees, "tree"),
         format!(
             "mtry {} of {}{}",
             count(forest.mtry),
             counted(results.data.predictors.len(), "predictor"),
-            tuned(doubled)
+            tuned(results.settings.tuning_changed_mtry())
         ),
         format!("leaf size {}{}", count(forest.min_leaf), tuned(!tuning.leaf_trials.is_empty())),
     ];
-    parts.extend(
-        forest
-            .level_penalty
-            .then(|| format!("level penalty{}", tuned(!tuning.level_penalty_trials.is_empty()))),
-    );
-    parts.extend((forest.min_split > 2).then(|| format!("splits from {} rows", forest.min_split)));
-    parts.extend(forest.max_depth.map(|depth| format!("depth at most {depth}")));
+    if forest.level_penalty {
+        parts.push(format!("level penalty{}", tuned(!tuning.level_penalty_trials.is_empty())));
+    }
+    if forest.min_split > 2 {
+        parts.push(format!("splits from {} rows", forest.min_split));
+    }
+    if let Some(depth) = forest.max_depth {
+        parts.push(format!("depth at most {depth}"));
+    }
+    parts
+}
+
+/// Describes whatever departs from a plain bootstrap of rows that all count alike.
+fn sampling_and_weights(settings: &SettingsSummary) -> Vec<String> {
+    let forest = &settings.forest;
+    let mut parts = Vec::new();
     if forest.sample_fraction < 1.0 || !forest.replace {
         let manner = if forest.replace { "with" } else { "without" };
         parts.push(format!("{} drawn {manner} replacement", percent(forest.sample_fraction)));
     }
-    parts.extend(forest.balance.then(|| "classes drawn equally".into()));
-    parts.extend(settings.weight.as_ref().map(|column| format!("weights from {}", name(column))));
-    parts.extend(
-        settings
-            .class_weight
-            .iter()
-            .map(|(label, weight)| format!("class {} weighs {weight}", name(label))),
-    );
+    if forest.balance {
+        parts.push("classes drawn equally".into());
+    }
+    if let Some(column) = &settings.weight {
+        parts.push(format!("weights from {}", name(column)));
+    }
+    for (label, weight) in &settings.class_weight {
+        parts.push(format!("class {} weighs {weight}", name(label)));
+    }
+    if let Some(column) = &settings.exposure {
+        parts.push(format!("exposure from {}", name(column)));
+    }
     parts
-        .extend(settings.exposure.as_ref().map(|column| format!("exposure from {}", name(column))));
-    parts.push(format!("seed {}", forest.seed));
-    let unit = match (&settings.cluster, results.data.clusters) {
-        (Some(column), Some(clusters)) => {
-            format!("{} sampled by {}", counted(clusters, "cluster"), name(column))
-        }
-        _ => "rows taken as independent".into(),
-    };
-    format!("{}; {unit}", parts.join(", "))
 }
 
-/// What a reader must know before the figures.
+/// Returns what a reader must know before the figures.
 pub fn cautions(results: &Results) -> Vec<String> {
-    let refits = |package: &String| {
-        format!(
+    let mut cautions = Vec::new();
+    if let Some(package) = &results.settings.adopted_from {
+        cautions.push(format!(
             "This is your {} forest. Drop-column and the experiments refit a silvics forest with matching settings.",
             name(package)
-        )
-    };
-    let mut cautions: Vec<String> = results.settings.adopted_from.iter().map(refits).collect();
-    cautions.extend(results.data.target_hint.map(|hint| match hint {
-        TargetHint::Counts => "The target looks like counts: consider --task poisson, with --exposure.".into(),
-        TargetHint::Ratings => "The target has a few whole values: if they are classes, give --task classification.".into(),
-    }));
+        ));
+    }
+    if let Some(hint) = results.data.target_hint {
+        cautions.push(target_advice(hint).into());
+    }
     if results.oob.rows_never_oob > 0 {
         let rows = counted(results.oob.rows_never_oob, "row");
         cautions.push(format!("Never out of bag, and so not scored: {rows}. More trees or a smaller sample would reach them."));
@@ -100,9 +124,20 @@ pub fn cautions(results: &Results) -> Vec<String> {
     cautions
 }
 
-/// The simulated model, and the forests fitted to it.
+fn target_advice(hint: TargetHint) -> &'static str {
+    match hint {
+        TargetHint::Counts => {
+            "The target looks like counts: consider --task poisson, with --exposure."
+        }
+        TargetHint::Ratings => {
+            "The target has a few whole values: if they are classes, give --task classification."
+        }
+    }
+}
+
+/// Describes the simulated model, and the forests that were fitted to it.
 pub fn sweep_model(sweep: &Sweep) -> String {
-    let (design, forest) = (&sweep.design, &sweep.settings);
+    let Sweep { design, settings: forest, .. } = sweep;
     let term = |(b, name): (&f64, &str)| {
         format!(" {} {} {name}", if *b < 0.0 { '-' } else { '+' }, b.abs())
     };

@@ -5,21 +5,18 @@ use silvics_diagnose::Comparison;
 use super::page::Page;
 use crate::names::name;
 use crate::prose::comparison::{METHOD, importance_summary, summary, title};
+use crate::prose::difference::differences;
 use crate::safe::printable;
 use crate::tables;
 
-/// `titles` name A and B.
+/// Lays out a comparison. `titles` name the results A and B.
 pub fn comparison(comparison: &Comparison, titles: [&str; 2]) -> String {
     let mut page = Page::default();
     page.paragraph(&format!("silvics compare: A is {}, B is {}", name(titles[0]), name(titles[1])));
     page.gap();
-    page.paragraph(&format!(
-        "{}. {}",
-        title(comparison).to_uppercase(),
-        summary(comparison).join(" ")
-    ));
+    page.paragraph(&format!("{}. {}", title(comparison).to_uppercase(), summary(comparison)));
     page.gap();
-    for difference in &comparison.differences {
+    for difference in differences(comparison) {
         page.hanging(
             "- ",
             &printable(&format!("{}. A: {}. B: {}.", difference.what, difference.a, difference.b)),

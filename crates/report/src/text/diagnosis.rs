@@ -1,38 +1,35 @@
 //! The first screen of a diagnosis: verdict, findings, one table, and what was checked.
 
-use silvics_diagnose::{Measure, Results};
+use std::ops::RangeInclusive;
+
+use silvics_diagnose::{Importance, Measure, Results, Standing};
 
 use super::page::Page;
-use super::{headed, importance, performance};
+use super::{importance, page_with_heading, performance};
 use crate::checks::{describe_check_of, wording};
 use crate::numbers::counted;
-use crate::prose::command;
-use crate::prose::verdict::{LIMIT, Standing, checked, conclusion, economies, summary};
+use crate::prose::conclusion::conclusion;
+use crate::prose::{command, coverage, verdict};
 use crate::{overview, tables};
 
 const MAX_LINES: usize = 50;
 const MAX_FINDINGS: usize = 5;
-const TABLE_ROWS: std::ops::RangeInclusive<usize> = 6..=13;
+const TABLE_ROWS: RangeInclusive<usize> = 6..=13;
 
-/// `all` lifts the limits, and adds every metric and the conclusion.
+/// How much a screen shows.
+#[derive(Clone, Copy)]
+struct Limits {
+    findings: usize,
+    table_rows: usize,
+}
+
+const UNLIMITED: Limits = Limits { findings: usize::MAX, table_rows: usize::MAX };
+
+/// Lays out a diagnosis on one screen. `all` lifts that limit, and adds every metric and the conclusion.
 pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
-    let sizes =
-        (0..=MAX_FINDINGS).rev().flat_map(|shown| TABLE_ROWS.rev().map(move |rows| (shown, rows)));
-    let fitting =
-        sizes.map(|size| screen(results, title, size)).find(|page| page.lines() <= MAX_LINES);
-    let mut page = fitting
-        .filter(|_| !all)
-        .unwrap_or_else(|| screen(results, title, (usize::MAX, usize::MAX)));
-
-    // What the user asked for beyond the defaults follows the screen.
-    let is_on_screen = |entry: &&silvics_diagnose::Importance| {
-        entry.measure.is_diagnosed()
-            && results.leading(entry.measure).is_some_and(|first| first.loss == entry.loss)
-            && entry.values.iter().all(|value| value.by_class.is_empty())
-    };
-    for entry in results.importance.iter().filter(|entry| {
-        !is_on_screen(entry) || (all && entry.measure == Measure::ImpurityCorrected)
-    }) {
+    let fitting = if all { None } else { fullest_screen_that_fits(results, title) };
+    let mut page = fitting.unwrap_or_else(|| screen(results, title, UNLIMITED));
+    for entry in results.importance.iter().filter(|entry| gets_own_table(entry, results, all)) {
         page.gap();
         importance::table(&mut page, results, entry, all);
     }
@@ -46,45 +43,64 @@ pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
     page.finish()
 }
 
-fn screen(results: &Results, title: &str, (shown, rows): (usize, usize)) -> Page {
-    let (mut page, standing, findings) =
-        (headed(results, title), Standing::of(results), results.findings());
-    page.paragraph(&format!("{}. {}", standing.title().to_uppercase(), summary(results).join(" ")));
+/// Gives up rows of the table, and after that findings, until the screen is short enough.
+fn fullest_screen_that_fits(results: &Results, title: &str) -> Option<Page> {
+    (0..=MAX_FINDINGS)
+        .rev()
+        .flat_map(|findings| {
+            TABLE_ROWS.rev().map(move |table_rows| Limits { findings, table_rows })
+        })
+        .map(|limits| screen(results, title, limits))
+        .find(|page| page.lines() <= MAX_LINES)
+}
+
+/// Tells whether a measure follows the screen, as whatever the user asked for beyond the defaults does.
+/// Corrected impurity is always measured, but the overview has no column for it.
+fn gets_own_table(entry: &Importance, results: &Results, all: bool) -> bool {
+    let is_default = entry.measure.is_diagnosed()
+        && results.leading(entry.measure).is_some_and(|first| first.loss == entry.loss)
+        && entry.values.iter().all(|value| value.by_class.is_empty());
+    !is_default || (all && entry.measure == Measure::ImpurityCorrected)
+}
+
+fn screen(results: &Results, title: &str, limits: Limits) -> Page {
+    let mut page = page_with_heading(results, title);
+    let standing = verdict::title(Standing::of(results)).to_uppercase();
+    page.paragraph(&format!("{standing}. {}", verdict::summary(results)));
     page.gap();
-    for (finding, number) in findings.iter().zip(1..).take(shown) {
-        page.hanging(
-            &format!("{number} "),
-            &format!("[{}] {}", finding.severity, wording(finding, results).message()),
-        );
+    findings(&mut page, results, limits.findings);
+    page.gap();
+    overview_table(&mut page, results, limits);
+    page.gap();
+    let mut sentences = coverage::checked(results);
+    sentences.extend(coverage::budget(results));
+    page.paragraph(&sentences.join(" "));
+    page.paragraph(verdict::NOT_CAUSAL);
+    page
+}
+
+/// Writes the first `limit` findings in full, and the topics of the others.
+fn findings(page: &mut Page, results: &Results, limit: usize) {
+    for (number, finding) in verdict::numbered_findings(results).take(limit) {
+        let message = wording(finding, results).message();
+        page.hanging(&format!("{number} "), &format!("[{}] {message}", finding.severity));
     }
-    if let Some(rest) = findings.get(shown..).filter(|rest| !rest.is_empty()) {
+    let others = results.findings().get(limit..).unwrap_or_default();
+    if !others.is_empty() {
         let mut topics: Vec<&str> =
-            rest.iter().map(|finding| describe_check_of(finding).topic).collect();
+            others.iter().map(|finding| describe_check_of(finding).topic).collect();
         topics.dedup();
-        page.paragraph(&format!(
-            "{} with --all: {}.",
-            counted(rest.len(), "more finding"),
-            topics.join(", ")
-        ));
+        let more = counted(others.len(), "more finding");
+        page.paragraph(&format!("{more} with --all: {}.", topics.join(", ")));
     }
-    page.gap();
-    let lines = overview::lines(results, rows);
-    page.table(&tables::overview(results, &lines, shown));
-    let hidden = results
-        .data
-        .predictors
-        .len()
-        .saturating_sub(lines.iter().filter(|line| !line.value.is_group()).count());
-    let more = if hidden > 0 {
-        format!("{} with --all. ", counted(hidden, "more predictor"))
-    } else {
-        String::new()
+}
+
+fn overview_table(page: &mut Page, results: &Results, limits: Limits) {
+    let lines = overview::lines(results, limits.table_rows);
+    page.table(&tables::overview(results, &lines, limits.findings));
+    let more = match overview::predictors_left_out(results, &lines) {
+        0 => String::new(),
+        left_out => format!("{} with --all. ", counted(left_out, "more predictor")),
     };
     page.paragraph(&(more + &tables::overview_unit(results)));
-    page.gap();
-    page.paragraph(
-        &checked(results).into_iter().chain(economies(results)).collect::<Vec<_>>().join(" "),
-    );
-    page.paragraph(LIMIT);
-    page
 }

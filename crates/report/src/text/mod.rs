@@ -1,4 +1,4 @@
-//! Results as a terminal shows them. `title` names the data.
+//! Results as a terminal shows them. Wherever a function takes a `title`, that names the data.
 
 mod columns;
 mod comparison;
@@ -18,7 +18,8 @@ use crate::names::name;
 use crate::prose::heading;
 use crate::tables;
 
-fn headed(results: &Results, title: &str) -> Page {
+/// Starts a page with what was fitted and how.
+fn page_with_heading(results: &Results, title: &str) -> Page {
     let mut page = Page::default();
     page.paragraph(&format!("silvics {}: {}", name(title), heading::data_line(results)));
     page.paragraph(&heading::settings_line(results));
@@ -27,6 +28,7 @@ fn headed(results: &Results, title: &str) -> Page {
     page
 }
 
+/// Adds the metrics and the confusion table to `page`.
 fn performance(page: &mut Page, results: &Results) {
     page.table(&tables::metrics(results));
     tables::metric_notes(results).iter().for_each(|note| page.paragraph(note));
@@ -35,16 +37,17 @@ fn performance(page: &mut Page, results: &Results) {
     page.gap();
 }
 
+/// Lays out the OOB performance of a forest.
 pub fn fit(results: &Results, title: &str) -> String {
-    let mut page = headed(results, title);
+    let mut page = page_with_heading(results, title);
     performance(&mut page, results);
     page.table(&tables::loss_by_trees(results));
     page.finish()
 }
 
-/// `all` shows every predictor, not only the strongest.
+/// Lays out a table for each measure. `all` shows every predictor, not only the strongest.
 pub fn importance(results: &Results, title: &str, all: bool) -> String {
-    let mut page = headed(results, title);
+    let mut page = page_with_heading(results, title);
     for entry in &results.importance {
         importance::table(&mut page, results, entry, all);
         page.gap();

@@ -6,15 +6,17 @@ use crate::tables::Table;
 
 pub const WIDTH: usize = 100;
 
+/// The lines of a screen so far.
 #[derive(Default)]
 pub struct Page(Vec<String>);
 
 impl Page {
+    /// Adds `text`, wrapped to the width of the screen.
     pub fn paragraph(&mut self, text: &str) {
         self.hanging("", text);
     }
 
-    /// A paragraph that starts with `marker` and is indented beneath it.
+    /// Adds a paragraph that starts with `marker` and is indented beneath it.
     pub fn hanging(&mut self, marker: &str, text: &str) {
         let indent = " ".repeat(marker.len());
         let options =
@@ -29,15 +31,19 @@ impl Page {
         self.0.len()
     }
 
+    /// Adds an empty line, unless the page is empty or already ends with one.
     pub fn gap(&mut self) {
         if self.0.last().is_some_and(|line| !line.is_empty()) {
             self.0.push(String::new());
         }
     }
 
-    /// The first column is aligned left, and the others right.
+    /// Adds a table, unless it has no rows. The first column is aligned left, and the others right.
     pub fn table(&mut self, table: &Table) {
-        let rows = || table.headings.iter().chain(&table.rows).filter(|_| !table.rows.is_empty());
+        if table.rows.is_empty() {
+            return;
+        }
+        let rows = || table.headings.iter().chain(&table.rows);
         let width = |column: usize| {
             rows().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
         };

@@ -1,8 +1,12 @@
 //! The options of an analysis, exactly as the user gave them.
 
+mod migration;
+mod repeat;
+
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Options, Roles};
 
+pub use self::repeat::Change;
 use crate::ImportanceOptions;
 
 /// What the user asked for, before any default, budget or tuning has filled the gaps.

@@ -1,0 +1,50 @@
+//! What a diagnosis checked, what it skipped, and what its budget left out.
+
+use std::collections::BTreeMap;
+
+use silvics_diagnose::Results;
+
+use crate::checks::describe;
+use crate::numbers::count;
+
+/// Names the checks that found nothing, and those that did not run, with the reasons.
+pub fn checked(results: &Results) -> Vec<String> {
+    let mut passed = Vec::new();
+    let mut skipped_by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for result in results.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks) {
+        let check = describe(result.check);
+        if let Some(reason) = &result.skipped {
+            skipped_by_reason.entry(reason).or_default().push(check.topic);
+        } else if result.findings == 0 && check.is_listed_when_passed {
+            passed.push(check.topic);
+        }
+    }
+
+    let mut sentences = Vec::new();
+    if !passed.is_empty() {
+        sentences.push(format!("Checked, nothing material: {}.", passed.join(", ")));
+    }
+    if !skipped_by_reason.is_empty() {
+        let skipped: Vec<String> = skipped_by_reason
+            .iter()
+            .map(|(reason, topics)| format!("{} ({reason})", topics.join(", ")))
+            .collect();
+        sentences.push(format!("Skipped: {}.", skipped.join("; ")));
+    }
+    sentences
+}
+
+/// Says how many trees the experiments had, and whether every pair of predictors was compared. It
+/// returns `None` if nothing could be checked.
+pub fn budget(results: &Results) -> Option<String> {
+    let diagnosis = results.diagnosis.as_ref().filter(|diagnosis| diagnosis.material.is_some())?;
+    let mut text = format!(
+        "Drop-column used {} trees, and each experiment {}.",
+        count(diagnosis.budget.drop_column_trees),
+        count(diagnosis.budget.experiment_trees)
+    );
+    if !diagnosis.all_pairs_compared {
+        text += " Only the leading predictors were compared with all others.";
+    }
+    Some(text)
+}
