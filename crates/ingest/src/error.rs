@@ -4,10 +4,10 @@ use std::fmt;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Where a cell is.
+/// The place of a cell in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
-    /// Counted from 1, below the header and without empty rows.
+    /// The data row, counted from 1 below the header. Empty rows are not counted.
     pub row: usize,
     /// The line of the file or the row of the sheet, counted from 1.
     pub line: Option<usize>,
@@ -20,6 +20,7 @@ impl fmt::Display for Place {
     }
 }
 
+/// A reason why a file cannot be read. Where an option would help, the message names it.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {path:?}: {cause}")]
@@ -58,7 +59,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Adds the line of the file to an error about a cell.
+    /// Completes the place in an error about a cell. It adds the cell's line, and the `rows_before`
+    /// that earlier parts of the file held.
     pub(crate) fn locate(
         mut self,
         rows_before: usize,
@@ -71,6 +73,7 @@ impl Error {
     }
 }
 
+/// Something that was decided on the file's evidence, and that the user should hear of.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Note {
     #[error("the header is on line {0}; what stands above it was skipped")]

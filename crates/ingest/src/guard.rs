@@ -8,11 +8,12 @@ use crate::{Error, Result};
 
 thread_local!(static GUARDING: Cell<bool> = const { Cell::new(false) });
 
-/// Whether a panic on this thread will be caught, so that a panic hook need not report it.
+/// Tells whether a panic on this thread will be caught, so that a panic hook need not report it.
 pub fn is_guarding() -> bool {
     GUARDING.get()
 }
 
+/// Runs `read`, and turns a panic in it into an error about the file.
 pub fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     GUARDING.set(true);
     let outcome = catch_unwind(AssertUnwindSafe(read));

@@ -28,6 +28,7 @@ pub use self::options::{DateOrder, Decimal, ReadOptions};
 use self::source::{Format, Source};
 use self::typing::Conventions;
 
+/// A table that was read, with what is worth telling about it.
 #[derive(Debug)]
 pub struct Reading {
     pub table: Table,
@@ -36,13 +37,13 @@ pub struct Reading {
     pub notes: Vec<Note>,
 }
 
-/// `-` is standard input.
+/// Reads a whole file, of any format that is supported. The path `-` means standard input.
 pub fn read(path: &Path, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     read_source(Source::open(path)?, options, runtime)
 }
 
-/// Calls `visit` with the table's rows in order: a text file's in parts, and any other's at once.
-/// It stops if `visit` gives false.
+/// Calls `visit` with the table's rows in order, until it returns false. A text file is read in
+/// parts, and any other format at once.
 pub fn read_in_parts<E: From<Error>>(
     path: &Path,
     options: &ReadOptions,
@@ -57,23 +58,25 @@ pub fn read_in_parts<E: From<Error>>(
     }
 }
 
-/// Reads CSV or one of its relatives.
+/// Reads CSV or one of its relatives from memory.
 pub fn read_text(bytes: &[u8], options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     let text = source::decode(bytes, options.encoding.as_deref())?;
     let file = delimited::Delimited::open(text.as_bytes(), options)?;
-    batches::interpret(&file, (0, &mut Conventions::default()), options, runtime)
+    file.read(0, &mut Conventions::default(), options, runtime)
 }
 
 fn read_source(source: Source, options: &ReadOptions, runtime: &Runtime) -> Result<Reading> {
     match source.format {
         Format::Workbook => {
-            let fixed = ReadOptions {
+            // The sheet is written out as CSV, whose form is then known.
+            let as_written = ReadOptions {
                 separator: Some(b','),
                 encoding: None,
                 decimal: options.decimal.or(Some(Decimal::Point)),
                 ..options.clone()
             };
-            read_text(&guarded(|| workbook::to_csv(&source.whole()?, &fixed))?, &fixed, runtime)
+            let text = guarded(|| workbook::to_csv(&source.whole()?, &as_written))?;
+            read_text(&text, &as_written, runtime)
         }
         _ if options.sheet.is_some() => {
             Err(Error::Format("not a workbook, so --sheet does not apply".into()))

@@ -24,7 +24,7 @@ pub enum DateOrder {
     Mdy,
 }
 
-/// `None` and empty lists leave the matter to the evidence in the file.
+/// How to read a file. `None` and empty lists leave the matter to the evidence in the file.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     pub separator: Option<u8>,
@@ -32,9 +32,9 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
-    /// Counted from 1.
+    /// The line that names the columns, counted from 1.
     pub header_line: Option<usize>,
-    /// Replaces the usual spellings of a blank. An empty cell is always a blank.
+    /// These replace the usual spellings of a blank. An empty cell is always a blank.
     pub blanks: Option<Vec<String>>,
     /// A column that the header is known to hold, which tells the header from a title.
     pub expected: Option<String>,
@@ -42,19 +42,21 @@ pub struct ReadOptions {
     pub categorical: Vec<String>,
     /// Columns that will not be used, so that what they hold is no fault.
     pub unused: Vec<String>,
-    /// A column at fault becomes levels with a note, so that the whole table can be looked at.
+    /// Whether a column with a fault is read as levels, with a note, so that the whole table can be
+    /// looked at.
     pub tolerant: bool,
     /// The sheet of a workbook, by name or number.
     pub sheet: Option<String>,
-    /// For prediction: the only columns that will be used. No row is then taken for a total.
+    /// The only columns that will be used, when the table is read for prediction. No row is then
+    /// taken for a row of totals.
     pub only: Option<Vec<String>>,
     /// Columns whose kind a model has fixed.
     pub known: Vec<Input>,
-    /// Columns to return as they were written, besides.
+    /// Columns that are also returned as they were written, beside the table.
     pub keep: Vec<String>,
 }
 
-/// For each of a file's column `names`, whether the user `listed` it.
+/// Tells for each of a file's column `names` whether the user `listed` it.
 pub(crate) fn mark_listed<'a>(
     names: &[String],
     listed: impl IntoIterator<Item = &'a String>,
@@ -63,4 +65,9 @@ pub(crate) fn mark_listed<'a>(
     let mut marks = vec![false; names.len()];
     listed.into_iter().filter_map(|name| index.get(name)).for_each(|column| marks[column] = true);
     marks
+}
+
+/// Tells whether one of `names` is the column that the header is expected to hold.
+pub(crate) fn has_expected_name(names: &[String], options: &ReadOptions) -> bool {
+    mark_listed(names, &options.expected).contains(&true)
 }

@@ -4,12 +4,15 @@ use parquet::basic::{LogicalType, TimeUnit};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use crate::raw::{Cells, Dictionary, RawTable};
+use crate::raw::{CellsBuilder, Dictionary, RawTable};
 use crate::source::check_expansion;
 use crate::{Decimal, Error, Result};
 
-/// Larger integers are not all doubles of their own.
-const EXACT: u64 = 1 << 53;
+/// A double holds every integer up to this one exactly.
+const MAX_EXACT_INTEGER: u64 = 1 << 53;
+const MICROSECONDS_PER_DAY: i64 = 86_400_000_000;
+/// pandas stores row names as a column of this name.
+const PANDAS_INDEX: &str = "__index_level_0__";
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::Format(format!("a Parquet file that cannot be read ({cause})"))
@@ -23,74 +26,78 @@ pub fn read(bytes: Vec<u8>) -> Result<RawTable> {
         return Err(damaged(format!("column {:?} holds lists or structures", nested.name())));
     }
     check_expansion(metadata.num_rows().unsigned_abs().saturating_mul(8 * fields.len() as u64), 0)?;
-    let mut columns: Vec<Growing> = fields
-        .iter()
-        .map(|field| Growing { nanoseconds: counts_nanoseconds(field), ..Growing::default() })
-        .collect();
+    let in_nanoseconds: Vec<bool> = fields.iter().map(|field| counts_nanoseconds(field)).collect();
+    let mut columns: Vec<_> = fields.iter().map(|_| CellsBuilder::Numbers(Vec::new())).collect();
     for row in reader.get_row_iter(None).map_err(damaged)? {
-        for ((_, field), column) in row.map_err(damaged)?.get_column_iter().zip(&mut columns) {
-            column.push(field);
+        for (index, (_, field)) in row.map_err(damaged)?.get_column_iter().enumerate() {
+            push(&mut columns[index], Cell::new(field, in_nanoseconds[index]));
         }
     }
-    // pandas stores row names as a column of this name.
-    let named = fields.iter().zip(columns).filter(|(field, _)| field.name() != "__index_level_0__");
+    let named = fields.iter().zip(columns).filter(|(field, _)| field.name() != PANDAS_INDEX);
     let (names, columns) =
         named.map(|(field, column)| (field.name().to_owned(), column.finish())).unzip();
     Ok(RawTable { names, columns, usual_decimal: Some(Decimal::Point), notes: Vec::new() })
 }
 
-/// The library gives such timestamps as bare integers.
+/// Tells whether a column holds timestamps in nanoseconds, which the library gives as bare integers.
 fn counts_nanoseconds(field: &parquet::schema::types::Type) -> bool {
     matches!(field.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(stamp)) if stamp.unit == TimeUnit::NANOS)
 }
 
-/// Numbers, until a value comes that only text can hold.
-#[derive(Default)]
-struct Growing {
-    nanoseconds: bool,
-    numbers: Vec<f64>,
-    texts: Option<(Dictionary, Vec<u32>)>,
+/// A value as a number where a double holds it exactly, and otherwise as a CSV file would spell it.
+enum Cell {
+    Number(f64),
+    Text(String),
 }
 
-fn as_text(number: f64) -> String {
-    if number.is_nan() { String::new() } else { number.to_string() }
-}
-
-impl Growing {
-    fn push(&mut self, field: &Field) {
-        let moment = |micros: i64| {
-            jiff::Timestamp::from_microsecond(micros)
-                .map_or(micros.to_string(), |moment| moment.to_string())
-        };
-        let value = match *field {
-            Field::Null => Ok(f64::NAN),
-            Field::Double(number) => Ok(number),
-            Field::Int(number) => Ok(number.into()),
-            Field::Long(nanos) if self.nanoseconds => Err(moment(nanos / 1000)),
-            Field::Long(number) if number.unsigned_abs() <= EXACT => Ok(number as f64),
-            Field::Str(ref text) => Err(text.clone()),
-            Field::Date(days) => Err(moment(i64::from(days).saturating_mul(86_400_000_000))),
-            Field::TimestampMillis(millis) => Err(moment(millis.saturating_mul(1000))),
-            Field::TimestampMicros(micros) => Err(moment(micros)),
-            Field::Long(_) | Field::ULong(_) | Field::Bool(_) => Err(field.to_string()),
-            _ => field.to_string().parse().map_err(|_| field.to_string()),
-        };
-        match (value, &self.texts) {
-            (Ok(number), None) => self.numbers.push(number),
-            (value, _) => {
-                let (known, codes) = self.texts.get_or_insert_default();
-                codes.extend(
-                    self.numbers.drain(..).map(|number| known.code(as_text(number).as_bytes())),
-                );
-                codes.push(known.code(value.map_or_else(|text| text, as_text).as_bytes()));
+impl Cell {
+    fn new(field: &Field, in_nanoseconds: bool) -> Self {
+        match *field {
+            Field::Null => Self::Number(f64::NAN),
+            Field::Double(number) => Self::Number(number),
+            Field::Int(number) => Self::Number(number.into()),
+            Field::Long(nanos) if in_nanoseconds => Self::moment(nanos / 1000),
+            Field::Long(number) if number.unsigned_abs() <= MAX_EXACT_INTEGER => {
+                Self::Number(number as f64)
+            }
+            Field::Str(ref text) => Self::Text(text.clone()),
+            Field::Date(days) => Self::moment(i64::from(days).saturating_mul(MICROSECONDS_PER_DAY)),
+            Field::TimestampMillis(millis) => Self::moment(millis.saturating_mul(1000)),
+            Field::TimestampMicros(micros) => Self::moment(micros),
+            Field::Long(_) | Field::ULong(_) | Field::Bool(_) => Self::Text(field.to_string()),
+            _ => {
+                let text = field.to_string();
+                text.parse().map_or(Self::Text(text), Self::Number)
             }
         }
     }
 
-    fn finish(self) -> Cells {
-        self.texts.map_or(Cells::Numbers(self.numbers), |(known, codes)| Cells::Texts {
-            texts: known.into_texts(),
-            codes,
-        })
+    fn moment(microseconds: i64) -> Self {
+        let moment = jiff::Timestamp::from_microsecond(microseconds);
+        Self::Text(moment.map_or(microseconds.to_string(), |moment| moment.to_string()))
+    }
+
+    fn into_text(self) -> String {
+        match self {
+            Self::Number(number) if number.is_nan() => String::new(),
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text,
+        }
+    }
+}
+
+/// Adds a cell to a column. The column holds numbers until a cell comes that only text can hold.
+fn push(column: &mut CellsBuilder, cell: Cell) {
+    match (&mut *column, cell) {
+        (CellsBuilder::Numbers(numbers), Cell::Number(number)) => numbers.push(number),
+        (CellsBuilder::Numbers(numbers), text) => {
+            let mut dictionary = Dictionary::default();
+            let cells = numbers.iter().map(|&number| Cell::Number(number)).chain([text]);
+            let codes = cells.map(|cell| dictionary.code(cell.into_text().as_bytes())).collect();
+            *column = CellsBuilder::Texts { dictionary, codes };
+        }
+        (CellsBuilder::Texts { dictionary, codes }, cell) => {
+            codes.push(dictionary.code(cell.into_text().as_bytes()))
+        }
     }
 }

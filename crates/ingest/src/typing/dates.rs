@@ -6,9 +6,11 @@ use jiff::fmt::strtime;
 use crate::DateOrder;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
-const LONGEST: usize = 48;
+/// No date with its time is longer than this, so a longer text is not tried.
+const MAX_BYTES: usize = 48;
 
-/// Formats that only have one reading. Of two that both match a text, the first is right.
+/// These formats do not depend on the order of day and month. If two match a text, the first is
+/// right.
 const PLAIN_DATES: [&str; 19] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -44,18 +46,20 @@ const TIMES: [&str; 8] = [
     "%H:%M%:z",
 ];
 
-/// A time alone is a fraction of a day. A time with an offset is moved to UTC.
+/// Reads a date, a time or both as days. A time alone is a fraction of a day, and a time with an
+/// offset is moved to UTC.
 pub fn parse(text: &str, order: DateOrder) -> Option<f64> {
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    if text.len() > LONGEST || digits < 3 || digits == text.len() {
+    if text.len() > MAX_BYTES || digits < 3 || digits == text.len() {
         return None;
     }
     let Some(colon) = text.find(':') else { return parse_date(text, order) };
-    let hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    let seconds = parse_time(&text[hour..])?;
-    let days = match hour {
-        0 => 0.0,
-        _ => parse_date(text[..hour].trim_end_matches([' ', 'T', ',']), order)?,
+    let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
+    let seconds = parse_time(&text[date.len()..])?;
+    let days = if date.is_empty() {
+        0.0
+    } else {
+        parse_date(date.trim_end_matches([' ', 'T', ',']), order)?
     };
     Some(days + seconds / SECONDS_PER_DAY)
 }
@@ -73,6 +77,7 @@ fn parse_date(text: &str, order: DateOrder) -> Option<f64> {
     Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs_f64() / SECONDS_PER_DAY)
 }
 
+/// Reads a time of day as seconds since midnight in UTC.
 fn parse_time(text: &str) -> Option<f64> {
     let text = text.trim_end_matches("UTC").trim_end_matches('Z').trim_end();
     TIMES.iter().find_map(|format| {

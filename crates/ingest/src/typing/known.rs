@@ -1,13 +1,12 @@
-//! Columns whose levels a model already fixes, and columns that are only passed through.
+//! Columns whose levels a model has already fixed.
 
 use foldhash::HashSet;
 use silvics_forest::Values;
 
 use super::numbers;
 use crate::Decimal;
-use crate::raw::Cells;
 
-/// Each text as the known level that it spells, or else as a blank, or else as a new level.
+/// Reads each text as the `known` level that it spells, or else as a blank, or else as a new level.
 pub fn levels(
     texts: &[String],
     codes: &[u32],
@@ -24,7 +23,7 @@ pub fn levels(
         spellings
             .into_iter()
             .flatten()
-            .find(|own| known.contains(own.as_str()))
+            .find(|spelling| known.contains(spelling.as_str()))
             .or_else(|| (!is_blank(text)).then(|| text.to_owned()))
     };
     let found: Vec<Option<String>> = texts.iter().map(|text| level(text.trim())).collect();
@@ -33,13 +32,4 @@ pub fn levels(
         .map(|&code| if code > 0 && found[code as usize - 1].is_some() { code } else { 0 })
         .collect();
     Values::Levels { levels: found.into_iter().map(Option::unwrap_or_default).collect(), codes }
-}
-
-pub fn as_written(cells: &Cells) -> Values {
-    match cells {
-        Cells::Numbers(numbers) => Values::Numbers(numbers.clone()),
-        Cells::Texts { texts, codes } => {
-            Values::Levels { levels: texts.clone(), codes: codes.clone() }
-        }
-    }
 }

@@ -1,171 +1,126 @@
 //! From raw columns to a table.
+//!
+//! Each column of texts is first guessed on its own. The guesses together show the file's decimal mark
+//! and order of day and month, with which each column is then converted.
 
 mod column;
+mod conventions;
 mod dates;
 mod known;
 mod numbers;
+mod selection;
 mod totals;
 
-use foldhash::{HashMap, HashSet};
-use silvics_forest::{Column, InputKind, NameIndex, Runtime, Stage, Table, Values};
+use silvics_forest::{Column, Runtime, Stage, Table, Values};
 
 use self::column::{Guess, TextColumn};
+pub use self::conventions::Conventions;
 pub use self::numbers::{parse_plain, suggests_decimal_comma};
-use crate::options::mark_listed;
+use self::selection::{SelectedColumn, Selection};
 use crate::raw::{Cells, RawTable};
 use crate::{Decimal, Note, ReadOptions, Reading, Result};
 
-/// What the user and the rest of the file say about a column. A convention is 0 for the decimal
-/// point or the day first, and 1 for the decimal comma or the month first.
-pub struct Context<'a> {
-    given_decimal: Option<usize>,
-    seen_decimal: Option<usize>,
+/// What the user and the rest of the file say about how any column is written.
+struct Context<'a> {
+    options: &'a ReadOptions,
+    seen: Conventions,
+    /// The decimal mark that files of this kind have.
     usual_decimal: Option<Decimal>,
-    given_date_order: Option<usize>,
-    seen_date_order: Option<usize>,
-    /// Columns that become levels where others would be at fault.
-    lenient: HashSet<&'a str>,
-    tolerant: bool,
-    /// A model has fixed the columns' kinds, so numbers are never taken for levels.
-    predicting: bool,
 }
 
-/// What the parts of a file have shown so far, which settles a later part that shows nothing.
-#[derive(Default)]
-pub struct Conventions {
-    decimal: Option<usize>,
-    date_order: Option<usize>,
+impl Context<'_> {
+    /// Tells whether a model has fixed the columns' kinds, so that numbers are never taken for levels.
+    fn is_predicting(&self) -> bool {
+        self.options.only.is_some()
+    }
 }
 
+/// A column of texts, with what it seems to hold.
+struct Guessed<'a> {
+    column: TextColumn<'a>,
+    guess: Guess<'a>,
+}
+
+/// Decides what each column holds. `seen` has the conventions of the file's earlier parts, and is
+/// updated with those of this part.
 pub fn interpret(
     raw: RawTable,
-    earlier: &mut Conventions,
+    seen: &mut Conventions,
     options: &ReadOptions,
     runtime: &Runtime,
 ) -> Result<Reading> {
-    let RawTable { mut names, mut columns, usual_decimal, mut notes } = raw;
-    let labelled_totals = options.only.is_none() && totals::remove_labelled(&mut columns);
-    let unnamed: Vec<bool> = names.iter().map(String::is_empty).collect();
-    for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
-        *name = format!("column_{}", index + 1);
-    }
-    let index = NameIndex::new(names.iter().map(String::as_str));
-    let written = |name: &String| {
-        index.find(name).map(|place| Column {
-            name: names[place].clone(),
-            values: known::as_written(&columns[place]),
-        })
-    };
-    let passed_on = options.keep.iter().map(written).collect::<silvics_forest::Result<_>>()?;
-    let known = options
-        .known
-        .iter()
-        .filter_map(|input| Some((names[index.get(&input.name)?].clone(), &input.kind)));
-    let known: HashMap<String, &InputKind> = known.collect();
-    let wanted = options
-        .only
-        .as_ref()
-        .map(|only| {
-            only.iter()
-                .map(|name| index.find(name))
-                .collect::<silvics_forest::Result<HashSet<usize>>>()
-        })
-        .transpose()?;
-    let listed = |list: &[String]| -> HashSet<String> {
-        names
-            .iter()
-            .zip(mark_listed(&names, list))
-            .filter(|(_, listed)| *listed)
-            .map(|(name, _)| name.clone())
-            .collect()
-    };
-    let (declared, unused) = (listed(&options.categorical), listed(&options.unused));
-    let mut kept = Vec::new();
-    for (index, cells) in columns.into_iter().enumerate() {
-        if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&index)) {
-            continue;
-        } else if unnamed[index] && wanted.is_none() {
-            if is_all_blank(&cells) {
-                continue;
-            } else if index == 0 && has_no_repeats(&cells) {
-                notes.push(Note::RowNames);
-                continue;
-            }
-            notes.push(Note::Unnamed(index + 1));
-        }
-        kept.push((std::mem::take(&mut names[index]), cells));
-    }
+    let RawTable { names, mut columns, usual_decimal, mut notes } = raw;
+    let may_have_totals = options.only.is_none();
+    let had_labelled_totals = may_have_totals && totals::remove_labelled(&mut columns);
+    let Selection { columns, kept } = selection::select(&names, columns, options, &mut notes)?;
 
-    let guesses = runtime.map(Stage::Reading, kept.len(), |index| {
-        let (name, Cells::Texts { texts, codes }) = &kept[index] else { return None };
-        let column = TextColumn::new(name, (texts, codes), options.blanks.as_deref());
-        let guess = column.guess(known.get(name).copied());
-        Some((column, guess))
+    let guesses = runtime.map(Stage::Reading, columns.len(), |index| {
+        let column = TextColumn::new(&columns[index], options.blanks.as_deref())?;
+        Some(Guessed { guess: column.guess(columns[index].known_kind), column })
     })?;
-    let seen = |dates: bool| {
-        let mut ways = guesses.iter().flatten().filter_map(|(_, guess)| match (guess, dates) {
-            (Guess::Numbers(readings), false) | (Guess::Dates(readings), true) => readings.better(),
-            _ => None,
-        });
-        ways.next().filter(|&first| ways.all(|way| way == first))
-    };
-    let has_fraction = |(_, cells): &(String, Cells)| matches!(cells, Cells::Numbers(numbers) if numbers.iter().any(|number| number.fract().abs() > 0.0));
-    let needs_evidence =
-        guesses.iter().flatten().any(|(_, guess)| matches!(guess, Guess::Numbers(_)));
-    let plain_points = (needs_evidence && kept.iter().any(has_fraction)).then_some(0);
-    earlier.decimal = seen(false).or(plain_points).or(earlier.decimal);
-    earlier.date_order = seen(true).or(earlier.date_order);
-    let context = Context {
-        given_decimal: options.decimal.map(|mark| mark as usize),
-        seen_decimal: earlier.decimal,
-        usual_decimal,
-        tolerant: options.tolerant,
-        given_date_order: options.date_order.map(|order| order as usize),
-        seen_date_order: earlier.date_order,
-        predicting: options.only.is_some(),
-        lenient: declared.iter().chain(&unused).map(String::as_str).collect(),
-    };
-    let typed = runtime.map(Stage::Reading, kept.len(), |index| {
-        let (column, guess) = guesses[index].as_ref()?;
-        let mut notes = Vec::new();
-        let values = match known.get(column.name) {
-            Some(InputKind::Levels(levels)) => Ok(column.among(levels)),
-            _ => column.finish(guess, &context, &mut notes),
-        };
-        Some(values.map(|values| (values, notes)))
+    *seen = conventions_shown(&guesses, &columns, *seen);
+    let context = Context { options, seen: *seen, usual_decimal };
+    let converted = runtime.map(Stage::Reading, columns.len(), |index| {
+        guesses[index].as_ref().map(|Guessed { column, guess }| column.convert(guess, &context))
     })?;
 
-    let mut columns = Vec::new();
-    for ((name, cells), typed) in kept.into_iter().zip(typed) {
-        let values = match (cells, typed.transpose()?) {
-            (_, Some((values, own_notes))) => {
-                notes.extend(own_notes.into_iter().filter(|_| !unused.contains(&name)));
-                values
-            }
-            (Cells::Numbers(numbers), None) => Values::Numbers(numbers),
-            (Cells::Texts { texts, codes }, None) => Values::Levels { levels: texts, codes },
-        };
-        columns.push(Column { name, values });
+    let mut table = Vec::new();
+    for (column, converted) in columns.into_iter().zip(converted) {
+        table.push(finish(column, converted.transpose()?, &mut notes));
     }
-    if labelled_totals || (options.only.is_none() && totals::remove_unlabelled(&mut columns)) {
+    if had_labelled_totals || (may_have_totals && totals::remove_unlabelled(&mut table)) {
         notes.insert(0, Note::Totals);
     }
-    Ok(Reading { table: Table::new(columns)?, kept: passed_on, notes })
+    Ok(Reading { table: Table::new(table)?, kept, notes })
 }
 
-fn is_all_blank(cells: &Cells) -> bool {
-    match cells {
-        Cells::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
-        Cells::Texts { texts, .. } => texts.iter().all(|text| text.trim().is_empty()),
-    }
-}
-
-fn has_no_repeats(cells: &Cells) -> bool {
-    match cells {
-        Cells::Numbers(numbers) => {
-            let whole = numbers.iter().filter(|number| number.fract() == 0.0);
-            whole.map(|number| number.to_bits()).collect::<HashSet<_>>().len() == numbers.len()
+/// Returns the conventions that the columns agree on. Where they show none, the `earlier` ones stand.
+fn conventions_shown(
+    guesses: &[Option<Guessed<'_>>],
+    columns: &[SelectedColumn<'_>],
+    earlier: Conventions,
+) -> Conventions {
+    let mut numbers = Vec::new();
+    let mut dates = Vec::new();
+    for Guessed { guess, .. } in guesses.iter().flatten() {
+        match guess {
+            Guess::Numbers(readings) => numbers.push(readings),
+            Guess::Dates(readings) => dates.push(readings),
+            Guess::Levels | Guess::KnownLevels(_) => {}
         }
-        Cells::Texts { texts, codes } => texts.len() == codes.len(),
     }
+    // A column that was read as plain numbers has used a point if it has any fraction. That takes a
+    // pass over the data, so it is looked for only if a column of texts may need it.
+    let has_fraction = |column: &SelectedColumn<'_>| match &column.cells {
+        Cells::Numbers(values) => values.iter().any(|value| value.fract().abs() > 0.0),
+        Cells::Texts { .. } => false,
+    };
+    let plain_points = !numbers.is_empty() && columns.iter().any(has_fraction);
+    Conventions {
+        decimal: conventions::agreed(numbers.into_iter())
+            .or(plain_points.then_some(Decimal::Point))
+            .or(earlier.decimal),
+        date_order: conventions::agreed(dates.into_iter()).or(earlier.date_order),
+    }
+}
+
+/// The values that a column of texts was converted to, and the notes on that.
+struct Converted {
+    values: Values,
+    notes: Vec<Note>,
+}
+
+/// Makes a column of the table from its `converted` texts, or from its cells if they were numbers.
+fn finish(
+    column: SelectedColumn<'_>,
+    converted: Option<Converted>,
+    notes: &mut Vec<Note>,
+) -> Column {
+    let Some(converted) = converted else {
+        return Column { name: column.name, values: column.cells.into() };
+    };
+    if !column.is_unused {
+        notes.extend(converted.notes);
+    }
+    Column { name: column.name, values: converted.values }
 }

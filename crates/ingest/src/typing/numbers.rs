@@ -5,24 +5,25 @@ use crate::Decimal;
 const CURRENCY_SIGNS: [char; 12] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '₦', '฿'];
 const CURRENCY_NAMES: [&str; 12] =
     ["USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "US$", "R$", "kr.", "kr", "zł"];
-/// Any integer of up to this many digits is a double of its own.
+/// A double holds any integer of up to this many digits exactly.
 const EXACT_DIGITS: usize = 15;
 
-/// A number with no decoration. What may be a code, such as 007, is not one.
+/// Reads a number that has no unit and no separators. It refuses what may be a code, such as 007.
 #[inline]
 pub fn parse_plain(text: &[u8]) -> Option<f64> {
     let number: f64 = fast_float2::parse(text).ok()?;
     (number.is_finite() && !may_be_code(text)).then_some(number)
 }
 
-/// Digits alone that a number would not keep: a leading zero, or more than a double holds.
+/// Tells whether `text` is digits that a number would not keep, because they have a leading zero or
+/// are more than a double holds.
 #[inline]
 pub fn may_be_code(text: &[u8]) -> bool {
     (matches!(text, [b'0', b'0'..=b'9', ..]) || text.len() > EXACT_DIGITS)
         && text.iter().all(u8::is_ascii_digit)
 }
 
-/// Whether `text` is a number with a decimal comma, and none with a decimal point.
+/// Tells whether `text` is a number if the decimal mark is a comma, but not if it is a point.
 pub fn suggests_decimal_comma(text: &[u8]) -> bool {
     let reads = |mark| str::from_utf8(text).is_ok_and(|text| parse(text.trim(), mark).is_some());
     text.contains(&b',') && reads(Decimal::Comma) && !reads(Decimal::Point)
@@ -30,13 +31,14 @@ pub fn suggests_decimal_comma(text: &[u8]) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amount<'a> {
-    /// A percentage is divided by 100.
+    /// The number. A percentage has been divided by 100.
     pub value: f64,
     /// A currency, a percent sign, or nothing.
     pub unit: &'a str,
 }
 
-/// Reads signs, accountants' brackets, a currency or percent sign, and thousands separators.
+/// Reads a number that may have a sign, accountants' brackets, a currency or percent sign, and
+/// thousands separators.
 pub fn parse(text: &str, mark: Decimal) -> Option<Amount<'_>> {
     let (text, bracketed) = strip_brackets(text);
     let (text, outer_minus) = strip_minus(text);
@@ -66,6 +68,8 @@ fn strip_minus(text: &str) -> (&str, bool) {
     (rest.unwrap_or(text).trim(), rest.is_some())
 }
 
+/// Splits off a currency at either end, or a percent sign at the end. It returns the rest and the
+/// unit.
 fn strip_unit(text: &str) -> (&str, &str) {
     let names = CURRENCY_NAMES.iter();
     let after = names.clone().find_map(|name| text.strip_prefix(name));
@@ -88,21 +92,20 @@ fn parse_digits(text: &str, mark: Decimal, percent: bool) -> Option<f64> {
     let (whole, fraction) = text.split_once(point).unwrap_or((text, ""));
     let groups: Vec<&str> =
         whole.split([other, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
-    // Groups of two before the last are how India writes a lakh: 1,00,000.
-    let grouped = match &groups[..] {
-        [first, middle @ .., last] => {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && last.len() == 3
-                && [2, 3].iter().any(|&size| middle.iter().all(|group| group.len() == size))
-        }
-        _ => true,
-    };
+    let grouped = groups_are_thousands(&groups);
     let whole = groups.concat();
     let digits = whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
     // Shifting the exponent rounds once, so that 7% is exactly what 0.07 is.
     let exponent = i32::from(exponent) - if percent { 2 } else { 0 };
     (grouped && digits).then(|| format!("{whole}.{fraction}e{exponent}").parse().ok())?
+}
+
+/// Tells whether the digits before the decimal mark are grouped as thousands are, or not at all.
+fn groups_are_thousands(groups: &[&str]) -> bool {
+    let [first, middle @ .., last] = groups else { return true };
+    // India writes groups of two before the last, as in 1,00,000.
+    let middle_is_even = [2, 3].iter().any(|&size| middle.iter().all(|group| group.len() == size));
+    (1..=3).contains(&first.len()) && !first.starts_with('0') && middle_is_even && last.len() == 3
 }
 
 #[cfg(test)]

@@ -9,16 +9,10 @@ const LABELS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "ge
 const MIN_ROWS: usize = 8;
 const MIN_SUMMED_COLUMNS: usize = 2;
 
-/// Removes the last row if its first cell calls it a total, as no other row's does.
+/// Removes the last row if its first filled cell calls it a total, as no other row's does. It tells
+/// whether it removed the row.
 pub fn remove_labelled(columns: &mut [Cells]) -> bool {
-    let is_filled = |cells: &&Cells| match cells {
-        Cells::Numbers(numbers) => numbers.last().is_some_and(|number| !number.is_nan()),
-        Cells::Texts { codes, .. } => codes.last().is_some_and(|&code| code > 0),
-    };
-    let Some(Cells::Texts { texts, codes }) = columns.iter().find(is_filled) else { return false };
-    let Some((&last, rest)) = codes.split_last() else { return false };
-    let label = texts[last as usize - 1].trim().trim_end_matches(':').to_lowercase();
-    if !LABELS.contains(&label.as_str()) || rest.contains(&last) {
+    if !last_row_is_labelled_total(columns) {
         return false;
     }
     for cells in columns {
@@ -35,20 +29,27 @@ pub fn remove_labelled(columns: &mut [Cells]) -> bool {
     true
 }
 
-/// Removes the last row if each of its numbers is the sum of those above.
-pub fn remove_unlabelled(columns: &mut [Column]) -> bool {
-    let is_sum = |column: &Column| {
-        let Values::Numbers(numbers) = &column.values else { return None };
-        let (&last, rest) = numbers.split_last().filter(|(last, _)| last.abs() > 0.0)?;
-        let parts = rest.iter().filter(|number| number.abs() > 0.0);
-        Some(
-            parts.clone().nth(MIN_ROWS - 1).is_some()
-                && (parts.sum::<f64>() / last - 1.0).abs() < 1e-6,
-        )
+fn last_row_is_labelled_total(columns: &[Cells]) -> bool {
+    let is_filled = |cells: &&Cells| match cells {
+        Cells::Numbers(numbers) => numbers.last().is_some_and(|number| !number.is_nan()),
+        Cells::Texts { codes, .. } => codes.last().is_some_and(|&code| code > 0),
     };
-    let mut verdicts = columns.iter().filter_map(is_sum);
-    if verdicts.try_fold(0, |count, is_sum| is_sum.then_some(count + 1)) < Some(MIN_SUMMED_COLUMNS)
-    {
+    let Some(Cells::Texts { texts, codes }) = columns.iter().find(is_filled) else { return false };
+    let Some((&last, rest)) = codes.split_last() else { return false };
+    let label = texts[last as usize - 1].trim().trim_end_matches(':').to_lowercase();
+    LABELS.contains(&label.as_str()) && !rest.contains(&last)
+}
+
+/// Removes the last row if each of its numbers is the sum of those above, and tells whether it did.
+pub fn remove_unlabelled(columns: &mut [Column]) -> bool {
+    let mut sums = 0;
+    for is_sum in columns.iter().filter_map(ends_with_its_sum) {
+        if !is_sum {
+            return false;
+        }
+        sums += 1;
+    }
+    if sums < MIN_SUMMED_COLUMNS {
         return false;
     }
     for column in columns {
@@ -58,4 +59,14 @@ pub fn remove_unlabelled(columns: &mut [Column]) -> bool {
         }
     }
     true
+}
+
+/// Tells whether a column's last number is the sum of the others. It returns `None` if the column does
+/// not hold numbers, or ends with a zero or a blank, since that is no evidence either way.
+fn ends_with_its_sum(column: &Column) -> Option<bool> {
+    let Values::Numbers(numbers) = &column.values else { return None };
+    let (&last, rest) = numbers.split_last().filter(|(last, _)| last.abs() > 0.0)?;
+    let parts = || rest.iter().filter(|number| number.abs() > 0.0);
+    let has_enough_parts = parts().nth(MIN_ROWS - 1).is_some();
+    Some(has_enough_parts && (parts().sum::<f64>() / last - 1.0).abs() < 1e-6)
 }

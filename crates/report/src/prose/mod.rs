@@ -33,7 +33,7 @@ pub fn some_of(items: impl ExactSizeIterator<Item = String>, limit: usize) -> St
 
 /// Lists names from the user's data as [`some_of`] does, each made safe and short.
 pub fn some_names(names: &[String], limit: usize) -> String {
-    some_of(names.iter().map(|own| name(own)), limit)
+    some_of(names.iter().map(|text| name(text)), limit)
 }
 
 /// Chooses the form of a word that agrees with the number of `subjects`.
