@@ -1,30 +1,48 @@
-"""How many planted faults a diagnosis finds, and how many clean twins it raises an alarm on."""
+"""How many planted faults a diagnosis finds, and in how many runs it raises a false alarm."""
 
 import sys
+from collections import Counter
 
 from harness import BENCH, BINARY, print_heading, print_row
 
 sys.path.append(str(BENCH.parent / "tests"))
-from planted import CASES
+from planted import CASES, Case
 
 SEEDS = range(100, 110)
 
 
+def score(case: Case) -> Counter[str]:
+    """Diagnoses the faulty table and its twin with each seed, and prints every false alarm."""
+    counts: Counter[str] = Counter()
+    for seed in SEEDS:
+        for faulty in case.variants():
+            table = "faulty" if faulty else "clean"
+            findings = case.findings(BINARY, seed, faulty)
+            alarms = [found for found in findings if case.is_false_alarm(found, faulty)]
+            counts[table] += 1
+            counts["found"] += faulty and any(map(case.is_planted, findings))
+            counts[f"alarms on {table}"] += bool(alarms)
+            for alarm in alarms:
+                place = f"{case.make.__name__}, {table}, seed {seed}"
+                print(f"{place}: {alarm['kind']}: {alarm['message']}", file=sys.stderr)
+    return counts
+
+
+def cells(counts: Counter[str]) -> list[str]:
+    shares = [("found", "faulty"), ("alarms on faulty", "faulty"), ("alarms on clean", "clean")]
+    return [f"{counts[part]} of {counts[runs]}" if counts[runs] else "" for part, runs in shares]
+
+
 def main() -> None:
-    print_heading("table", "finding", "found", "false alarms")
-    found, planted, alarms, clean = 0, 0, 0, 0
+    print_heading("table", "finding", "found", "false alarms if faulty", "false alarms if clean")
+    total: Counter[str] = Counter()
     for case in CASES:
         if sys.argv[1:] and case.make.__name__ not in sys.argv[1:]:
             continue
-        hits = [case.is_found(BINARY, seed) for seed in SEEDS if case.kind]
-        false = [case.false_alarms(BINARY, seed) for seed in SEEDS]
-        count = sum(map(bool, false))
-        print_row([case.make.__name__, case.kind or "", sum(hits) if hits else "", count])
-        for message in [messages[0] for messages in false if messages][:1]:
-            print(message, file=sys.stderr)
-        found, planted = found + sum(hits), planted + len(hits)
-        alarms, clean = alarms + count, clean + len(false)
-    print_row(["all", "", f"{found} of {planted}", f"{alarms} of {clean}"])
+        counts = score(case)
+        print_row([case.make.__name__, case.kind or "", *cells(counts)])
+        total += counts
+    print_row(["all", "", *cells(total)])
 
 
 if __name__ == "__main__":

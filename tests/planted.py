@@ -1,9 +1,14 @@
-"""Tables with one planted fault each. Without the fault, each is its own clean twin."""
+"""Tables with one planted fault each. Without the fault, each is its own clean twin.
+
+Every finding above a note is a false alarm, on the faulty table or on its twin, unless it is the
+planted one or the table is declared to have that cause as well. The false alarms that are known
+are declared too. The tests tolerate them, and the benchmark counts them like any other.
+"""
 
 import json
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +18,47 @@ CREDIT = Path(__file__).resolve().parent.parent / "examples/credit.csv"
 CASES = []
 
 
+@dataclass(frozen=True)
+class Declared:
+    """A kind of finding that a table may get besides the planted one."""
+
+    kind: str
+    reason: str
+    # The finding must name one of these columns, if any are given.
+    columns: str = ""
+    # Whether it applies to the faulty table, and to the clean twin.
+    when_faulty: bool = True
+    when_clean: bool = True
+
+    def covers(self, finding, faulty):
+        applies = self.when_faulty if faulty else self.when_clean
+        columns = set(self.columns.split())
+        is_named = not columns or bool(columns & set(finding["predictors"]))
+        return applies and finding["kind"] == self.kind and is_named
+
+
+@dataclass(frozen=True)
+class RealCause(Declared):
+    """A second cause that the table really has, so that a finding of it is right."""
+
+
+@dataclass(frozen=True)
+class KnownFalseAlarm(Declared):
+    """A finding that the diagnosis should not make, but does."""
+
+    # A rare alarm comes on too few seeds for a test to tell whether it has gone.
+    is_rare: bool = False
+
+
 @dataclass
 class Case:
     make: object
-    # None for a table with no fault, where any finding but a note is a false alarm.
+    # The kind of the planted finding, or None for a table that has no fault.
     kind: str | None
+    # The columns that the planted finding must name.
     names: list
     options: list
+    declared: list
 
     def findings(self, binary, seed, faulty):
         with tempfile.TemporaryDirectory() as folder:
@@ -29,30 +68,53 @@ class Case:
             output = subprocess.run(command, capture_output=True, check=True).stdout
         return json.loads(output)["findings"]
 
-    def is_found(self, binary, seed):
+    def variants(self):
+        """Returns the values of `faulty` for which the case makes a table."""
+        return [True, False] if self.kind else [False]
+
+    def is_planted(self, finding):
+        return finding["kind"] == self.kind and set(self.names) <= set(finding["predictors"])
+
+    def is_declared(self, as_class, finding, faulty):
         return any(
-            found["kind"] == self.kind and set(self.names) <= set(found["predictors"])
-            for found in self.findings(binary, seed, faulty=True)
+            isinstance(declared, as_class) and declared.covers(finding, faulty)
+            for declared in self.declared
         )
 
-    def false_alarms(self, binary, seed):
-        """A real table has findings of its own, so only those on planted columns count."""
-        findings = self.findings(binary, seed, faulty=False)
-        if "credit" in self.make.__code__.co_names and self.names:
-            findings = [found for found in findings if set(self.names) & set(found["predictors"])]
-        return [
-            found["message"]
-            for found in findings
-            if (found["kind"] == self.kind if self.kind else found["severity"] != "note")
-        ]
+    def is_false_alarm(self, finding, faulty):
+        if self.is_planted(finding):
+            return not faulty
+        if self.is_declared(RealCause, finding, faulty):
+            return False
+        # On the twin, the planted kind is a false alarm even as a note.
+        return finding["severity"] != "note" or (not faulty and finding["kind"] == self.kind)
+
+    def is_new_false_alarm(self, finding, faulty):
+        is_known = self.is_declared(KnownFalseAlarm, finding, faulty)
+        return self.is_false_alarm(finding, faulty) and not is_known
 
 
-def plants(kind, names="", options=""):
+def plants(kind, names="", options="", also=()):
+    """Registers a function that makes a table with or without a fault of this `kind`."""
+
     def register(make):
-        CASES.append(Case(make, kind, names.split(), options.split()))
+        CASES.append(Case(make, kind, names.split(), options.split(), list(also)))
         return make
 
     return register
+
+
+# The credit table is real, and has findings of its own.
+IN_CREDIT = [
+    RealCause("informative_missing", "Applicants with these blank default more.", "Income Debt"),
+    RealCause("redundant_group", "Owners of a home have assets.", "Assets Home"),
+    RealCause("split_bias", "Strong factors of a few levels stand beside amounts of many values."),
+    KnownFalseAlarm(
+        "unexplained",
+        "Impurity overrates an amount, but the experiment on split bias does not name it.",
+        is_rare=True,
+    ),
+]
 
 
 def mixed(random, rows):
@@ -98,7 +160,7 @@ def policy_number_tracks_a_trend(random, faulty):
     return table.assign(policy=serial if faulty else random.gamma(3, 900, 700).round())
 
 
-@plants("identifier", "ref")
+@plants("identifier", "ref", also=IN_CREDIT)
 def reference_in_credit(random, faulty):
     table = credit(random)
     return table.assign(ref=[f"L-{code:x}" for code in range(len(table))]) if faulty else table
@@ -112,14 +174,28 @@ def amount_paid_beside_claim_count(random, faulty):
     return table.assign(paid=random.gamma(claims, 400).round(2))
 
 
-@plants("leakage", "collections")
+@plants("leakage", "collections", also=IN_CREDIT)
 def collections_flag_in_credit(random, faulty):
     table = credit(random)
     slips = random.random(len(table)) < (0.02 if faulty else 0.3)
     return table.assign(collections=np.where((table.y == "bad") ^ slips, "sent", "no"))
 
 
-@plants("leakage", "band")
+@plants(
+    "leakage",
+    "band",
+    also=[
+        RealCause(
+            "proxy", "The twin's band is a noisy function of a and b.", "band", when_faulty=False
+        ),
+        RealCause(
+            "split_bias",
+            "The band has three values, and the noise has many.",
+            "band",
+            when_faulty=False,
+        ),
+    ],
+)
 def outcome_recoded_among_three_classes(random, faulty):
     table = mixed(random, 400)
     table["y"] = as_grade(random, table.a + table.b)
@@ -150,7 +226,17 @@ def visits_with_coarse_patient_facts(random, faulty):
     return table.sample(frac=1, random_state=random)
 
 
-@plants("dependent_rows")
+@plants(
+    "dependent_rows",
+    also=[
+        *IN_CREDIT,
+        KnownFalseAlarm(
+            "proxy",
+            "The forest recognises a copy by any column, so many columns look replaceable.",
+            when_clean=False,
+        ),
+    ],
+)
 def credit_appended_to_itself(random, faulty):
     table = credit(random, 2000)
     return pd.concat([table, table.head(800 if faulty else 0)])
@@ -163,13 +249,22 @@ def copies_on_a_coarse_grid(random, faulty):
     return pd.concat([table] * (3 if faulty else 1))
 
 
-@plants("no_skill")
+@plants("no_skill", also=[replace(cause, when_faulty=False) for cause in IN_CREDIT])
 def labels_unrelated_to_credit(random, faulty):
     table = credit(random, 1200)
     return table.assign(y=random.permutation(table.y)) if faulty else table
 
 
-@plants("no_skill")
+@plants(
+    "no_skill",
+    also=[
+        KnownFalseAlarm(
+            "too_few_trees",
+            "The importances of pure noise are unstable, but more trees would not help.",
+            when_clean=False,
+        )
+    ],
+)
 def many_columns_and_few_rows(random, faulty):
     table = pd.DataFrame(random.exponential(size=(120, 300))).add_prefix("g")
     return table.assign(y=as_number(random, (0 if faulty else 2) * table.g7))
@@ -182,7 +277,17 @@ def leaves_too_large_for_a_fine_pattern(random, faulty):
     return table.assign(y=as_number(random, signal))
 
 
-@plants("too_few_trees", options="--trees 12 --min-leaf 1")
+@plants(
+    "too_few_trees",
+    options="--trees 12 --min-leaf 1",
+    also=[
+        RealCause("leakage", "The twin's target is a cut of a.", "a", when_faulty=False),
+        RealCause("leaf_size", "Leaves of one row overfit a noisy event.", when_clean=False),
+        RealCause(
+            "no_skill", "So few and so deep trees do no better than a constant.", when_clean=False
+        ),
+    ],
+)
 def a_dozen_trees(random, faulty):
     table = mixed(random, 1500)
     if faulty:
@@ -197,7 +302,15 @@ def rare_third_class(random, faulty):
     return table.assign(y=np.where(fraud, "fraud", as_event(random, 2 * table.a)))
 
 
-@plants("split_bias", "flag postcode", "--min-leaf 1")
+@plants(
+    "split_bias",
+    "flag postcode",
+    "--min-leaf 1",
+    also=[
+        RealCause("leaf_size", "Leaves of one row overfit the postcodes.", when_clean=False),
+        RealCause("no_skill", "That overfitting costs all the skill.", when_clean=False),
+    ],
+)
 def postcode_outranks_a_flag(random, faulty):
     table = pd.DataFrame(
         {"flag": random.choice(["on", "off"], 900), "kind": random.integers(3, size=900)}
@@ -215,7 +328,21 @@ def three_gauges_of_one_risk(random, faulty):
     return with_counts(random, table, 0.7 * risk + 0.3 * table.d)
 
 
-@plants("redundant_group", "Seniority tenure")
+@plants(
+    "redundant_group",
+    "Seniority tenure",
+    also=[
+        *IN_CREDIT,
+        RealCause("proxy", "The tenure is made from Seniority.", "tenure", when_clean=False),
+        KnownFalseAlarm(
+            "loss_dependent_ranking",
+            "The tenure passes Amount under one loss, though no such effect was planted.",
+            "tenure",
+            when_clean=False,
+            is_rare=True,
+        ),
+    ],
+)
 def second_record_of_seniority(random, faulty):
     table = credit(random, 4000)
     tenure = table.Seniority * 12 + random.integers(12, size=len(table))
@@ -229,14 +356,27 @@ def one_cause_and_its_square(random, faulty):
     return table.assign(y=as_number(random, 1.5 * table.a**2 + table.b))
 
 
-@plants("proxy", "echo", "--mtry 1")
+@plants(
+    "proxy",
+    "echo",
+    "--mtry 1",
+    also=[RealCause("redundant_group", "The echo partly covers for a.", "echo", when_clean=False)],
+)
 def echo_of_a_cause(random, faulty):
     table = mixed(random, 2000)[["a", "b"]]
     table["echo"] = np.exp((table.a if faulty else 0) + 0.55 * random.normal(size=2000))
     return table.assign(y=as_grade(random, 1.5 * table.a + 0.7 * table.b))
 
 
-@plants("informative_missing", "answer")
+@plants(
+    "informative_missing",
+    "answer",
+    also=[
+        RealCause(
+            "split_bias", "The answer has three levels, and the noise has many values.", "answer"
+        )
+    ],
+)
 def unanswered_question(random, faulty):
     table = mixed(random, 2000)
     answer = pd.Series(random.choice(["x", "y", "z"], 2000))
@@ -260,7 +400,13 @@ def rare_large_effect_against_a_common_small_one(random, faulty):
     return table.assign(y=1.2 * table.a + shock + 0.3 * random.normal(size=4000))
 
 
-@plants("setting_dependent_ranking", "a")
+@plants(
+    "setting_dependent_ranking",
+    "a",
+    also=[
+        RealCause("redundant_group", "The shadows are noisy copies of a.", "a", when_clean=False)
+    ],
+)
 def strong_cause_with_many_shadows(random, faulty):
     table = mixed(random, 2000)
     for shadow in range(4):
@@ -268,20 +414,27 @@ def strong_cause_with_many_shadows(random, faulty):
     return table.assign(y=as_number(random, 2.6 * table.a + 1.5 * table.b))
 
 
-@plants("rare_levels", "broker")
+@plants(
+    "rare_levels",
+    "broker",
+    also=[
+        *IN_CREDIT,
+        RealCause("rare_levels", "Few applicants are in some levels.", "Home Marital Job"),
+    ],
+)
 def long_tail_of_brokers(random, faulty):
     table = credit(random, 1200)
     codes = random.zipf(1.3, 1200) if faulty else random.integers(6, size=1200)
     return table.assign(broker=[f"B{code}" for code in codes])
 
 
-@plants("coding", "Job")
+@plants("coding", "Job", also=IN_CREDIT)
 def job_in_two_spellings(random, faulty):
     table = credit(random, 1200)
     return table.assign(Job=table.Job.mask(faulty & (table.index % 9 == 0), table.Job.str.title()))
 
 
-@plants("coding", "Age")
+@plants("coding", "Age", also=IN_CREDIT)
 def unknown_age_as_999(random, faulty):
     table = credit(random, 1200)
     return table.assign(Age=table.Age.mask(faulty & (table.index % 30 == 0), 999))
@@ -294,7 +447,14 @@ def trade_codes_read_as_numbers(random, faulty):
     return table.assign(y=as_number(random, table.a + effects[table.trade]))
 
 
-@plants("near_duplicate", "Amount euros")
+@plants(
+    "near_duplicate",
+    "Amount euros",
+    also=[
+        *IN_CREDIT,
+        RealCause("redundant_group", "The euros are a copy of Amount.", "euros", when_clean=False),
+    ],
+)
 def amount_in_two_currencies(random, faulty):
     table = credit(random, 1200)
     euros = (table.Amount * 6.01 + random.normal(0, 30, 1200)).round()

@@ -6,15 +6,36 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from planted import CASES
+from planted import CASES, KnownFalseAlarm
 
 SEED = 1
+# A false alarm that is not rare comes on at least half of the seeds, so these are enough to see it.
+SEEDS_FOR_A_KNOWN_ALARM = range(1, 11)
+COMMON_FALSE_ALARMS = [
+    pytest.param(case, declared, id=f"{case.make.__name__}-{declared.kind}")
+    for case in CASES
+    for declared in case.declared
+    if isinstance(declared, KnownFalseAlarm) and not declared.is_rare
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.make.__name__)
-def test_the_fault_is_found_and_its_twin_raises_no_alarm(binary, case):
-    assert case.kind is None or case.is_found(binary, SEED)
-    assert case.false_alarms(binary, SEED) == []
+def test_the_fault_is_found_and_no_new_false_alarm_is_raised(binary, case):
+    for faulty in case.variants():
+        findings = case.findings(binary, SEED, faulty)
+        assert not faulty or any(map(case.is_planted, findings))
+        alarms = [found["message"] for found in findings if case.is_new_false_alarm(found, faulty)]
+        assert alarms == []
+
+
+@pytest.mark.parametrize(("case", "alarm"), COMMON_FALSE_ALARMS)
+def test_a_known_false_alarm_is_declared_only_while_it_is_raised(binary, case, alarm):
+    assert any(
+        alarm.covers(finding, faulty)
+        for seed in SEEDS_FOR_A_KNOWN_ALARM
+        for faulty in case.variants()
+        for finding in case.findings(binary, seed, faulty)
+    ), "the alarm has gone: remove it from planted.py and from docs/findings.md"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems report memory in other units")
