@@ -142,7 +142,7 @@ prepare <- function(x, y, options) {
   list(columns = as_columns(frame, recipe$orders), options = options, recipe = recipe)
 }
 
-# Evaluates the formula's terms, and adds any other column of `data` to which an option gives a role.
+# Evaluates the formula's terms, and adds any other column of `data` that has a role in the options.
 from_formula <- function(formula, data, options) {
   data <- if (is.null(data)) list() else as_frame(data)
   if (anyDuplicated(names(data)) > 0) {

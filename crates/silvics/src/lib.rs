@@ -99,3 +99,8 @@ pub use self::reading::TableFile;
 pub use self::results::{Finding, Results};
 pub use self::runtime::Runtime;
 pub use self::sweep::Sweep;
+
+/// Compiles the example on the manual's page for this library.
+#[cfg(all(doctest, feature = "files"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -45,9 +45,10 @@ struct Sentences {
 }
 
 impl Results {
-    /// Returns the options as they were given. Results saved by version 0.1 have none.
-    pub fn request(&self) -> Option<&Request> {
-        self.figures.request.as_ref()
+    /// Returns the options as they were given. Version 0.1 did not save them, so for its results they
+    /// are worked out from the settings.
+    pub fn request(&self) -> Request {
+        Request::of(&self.figures)
     }
 
     /// Returns the OOB performance by `loss`, unless that loss does not suit the target.

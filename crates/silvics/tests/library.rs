@@ -40,7 +40,7 @@ fn a_diagnosis_keeps_its_request_and_survives_saving() {
     let importance = ImportanceOptions { loss: vec![Loss::Error], ..ImportanceOptions::default() };
     let results =
         silvics::diagnose(&data(), &ForestOptions::default(), &importance, &runtime()).unwrap();
-    let request = results.request().unwrap();
+    let request = results.request();
     assert_eq!(request.forest, ForestOptions::default());
     assert_eq!(request.importance, importance);
     assert!(results.verdict().is_some() && results.conclusion().is_some());
@@ -132,7 +132,7 @@ fn reading_options_are_checked_and_stored() {
 
     let good = ReadingOptions { decimal: Some("comma".into()), ..ReadingOptions::default() };
     let forest = Forest::fit(&read(&good).unwrap(), &ForestOptions::default(), &runtime()).unwrap();
-    assert_eq!(forest.performance(&runtime()).unwrap().request().unwrap().reading, good);
+    assert_eq!(forest.performance(&runtime()).unwrap().request().reading, good);
     assert_eq!(forest.model().predict_file(&file, &good, &runtime()).unwrap().values().len(), 29);
 
     let bad = [
