@@ -2,6 +2,8 @@
 
 use silvics_forest::Clusters;
 
+use crate::Figure;
+
 /// To first order, the value's sampling error is the sum of the `influences`, which sum to zero.
 /// Differences and ratios of estimates over the same rows are therefore paired.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,7 +13,15 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Rows of a cluster are summed first, since they need not be independent.
+    /// The weighted mean of `rows`, each of which is a value and its weight.
+    pub(crate) fn weighted_mean(rows: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
+        let total: f64 = rows.clone().map(|(_, weight)| weight).sum();
+        let mean = rows.clone().map(|(value, weight)| weight * value).sum::<f64>() / total;
+        let influences = rows.map(|(value, weight)| weight * (value - mean) / total).collect();
+        Self { value: mean, influences }
+    }
+
+    /// The standard error. The rows of a cluster are summed first, since they need not be independent.
     pub(crate) fn se(&self, clusters: Option<&Clusters>) -> f64 {
         let from_units = |units: &[f64]| {
             let count = units.len() as f64;
@@ -23,6 +33,10 @@ impl Estimate {
             sums[cluster as usize] += influence;
         }
         from_units(&sums)
+    }
+
+    pub(crate) fn figure(&self, clusters: Option<&Clusters>) -> Figure {
+        Figure { value: self.value, se: self.se(clusters) }
     }
 
     #[must_use]
@@ -45,8 +59,8 @@ impl Estimate {
 /// The sum of `term` over pairs, in eight fixed lanes so that it vectorises and still has one order.
 #[inline]
 pub(crate) fn sum_by(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((first, first_rest), (second, second_rest)) =
-        (first.as_chunks::<8>(), second.as_chunks::<8>());
+    let (first, first_rest) = first.as_chunks::<8>();
+    let (second, second_rest) = second.as_chunks::<8>();
     let mut lanes = [0.0; 8];
     for (first, second) in first.iter().zip(second) {
         for lane in 0..8 {
@@ -70,7 +84,26 @@ pub(crate) fn mean_and_sd(values: &[f64]) -> (f64, f64) {
     (mean, (squares / (count - 1.0)).sqrt())
 }
 
-/// `None` in place of NaN and the infinities, which JSON cannot hold.
+/// The least and the greatest of `values`.
+pub(crate) fn extremes(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let widen = |[least, greatest]: [f64; 2], value: f64| [least.min(value), greatest.max(value)];
+    values.fold([f64::INFINITY, f64::NEG_INFINITY], widen)
+}
+
+/// Each positive value's share of the sum of the positive values. The other values get none.
+pub(crate) fn shares(values: &[f64]) -> Vec<f64> {
+    let total: f64 = values.iter().map(|value| value.max(0.0)).sum();
+    values.iter().map(|value| value.max(0.0) / total.max(f64::MIN_POSITIVE)).collect()
+}
+
+/// The indices of `values`, with that of the largest first. Equal values keep their order.
+pub(crate) fn strongest_first(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order
+}
+
+/// Gives `None` in place of NaN and the infinities, which JSON cannot hold.
 pub(crate) fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value + 0.0)
 }

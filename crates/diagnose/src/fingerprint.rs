@@ -6,9 +6,9 @@ use silvics_forest::{Key, Predictor, Purpose, Scale};
 /// Two hashes of one column, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// Of its values, in any order.
+    /// The hash of its values, which does not depend on their order.
     pub values: String,
-    /// Of its ranks, in the rows' order.
+    /// The hash of its ranks, in the rows' order.
     pub order: String,
 }
 
@@ -16,7 +16,7 @@ fn start() -> Key {
     Key::new(0, Purpose::Fingerprint)
 }
 
-/// Equal for two columns whose rows have the same ranks.
+/// A hash that is equal for two columns whose rows have the same ranks.
 pub(crate) fn pattern(column: &Predictor) -> u64 {
     const MULTIPLIER: u64 = 0x2545_F491_4F6C_DD1D;
     let add =
@@ -30,7 +30,8 @@ impl Fingerprint {
         let add = |hash: u64, (key, &size): (Key, &u32)| {
             hash.wrapping_add(key.bits().wrapping_mul(size.into()))
         };
-        let (blanks, start) = (u64::from(sizes[0]), start());
+        let blanks = u64::from(sizes[0]);
+        let start = start();
         let values = match &column.scale {
             Scale::Numbers(values) | Scale::Dates(values) => values
                 .iter()
@@ -46,7 +47,8 @@ impl Fingerprint {
         Self { values: format!("{values:016x}"), order: format!("{:016x}", pattern(column)) }
     }
 
-    /// Of numbers that are not ranked yet. Their last bits are ignored, which sums in another order may change.
+    /// Hashes numbers that are not ranked. Their last 16 bits are rounded away, because sums in another
+    /// order may change those.
     pub(crate) fn of_numbers(numbers: impl Iterator<Item = f64>) -> Self {
         let start = start();
         let add = |(values, order): (u64, Key), bits: u64| {
@@ -64,14 +66,14 @@ pub struct Fingerprints {
     pub target: Fingerprint,
     pub weights: Option<Fingerprint>,
     pub exposure: Option<Fingerprint>,
-    /// Of the size of each row's cluster.
+    /// This one hashes the size of each row's cluster.
     pub clusters: Option<Fingerprint>,
 }
 
 impl Fingerprints {
     pub(crate) fn new(data: &silvics_forest::Dataset) -> Self {
-        let (target, of) =
-            (data.target(), |numbers: &Vec<f64>| Fingerprint::of_numbers(numbers.iter().copied()));
+        let target = data.target();
+        let of = |numbers: &Vec<f64>| Fingerprint::of_numbers(numbers.iter().copied());
         let of_clusters = |clusters: &silvics_forest::Clusters| {
             let sizes = clusters.sizes();
             Fingerprint::of_numbers(

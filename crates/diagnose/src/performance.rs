@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Clusters, Forest, Result, Runtime, Stage, Target, Task};
-use strum::VariantArray;
+use silvics_forest::{Forest, Result, Runtime, Stage};
 
 use crate::estimate::finite;
-use crate::{Better, Link, Loss, Predictions, Scorer};
+use crate::{Better, Evaluation, Loss, Reason};
 
+/// How well the predictions do under one loss.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Metric {
     pub value: Option<f64>,
@@ -21,64 +21,63 @@ pub struct Metric {
     pub skill_se: Option<f64>,
     /// Why there is no value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    pub reason: Option<Reason>,
 }
 
 pub type Performance = BTreeMap<Loss, Metric>;
 
 impl Metric {
-    pub fn new(
-        loss: Loss,
-        (target, clusters): (&Target, Option<&Clusters>),
-        link: &Link,
-        predictions: &Predictions,
-    ) -> Self {
-        let better = loss.better();
-        let (value, se, baseline, skill, skill_se) = Default::default();
-        let empty = Self { value, se, baseline, better, skill, skill_se, reason: None };
-        let scorer = match Scorer::new(loss, target, link, predictions) {
+    pub fn new(loss: Loss, evaluation: &Evaluation<'_>) -> Self {
+        let scorer = match evaluation.scorer(loss) {
             Ok(scorer) => scorer,
-            Err(reason) => return Self { reason: Some(reason), ..empty },
+            Err(reason) => return Self::missing(loss, reason),
         };
-        let (cost, constant) = (scorer.cost(predictions), scorer.baseline());
-        let baseline = finite(loss.from_cost(constant.value));
+        let cost = scorer.cost(&evaluation.predictions);
+        let constant = scorer.baseline();
+        let baseline = finite(loss.value_of_cost(constant.value));
         if !cost.value.is_finite() {
-            return Self { baseline, reason: Some(ZERO_PREDICTION.into()), ..empty };
+            return Self { baseline, ..Self::missing(loss, Reason::ZeroPrediction) };
         }
         let ratio = cost.over(&constant);
         Self {
-            value: Some(loss.from_cost(cost.value)),
-            se: finite(cost.se(clusters)),
+            value: Some(loss.value_of_cost(cost.value)),
+            se: finite(cost.se(evaluation.clusters)),
             baseline,
+            better: loss.better(),
             skill: finite(1.0 - ratio.value),
-            skill_se: finite(ratio.se(clusters)),
-            ..empty
+            skill_se: finite(ratio.se(evaluation.clusters)),
+            reason: None,
+        }
+    }
+
+    fn missing(loss: Loss, reason: Reason) -> Self {
+        Self {
+            value: None,
+            se: None,
+            baseline: None,
+            better: loss.better(),
+            skill: None,
+            skill_se: None,
+            reason: Some(reason),
         }
     }
 }
 
-pub(crate) const ZERO_PREDICTION: &str =
-    "a prediction of zero makes the deviance infinite; the poisson task never predicts zero";
-
-/// Every metric that the target allows.
-pub(crate) fn performance(forest: &Forest, runtime: &Runtime) -> Result<Performance> {
-    let data = forest.data();
-    let (link, predictions) = (Link::of(forest), Predictions::of(forest));
-    let mut losses = Loss::VARIANTS.to_vec();
-    losses.retain(|loss| loss.unmet_need(data.target()).is_none());
-    let metric = |index: usize| {
-        let rows = (data.target(), data.clusters());
-        (losses[index], Metric::new(losses[index], rows, &link, &predictions))
-    };
+/// Computes every metric that the target allows.
+pub(crate) fn performance(evaluation: &Evaluation<'_>, runtime: &Runtime) -> Result<Performance> {
+    let mut losses = evaluation.response().losses().offered.to_vec();
+    losses.retain(|loss| loss.unmet_need(evaluation.target).is_none());
+    let metric = |index: usize| (losses[index], Metric::new(losses[index], evaluation));
     Ok(runtime.map(Stage::Scoring, losses.len(), metric)?.into_iter().collect())
 }
 
+/// How the rows of one class were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClassResult {
     pub label: String,
     pub rows: usize,
     pub rows_scored: usize,
-    /// Weighted, like the metrics.
+    /// The share of the class that was predicted rightly. It is weighted, like the metrics.
     pub recall: Option<f64>,
     /// This class's row of the confusion table: its scored rows, by the class predicted.
     pub predicted: Vec<usize>,
@@ -94,7 +93,7 @@ pub struct CurvePoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OobSummary {
     pub rows_scored: usize,
-    /// They have no prediction, and no metric counts them.
+    /// These rows have no prediction, and no metric counts them.
     pub rows_never_oob: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<ClassResult>,
@@ -104,55 +103,57 @@ pub struct OobSummary {
 }
 
 impl OobSummary {
-    pub(crate) fn new(target: &Target, link: &Link, predictions: &Predictions) -> Self {
-        let class = |(label, rows): (&String, usize)| ClassResult {
-            label: label.clone(),
-            rows,
-            rows_scored: 0,
-            recall: None,
-            predicted: vec![0; target.classes.len()],
-        };
-        let mut classes: Vec<_> =
-            target.classes.iter().zip(target.class_sizes()).map(class).collect();
-        let scored = (0..predictions.rows()).filter(|&row| predictions.has(row));
-        if target.task == Task::Classification {
-            for row in scored.clone() {
-                let class = &mut classes[target.class(row)];
-                class.rows_scored += 1;
-                class.predicted[link.class(predictions.row(row))] += 1;
-            }
-            if let Ok(scorer) = Scorer::new(Loss::Error, target, link, predictions) {
-                let misses = scorer.class_means(&scorer.row_losses(predictions));
-                for (class, missed) in classes.iter_mut().zip(misses) {
-                    class.recall = missed.map(|missed| 1.0 - missed);
-                }
-            }
-        }
-        let rows_scored = scored.count();
+    pub(crate) fn new(evaluation: &Evaluation<'_>) -> Self {
+        let rows_scored = evaluation.scored_rows().count();
+        let has_classes = evaluation.target.task.has_classes();
         Self {
             rows_scored,
-            rows_never_oob: predictions.rows() - rows_scored,
-            classes,
+            rows_never_oob: evaluation.target.rows() - rows_scored,
+            classes: if has_classes { class_results(evaluation) } else { Vec::new() },
             by_trees: Vec::new(),
         }
     }
 }
 
-/// The default loss of the first 1, 2, 3, 5, 7, 10, 15, ... trees.
+fn class_results(evaluation: &Evaluation<'_>) -> Vec<ClassResult> {
+    let Evaluation { target, correction, predictions, .. } = evaluation;
+    let unscored = |(label, rows): (&String, usize)| ClassResult {
+        label: label.clone(),
+        rows,
+        rows_scored: 0,
+        recall: None,
+        predicted: vec![0; target.classes.len()],
+    };
+    let mut classes: Vec<_> =
+        target.classes.iter().zip(target.class_sizes()).map(unscored).collect();
+    for row in evaluation.scored_rows() {
+        let class = &mut classes[target.class(row)];
+        class.rows_scored += 1;
+        class.predicted[correction.class(predictions.row(row))] += 1;
+    }
+    if let Ok(scorer) = evaluation.row_scorer(Loss::Error) {
+        for (class, recall) in classes.iter_mut().zip(scorer.recalls(predictions)) {
+            class.recall = recall;
+        }
+    }
+    classes
+}
+
+/// The task's own loss for the first 1, 2, 3, 5, 7, 10, 15, 20 and so on of the trees, and for all.
 pub(crate) fn loss_by_trees(forest: &Forest, runtime: &Runtime) -> Result<Vec<CurvePoint>> {
-    let (target, link, all) = (forest.data().target(), Link::of(forest), forest.settings().trees);
+    let all = forest.settings().trees;
     let decade = |power| [10, 15, 20, 30, 50, 70].map(|step| step * 10usize.pow(power) / 10);
     let mut sizes: Vec<usize> =
         (0..7).flat_map(decade).filter(|&size| size < all).chain([all]).collect();
     sizes.dedup();
     let mut points = Vec::new();
     forest.oob_by_size(&sizes, runtime, |oob| {
-        let predictions = Predictions::from_oob(oob, target, &link);
-        let scorer = Scorer::new(Loss::default_for(target.task), target, &link, &predictions);
+        let evaluation = Evaluation::of_some_trees(forest, oob);
+        let cost = evaluation.main_scorer().map(|scorer| scorer.cost(&evaluation.predictions));
         points.push(CurvePoint {
             trees: sizes[points.len()],
-            rows_scored: (0..predictions.rows()).filter(|&row| predictions.has(row)).count(),
-            value: scorer.ok().and_then(|scorer| finite(scorer.cost(&predictions).value)),
+            rows_scored: evaluation.scored_rows().count(),
+            value: cost.ok().and_then(|cost| finite(cost.value)),
         });
     })?;
     Ok(points)

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Forest, Result, Runtime};
 
+use crate::diagnosis::{Diagnosed, diagnose};
 use crate::performance::{loss_by_trees, performance};
 use crate::{
-    DataSummary, Diagnosis, Finding, Importance, ImportanceOptions, Link, OobSummary, Performance,
-    Predictions, SettingsSummary, importance,
+    DataSummary, Diagnosis, Evaluation, Finding, Importance, ImportanceOptions, OobSummary,
+    Performance, Reason, SettingsSummary, importance,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,16 +31,16 @@ pub struct Results {
 impl Results {
     pub const FORMAT: u32 = 1;
 
-    /// OOB performance only.
+    /// Gives the OOB performance alone.
     pub fn fit(forest: &Forest, runtime: &Runtime) -> Result<Self> {
-        let (data, link) = (forest.data(), Link::of(forest));
+        let evaluation = Evaluation::of(forest);
         Ok(Self {
             format: Self::FORMAT,
             request: None,
-            data: DataSummary::new(data, runtime)?,
+            data: DataSummary::new(forest.data(), runtime)?,
             settings: SettingsSummary::new(forest),
-            performance: performance(forest, runtime)?,
-            oob: OobSummary::new(data.target(), &link, &Predictions::of(forest)),
+            performance: performance(&evaluation, runtime)?,
+            oob: OobSummary::new(&evaluation),
             importance: Vec::new(),
             findings: None,
             diagnosis: None,
@@ -52,7 +53,7 @@ impl Results {
         Ok(self)
     }
 
-    /// Performance, and the measures asked for.
+    /// Gives the performance, and the measures that were asked for.
     pub fn importance(
         forest: &Forest,
         options: &ImportanceOptions,
@@ -64,12 +65,25 @@ impl Results {
         })
     }
 
-    /// Performance, four measures and any others asked for, and every check.
+    /// Gives the performance, four measures and any others that were asked for, and what every check found.
     pub fn diagnose(
         forest: &Forest,
         options: &ImportanceOptions,
         runtime: &Runtime,
     ) -> Result<Self> {
-        crate::diagnosis::diagnose(forest, options, runtime)
+        let Diagnosed { importance, findings, diagnosis } = diagnose(forest, options, runtime)?;
+        let fit = Self::fit(forest, runtime)?.with_loss_by_trees(forest, runtime)?;
+        Ok(Self { importance, findings: Some(findings), diagnosis: Some(diagnosis), ..fit })
+    }
+
+    /// Every reason and note in the results, so that a report can put them into words.
+    pub fn reasons_mut(&mut self) -> impl Iterator<Item = &mut Reason> {
+        let of_metrics = self.performance.values_mut().flat_map(|metric| &mut metric.reason);
+        let of_measures = self
+            .importance
+            .iter_mut()
+            .flat_map(|entry| entry.reason.iter_mut().chain(&mut entry.notes));
+        let checks = self.diagnosis.iter_mut().flat_map(|diagnosis| &mut diagnosis.checks);
+        of_metrics.chain(of_measures).chain(checks.flat_map(|check| &mut check.skipped))
     }
 }

@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
-    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Target, Task, Tuning,
+    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Task, Tuning,
 };
 
-use crate::{Fingerprint, Fingerprints};
+use crate::{Fingerprint, Fingerprints, TargetHint, response};
 
-/// A rating scale seldom has more steps than this.
-const MAX_RATING_STEPS: f64 = 10.0;
-
+/// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -50,33 +48,6 @@ impl PredictorSummary {
     }
 }
 
-/// What a target that was taken for a plain number may really be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum TargetHint {
-    Counts,
-    Ratings,
-}
-
-impl TargetHint {
-    fn of(target: &Target) -> Option<Self> {
-        let values = || target.values.iter().copied();
-        if target.task != Task::Regression
-            || values().any(|value| value < 0.0 || value.fract() != 0.0)
-        {
-            return None;
-        }
-        let (least, greatest) = (values().fold(f64::MAX, f64::min), values().fold(0.0, f64::max));
-        let mean = values().sum::<f64>() / target.values.len() as f64;
-        // Counts reach zero and crowd towards it.
-        if least == 0.0 && mean < greatest / 2.5 {
-            Some(Self::Counts)
-        } else {
-            (greatest <= MAX_RATING_STEPS).then_some(Self::Ratings)
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataSummary {
     pub rows: usize,
@@ -102,7 +73,8 @@ pub struct DataSummary {
 
 impl DataSummary {
     pub(crate) fn new(data: &Dataset, runtime: &Runtime) -> Result<Self> {
-        let (target, predictors) = (data.target(), data.predictors());
+        let target = data.target();
+        let predictors = data.predictors();
         Ok(Self {
             rows: data.table_rows(),
             rows_used: data.rows(),
@@ -112,7 +84,9 @@ impl DataSummary {
             task: target.task,
             task_given: data.roles().task.is_some(),
             positive_given: data.roles().positive.is_some(),
-            target_hint: TargetHint::of(target).filter(|_| data.roles().task.is_none()),
+            target_hint: response::of(target.task)
+                .hint(target)
+                .filter(|_| data.roles().task.is_none()),
             positive: target.classes.get(target.positive).cloned(),
             clusters: data.clusters().map(|clusters| clusters.count),
             fingerprints: Fingerprints::new(data),

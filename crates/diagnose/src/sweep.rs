@@ -10,7 +10,7 @@ use silvics_forest::{
 };
 
 use crate::estimate::{finite, mean_and_sd};
-use crate::{Group, ImportanceOptions, Measure, importance};
+use crate::{Group, Importance, ImportanceOptions, Measure, importance};
 
 const NAMES: [&str; 3] = ["x1", "x2", "x3"];
 const PAIR: &str = "x1+x2";
@@ -25,7 +25,7 @@ pub struct SweepOptions {
     pub noise: f64,
     pub correlations: Vec<f64>,
     pub rows: usize,
-    /// Data sets at each correlation.
+    /// The number of data sets at each correlation.
     pub datasets: usize,
     pub measure: Vec<Measure>,
 }
@@ -62,7 +62,7 @@ pub struct SweepRow {
     /// `x1`, `x2`, `x3` or `x1+x2`.
     pub predictor: String,
     pub mean: Option<f64>,
-    /// Across data sets.
+    /// The standard deviation across the data sets.
     pub sd: Option<f64>,
     pub datasets: usize,
     /// The value for the true model, where it has a closed form.
@@ -98,34 +98,14 @@ impl Sweep {
 
         let mut rows = Vec::new();
         for &correlation in &design.correlations {
-            let mut runs = Vec::new();
-            for dataset in 0..design.datasets {
+            let measure_one = |dataset: usize| {
                 let key = seed.child(correlation.to_bits()).child(dataset as u64);
+                let data = design.simulate(correlation, key, runtime)?;
                 let settings = Settings { seed: key.bits(), ..settings.clone() };
-                let forest = Forest::grow(
-                    design.simulate(correlation, key, runtime)?,
-                    settings,
-                    &[],
-                    runtime,
-                )?;
-                runs.push(importance(&forest, &measures, runtime)?);
-            }
-            for (entry, measure) in runs[0].iter().map(|entry| entry.measure).enumerate() {
-                for (set, name) in NAMES.into_iter().chain([PAIR]).enumerate() {
-                    let values: Vec<f64> =
-                        runs.iter().filter_map(|run| run[entry].values[set].value).collect();
-                    let (mean, sd) = mean_and_sd(&values);
-                    rows.push(SweepRow {
-                        correlation,
-                        measure,
-                        predictor: name.into(),
-                        mean: finite(mean),
-                        sd: finite(sd),
-                        datasets: values.len(),
-                        limit: design.limit(measure, set, correlation).and_then(finite),
-                    });
-                }
-            }
+                importance(&Forest::grow(data, settings, &[], runtime)?, &measures, runtime)
+            };
+            let runs = (0..design.datasets).map(measure_one).collect::<Result<Vec<_>>>()?;
+            rows.extend(design.summarise(correlation, &runs));
         }
         Ok(Self { design: design.clone(), settings, rows })
     }
@@ -133,14 +113,9 @@ impl Sweep {
 
 impl SweepOptions {
     fn check(&self) -> Result<()> {
-        let within = |name, range: std::ops::RangeInclusive<usize>, given: usize| match range
-            .contains(&given)
-        {
-            true => Ok(()),
-            false => Err(Error::option(
-                name,
-                format!("must be from {} to {}, not {given}", range.start(), range.end()),
-            )),
+        let within = |name, range: std::ops::RangeInclusive<usize>, given: usize| {
+            let problem = format!("must be from {} to {}, not {given}", range.start(), range.end());
+            if range.contains(&given) { Ok(()) } else { Err(Error::option(name, problem)) }
         };
         within("rows", ROWS, self.rows)?;
         within("datasets", DATASETS, self.datasets)?;
@@ -175,6 +150,28 @@ impl SweepOptions {
             .map(|(name, values)| Column::numbers(name, values));
         let roles = Roles { task: Some(silvics_forest::Task::Regression), ..Roles::target("y") };
         Dataset::new(&Table::new(named.collect())?, &roles, runtime)
+    }
+
+    /// A row for each measure and predictor, from the `runs` on all the data sets of one correlation.
+    fn summarise(&self, correlation: f64, runs: &[Vec<Importance>]) -> Vec<SweepRow> {
+        let mut rows = Vec::new();
+        for (entry, measure) in runs[0].iter().map(|entry| entry.measure).enumerate() {
+            for (set, name) in NAMES.into_iter().chain([PAIR]).enumerate() {
+                let values: Vec<f64> =
+                    runs.iter().filter_map(|run| run[entry].values[set].value).collect();
+                let (mean, sd) = mean_and_sd(&values);
+                rows.push(SweepRow {
+                    correlation,
+                    measure,
+                    predictor: name.into(),
+                    mean: finite(mean),
+                    sd: finite(sd),
+                    datasets: values.len(),
+                    limit: self.limit(measure, set, correlation).and_then(finite),
+                });
+            }
+        }
+        rows
     }
 
     /// The population value of `measure` for predictor `set`, or for the pair after the three.

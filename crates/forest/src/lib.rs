@@ -56,7 +56,7 @@ pub use oob::Oob;
 pub use random::{Key, Purpose, Stream};
 pub use remote::{Remote, pack, unpack};
 pub use reroute::{Block, Donors, PredictorSets, Rerouter, Shuffle};
-pub use response::Task;
+pub use response::{Criterion, Task};
 pub use runtime::{Monitor, Runtime, Stage};
 pub use sampling::{Bag, Clusters, Draw, Scheme, WholeClusters};
 pub use settings::{Like, Options, Settings};

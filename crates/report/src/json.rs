@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 use serde_json::json;
-use silvics_diagnose::{Comparison, Finding, Request, Results, Standing, Sweep};
+use silvics_diagnose::{Comparison, Finding, Reason, Request, Results, Standing, Sweep};
 
 use crate::checks;
 use crate::prose::conclusion::conclusion;
 use crate::prose::difference::differences;
+use crate::prose::reasons::clause;
 use crate::prose::{command, comparison, verdict};
 
 #[derive(Serialize)]
@@ -40,10 +41,12 @@ struct WordedDiagnosis<'a> {
 
 /// Writes results as JSON. A diagnosis also gets its messages, verdict, conclusion and commands.
 pub fn results(results: &Results) -> String {
-    let Some(findings) = &results.findings else { return pretty(results) };
+    let mut worded = Results { findings: None, ..results.clone() };
+    worded.reasons_mut().for_each(|reason| *reason = Reason::Worded(clause(reason)));
+    let Some(findings) = &results.findings else { return pretty(&worded) };
     let title = verdict::title(Standing::of(results));
     pretty(&WordedDiagnosis {
-        results: Results { findings: None, ..results.clone() },
+        results: worded,
         findings: findings.iter().map(|finding| WordedFinding::new(finding, results)).collect(),
         verdict: format!("{title}. {}", verdict::summary(results)),
         conclusion: conclusion(results),

@@ -54,6 +54,11 @@ pub fn percent(share: f64) -> String {
     format!("{}%", points(share))
 }
 
+/// Writes a share as a percentage without decimals, as in "25%".
+pub fn whole_percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 /// Writes a share and its standard error in hundredths, as in "30.2 +-1.2".
 pub fn points_with_error(share: f64, se: Option<f64>) -> String {
     se.map_or(points(share), |se| format!("{} +-{}", points(share), points(se)))

@@ -11,6 +11,7 @@ use crate::names::{name, rank_range, short_label};
 use crate::numbers::{MISSING, count, figure, percent, points_with_error, significant};
 use crate::overview::Line;
 use crate::prose::comparison::{judgement, value_with_error};
+use crate::prose::reasons::clause;
 use crate::prose::with_error;
 use crate::safe::shortened;
 
@@ -72,10 +73,10 @@ pub fn metrics(results: &Results) -> Table {
 
 /// Returns the notes under the metrics, which say what skill is and why any metric is missing.
 pub fn metric_notes(results: &Results) -> Vec<String> {
-    let mut missing_by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let mut missing_by_reason: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (&loss, metric) in &results.performance {
         if let Some(reason) = &metric.reason {
-            missing_by_reason.entry(reason).or_default().push(loss_name(loss));
+            missing_by_reason.entry(clause(reason)).or_default().push(loss_name(loss));
         }
     }
     let skill = "Skill is the share of the way from the best constant prediction to a perfect one.";

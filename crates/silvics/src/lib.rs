@@ -82,8 +82,8 @@ mod storage;
 mod sweep;
 
 pub use silvics_diagnose::{
-    Better, Group, Importance, ImportanceOptions, Loss, Measure, Metric, ReadingOptions, Request,
-    Severity, SweepOptions, SweepRow, Value as ImportanceValue,
+    Better, Group, Importance, ImportanceOptions, Loss, Measure, Metric, ReadingOptions, Reason,
+    Request, Severity, SweepOptions, SweepRow, Value as ImportanceValue,
 };
 pub use silvics_forest::{
     Column, Error, Like, Options as ForestOptions, Result, Roles, Settings, Table, Task, Values,

@@ -1,174 +1,249 @@
 //! Blanks that carry a signal of their own.
 
-use silvics_forest::{Predictor, Result, Stage, Task};
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Predictor, Result, Stage, Stream, Target};
 
-use super::Outcome;
-use crate::diagnosis::{Lab, z_for};
-use crate::{Cause, Check, Estimate, Finding, Predictions, Severity};
+use super::outcome::{Earlier, Found, Outcome, Severity};
+use crate::evaluation::Observation;
+use crate::evidence::{Evidence, Refitter};
+use crate::figure::z_for;
+use crate::streams::StreamFor;
+use crate::{Estimate, Evaluation, Figure};
 
-const MIN_ROWS: usize = 10;
-const MAX_PATTERNS: usize = 3;
-/// Columns whose blanks overlap this much are filled together, or one would stand in for the other.
-const SAME_PATTERN: f64 = 0.7;
-
-/// A one-sided error in the blank rows must account for this share of what filling the blanks costs.
-const BIAS_SHARE: f64 = 0.2;
-
-/// The mean of some quantity in blank and in filled rows.
-struct Contrast {
-    blank: f64,
-    filled: f64,
-    z: f64,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InformativeMissing {
+    /// The number of blank rows in the first predictor.
+    pub rows: usize,
+    /// The class whose share the next two figures are. Without one they are means.
+    pub class: Option<String>,
+    pub when_blank: f64,
+    pub when_filled: f64,
+    pub lost: Figure,
+    pub threshold: f64,
 }
 
-fn contrast(lab: &Lab<'_>, column: &Predictor, quantity: impl Fn(usize) -> f64) -> Contrast {
-    let (target, values): (_, Vec<f64>) =
-        (lab.data.target(), (0..lab.data.rows()).map(quantity).collect());
-    let [blank, filled] = [true, false].map(|side| {
-        let weight = |row: usize| {
-            if (column.rank(row) == 0) == side && !values[row].is_nan() {
-                target.mass(row)
-            } else {
-                0.0
-            }
-        };
-        let rows = (0..values.len())
-            .map(|row| (weight(row), if values[row].is_nan() { 0.0 } else { values[row] }));
-        let total: f64 = rows.clone().map(|(weight, _)| weight).sum();
-        let mean = rows.clone().map(|(weight, value)| weight * value).sum::<f64>() / total;
-        Estimate {
-            value: mean,
-            influences: rows.map(|(weight, value)| weight * (value - mean) / total).collect(),
-        }
-    });
-    let gap = blank.minus(&filled);
-    let z = gap.value.abs() / gap.se(lab.data.clusters());
-    Contrast { blank: blank.value, filled: filled.value, z: if z.is_nan() { 0.0 } else { z } }
+pub struct Thresholds {
+    /// A column needs this many blank rows, and as many filled ones, for the two to be compared.
+    pub min_rows: usize,
+    /// Columns whose blanks overlap this much are filled together, or one would stand in for the other.
+    pub same_pattern: f64,
+    /// Filling the blanks at random must cost this many material differences.
+    pub material_differences: f64,
+    /// Filling a useful column costs skill whatever its blanks mean. So the refit must also misjudge the
+    /// blank rows in one direction, by this many standard errors.
+    pub bias_errors: f64,
+    /// That bias must account for this share of what the filling costs.
+    pub bias_share: f64,
 }
 
-/// `excluded` predictors already have a finding of their own.
-pub fn check(lab: &Lab<'_>, excluded: &[usize]) -> Result<Outcome> {
-    let (target, rows) = (lab.data.target(), lab.data.rows());
-    let has_blanks = |&index: &usize| {
-        (MIN_ROWS..=rows.saturating_sub(MIN_ROWS)).contains(&lab.predictor(index).missing)
-    };
-    let columns: Vec<usize> = lab
-        .order
-        .iter()
-        .copied()
-        .filter(has_blanks)
-        .filter(|index| !excluded.contains(index))
-        .collect();
-    let observed = |row: usize, class: Option<usize>| {
-        class.map_or(target.response(row), |class| f64::from(target.class(row) == class))
-    };
-    let sizes = target.class_sizes();
-    // The class whose share among the blanks is furthest from its share overall.
-    let telling_class = |column: &Predictor| {
-        let mut blanks = vec![0.0; sizes.len()];
-        (0..rows)
-            .filter(|&row| column.rank(row) == 0)
-            .for_each(|row| blanks[target.class(row)] += 1.0);
-        let expected = |class: usize| (sizes[class] * column.missing) as f64 / rows as f64;
-        let surprise = |&class: &usize| (blanks[class] - expected(class)).powi(2) / expected(class);
-        (0..sizes.len())
-            .max_by(|a, b| surprise(a).total_cmp(&surprise(b)))
-            .filter(|_| sizes.len() > 2)
-            .unwrap_or(target.positive)
-    };
-    let mut nominees = lab.runtime.map(Stage::Checking, columns.len(), |place| {
-        let column = lab.predictor(columns[place]);
-        let class = (target.task == Task::Classification).then(|| telling_class(column));
-        (columns[place], class, contrast(lab, column, |row| observed(row, class)))
-    })?;
-    nominees.retain(|(_, _, contrast)| contrast.z > z_for(2 * columns.len() * target.outputs()));
-    // The skill points that a shift of this size in the blank rows costs. A deviance weighs it by the rate.
-    let totals = (0..rows).fold((0.0, 0.0), |sum, row| {
-        (sum.0 + target.mass(row), sum.1 + target.mass(row) * target.response(row))
-    });
-    let scale = if target.task == Task::Poisson {
-        totals.0 * totals.0 / totals.1 / rows as f64
-    } else {
-        1.0
-    };
-    let worth = |column: &Predictor, contrast: &Contrast| {
-        let share = column.missing as f64 / rows as f64;
-        100.0 * scale * share * (1.0 - share) * (contrast.blank - contrast.filled).powi(2)
-            / lab.score.baseline.value
-    };
-    let explained =
-        |(index, _, contrast): &(usize, _, Contrast)| worth(lab.predictor(*index), contrast);
-    nominees.sort_by(|a, b| explained(b).total_cmp(&explained(a)));
+const THRESHOLDS: Thresholds = Thresholds {
+    min_rows: 10,
+    same_pattern: 0.7,
+    material_differences: 0.5,
+    bias_errors: 3.0,
+    bias_share: 0.2,
+};
 
-    let (mut findings, mut done, mut random) =
-        (Vec::new(), Vec::new(), lab.stream(Check::InformativeMissing));
-    let mut tried = 0;
-    for (index, class, outcome) in nominees {
-        let column = lab.predictor(index);
-        if done.contains(&index)
-            || tried == MAX_PATTERNS
-            || worth(column, &outcome) < lab.material / 2.0
+impl InformativeMissing {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+const MAX_REFITS: usize = 3;
+
+/// Looks for columns whose blank rows have another outcome than the rest, and refits with those blanks
+/// filled at random.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<InformativeMissing>> {
+    let rows = evidence.data().rows();
+    let comparable = THRESHOLDS.min_rows..=rows.saturating_sub(THRESHOLDS.min_rows);
+    let mut columns = evidence.order().to_vec();
+    columns.retain(|index| {
+        comparable.contains(&evidence.predictor(*index).missing)
+            && !earlier.suspects.contains(index)
+    });
+
+    let mut random = evidence.stream(StreamFor::FillingBlanks);
+    let mut found = Vec::new();
+    let mut tried: Vec<Vec<usize>> = Vec::new();
+    for nominee in nominate(evidence, refitter, &columns)? {
+        if tried.len() == MAX_REFITS || tried.iter().any(|pattern| pattern.contains(&nominee.index))
         {
             continue;
         }
-        let mut pattern: Vec<usize> = columns
-            .iter()
-            .copied()
-            .filter(|&other| {
-                other != index && overlap(column, lab.predictor(other), rows) >= SAME_PATTERN
-            })
-            .collect();
-        pattern.insert(0, index);
-        let refit = lab.refit_with(
-            pattern.iter().map(|&index| (index, filled(lab.predictor(index), &mut random))),
-        )?;
-        // Filling a useful column costs skill whatever its blanks mean. They matter only if the refit
-        // then misjudges those rows in one direction.
-        let predictions = Predictions::of(&refit.forest);
-        let predicted = |row| {
-            class.map_or(predictions.row(row)[0], |class| predictions.probability(row, class))
+        let is_alike = |&&other: &&usize| {
+            other != nominee.index
+                && overlap(evidence.predictor(nominee.index), evidence.predictor(other), rows)
+                    >= THRESHOLDS.same_pattern
         };
-        let bias = contrast(lab, column, |row| observed(row, class) - predicted(row));
-        let threshold = lab.material / 2.0;
-        if refit.lost.clears(threshold, 2.0)
-            && bias.z > 3.0
-            && worth(column, &bias) >= BIAS_SHARE * refit.lost.value
-        {
-            let class = class.map(|class| target.classes[class].clone());
-            let (when_blank, when_filled) = (outcome.blank, outcome.filled);
-            let cause = Cause::InformativeMissing(crate::InformativeMissing {
-                rows: column.missing,
-                class,
-                when_blank,
-                when_filled,
-                lost: refit.lost,
-                threshold,
-            });
-            findings.push(Finding {
-                cause,
+        let pattern: Vec<usize> =
+            [&nominee.index].into_iter().chain(columns.iter().filter(is_alike)).copied().collect();
+        if let Some(figures) = confirm(evidence, refitter, &nominee, &pattern, &mut random)? {
+            found.push(Found {
+                figures,
                 severity: Severity::Misleading,
-                predictors: lab.names(&pattern),
+                predictors: pattern.clone(),
             });
         }
-        done.extend(pattern);
-        tried += 1;
+        tried.push(pattern);
     }
-    Ok(Outcome::Found(findings))
+    Ok(Outcome::of(found))
 }
 
-/// The rows blank in both, as a share of those blank in either.
+struct Nominee {
+    index: usize,
+    class: Option<usize>,
+    outcome: Contrast,
+}
+
+/// Those of `columns` whose blanks go with another outcome, beyond chance and by enough to matter. The
+/// one that could explain most comes first.
+fn nominate(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    columns: &[usize],
+) -> Result<Vec<Nominee>> {
+    let evaluation = evidence.evaluation();
+    let target = evaluation.target;
+    let mut nominees = refitter.runtime().map(Stage::Checking, columns.len(), |place| {
+        let column = evidence.predictor(columns[place]);
+        let class = evaluation
+            .response()
+            .class_in_question(target, &|| most_surprising_class(target, column));
+        let outcome = Contrast::new(evidence, column, evaluation, class, |row| row.observed);
+        Nominee { index: columns[place], class, outcome }
+    })?;
+    let by_chance = z_for(2 * columns.len() * target.outputs());
+    let least_points = THRESHOLDS.material_differences * evidence.material();
+    nominees
+        .retain(|nominee| nominee.outcome.z > by_chance && nominee.outcome.points >= least_points);
+    nominees.sort_by(|a, b| b.outcome.points.total_cmp(&a.outcome.points));
+    Ok(nominees)
+}
+
+/// Refits with the blanks of every column in `pattern` filled.
+fn confirm(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    nominee: &Nominee,
+    pattern: &[usize],
+    random: &mut Stream,
+) -> Result<Option<InformativeMissing>> {
+    let refit = refitter
+        .with(pattern.iter().map(|&index| (index, filled(evidence.predictor(index), random))))?;
+    let column = evidence.predictor(nominee.index);
+    let residual = |row: Observation| row.observed - row.expected;
+    let bias =
+        Contrast::new(evidence, column, &Evaluation::of(&refit.forest), nominee.class, residual);
+    let threshold = THRESHOLDS.material_differences * evidence.material();
+    let is_confirmed = refit.lost.surely_reaches(threshold)
+        && bias.z > THRESHOLDS.bias_errors
+        && bias.points >= THRESHOLDS.bias_share * refit.lost.value;
+    Ok(is_confirmed.then(|| InformativeMissing {
+        rows: column.missing,
+        class: nominee.class.map(|class| evidence.data().target().classes[class].clone()),
+        when_blank: nominee.outcome.when_blank,
+        when_filled: nominee.outcome.when_filled,
+        lost: refit.lost,
+        threshold,
+    }))
+}
+
+/// The mean of some quantity in a column's blank rows, and in its filled rows.
+struct Contrast {
+    when_blank: f64,
+    when_filled: f64,
+    /// Their difference, in standard errors.
+    z: f64,
+    /// The skill points that it would cost to ignore their difference.
+    points: f64,
+}
+
+impl Contrast {
+    /// Rows whose `quantity` is NaN are left out.
+    fn new(
+        evidence: &Evidence<'_>,
+        column: &Predictor,
+        evaluation: &Evaluation<'_>,
+        class: Option<usize>,
+        quantity: impl Fn(Observation) -> f64,
+    ) -> Self {
+        let rows = evaluation.target.rows();
+        let observations: Vec<Observation> =
+            (0..rows).map(|row| evaluation.observation(row, class)).collect();
+        let [blank, filled] = [true, false].map(|side_is_blank| {
+            Estimate::weighted_mean(observations.iter().enumerate().map(|(row, &observation)| {
+                let value = quantity(observation);
+                let counts = (column.rank(row) == 0) == side_is_blank && !value.is_nan();
+                if counts { (value, observation.mass) } else { (0.0, 0.0) }
+            }))
+        });
+        let gap = blank.minus(&filled).figure(evaluation.clusters);
+        let z = gap.value.abs() / gap.se;
+        let share = column.missing as f64 / rows as f64;
+        let cost = evaluation.response().cost_of_a_shift(evaluation.target);
+        Self {
+            when_blank: blank.value,
+            when_filled: filled.value,
+            z: if z.is_nan() { 0.0 } else { z },
+            points: 100.0 * cost * share * (1.0 - share) * gap.value.powi(2)
+                / evidence.score().baseline.value,
+        }
+    }
+}
+
+/// The class whose share among the blank rows of `column` is furthest from its share of all rows.
+fn most_surprising_class(target: &Target, column: &Predictor) -> usize {
+    let sizes = target.class_sizes();
+    let mut blanks = vec![0.0; sizes.len()];
+    for row in (0..target.rows()).filter(|&row| column.rank(row) == 0) {
+        blanks[target.class(row)] += 1.0;
+    }
+    let expected = |class: usize| (sizes[class] * column.missing) as f64 / target.rows() as f64;
+    let surprise = |&class: &usize| (blanks[class] - expected(class)).powi(2) / expected(class);
+    (0..sizes.len()).max_by(|a, b| surprise(a).total_cmp(&surprise(b))).unwrap_or(0)
+}
+
+/// The rows that are blank in both columns, as a share of those that are blank in either.
 fn overlap(first: &Predictor, second: &Predictor, rows: usize) -> f64 {
     let both = (0..rows).filter(|&row| first.rank(row) == 0 && second.rank(row) == 0).count();
     both as f64 / (first.missing + second.missing - both) as f64
 }
 
-/// Each blank takes the value of a random filled row.
-fn filled(column: &Predictor, random: &mut silvics_forest::Stream) -> Predictor {
+/// Gives each blank the value of a random filled row.
+fn filled(column: &Predictor, random: &mut Stream) -> Predictor {
     let mut ranks = column.ranks();
     let known: Vec<u32> = ranks.iter().copied().filter(|&rank| rank > 0).collect();
-    ranks
-        .iter_mut()
-        .filter(|rank| **rank == 0)
-        .for_each(|rank| *rank = known[random.below(known.len())]);
+    for rank in ranks.iter_mut().filter(|rank| **rank == 0) {
+        *rank = known[random.below(known.len())];
+    }
     Predictor::from_ranks(&column.name, column.scale.clone(), &ranks)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+
+    #[test]
+    fn blanks_that_are_worth_half_a_point_are_found() {
+        // A fifth of the rows are blank, so a shift of s in them explains 16 s^2 points.
+        let with_blanks_worth = |points: f64| {
+            let mut table = Simulation::new(20_000);
+            table.options.mtry = Some(2);
+            let gappy = table.normal();
+            table.add("gappy", |row| if row % 5 == 0 { f64::NAN } else { gappy[row] });
+            // Each block of five rows shares its x, so the blank rows differ by nothing but the shift.
+            let x = table.normal();
+            let noise = table.normal();
+            table.add("x", |row| x[row / 5]);
+            let shift =
+                |row: usize| if row.is_multiple_of(5) { (points / 16.0).sqrt() } else { 0.0 };
+            table.add("y", |row| x[row / 5] + 0.1 * noise[row] + shift(row));
+            table.run(check).severity()
+        };
+        assert_eq!([0.4, 0.7].map(with_blanks_worth), [None, Some(Severity::Misleading)]);
+    }
 }

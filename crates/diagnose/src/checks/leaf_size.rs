@@ -1,20 +1,46 @@
 //! Trees that were made deeper or shallower than the data wants.
 
+use serde::{Deserialize, Serialize};
 use silvics_forest::{Forest, Options, Result};
 
-use super::Outcome;
-use crate::diagnosis::Lab;
-use crate::{Cause, Figure, Finding, Severity};
+use super::outcome::{Earlier, Outcome, Severity};
+use crate::Figure;
+use crate::evidence::{Evidence, Materiality, Refitter};
 
-/// In units of the material difference.
-const GAIN: f64 = 1.5;
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeafSize {
+    pub better_leaf: usize,
+    pub skill: Figure,
+    pub better_skill: Figure,
+    pub gain: Figure,
+    pub threshold: f64,
+}
 
-pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
-    let settings = lab.forest.settings();
-    if !lab.forest.tuning().leaf_trials.is_empty() && settings.max_depth.is_none() {
-        return Ok(Outcome::PASSED);
+pub struct Thresholds {
+    /// The refit must gain this many material differences. It is more than one because the better leaf
+    /// size was chosen on the same rows.
+    pub material_differences: f64,
+    /// The gain must be this many standard errors.
+    pub errors: f64,
+}
+
+const THRESHOLDS: Thresholds = Thresholds { material_differences: 1.5, errors: 2.5 };
+
+impl LeafSize {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+/// Refits with the leaf size chosen by OOB loss, unless it was chosen so already.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    _: &Earlier,
+) -> Result<Outcome<LeafSize>> {
+    let settings = evidence.forest().settings();
+    if !evidence.forest().tuning().leaf_trials.is_empty() && settings.max_depth.is_none() {
+        return Ok(Outcome::passed());
     }
-    let trees = settings.trees.min(lab.budget.forest_trees);
+    let trees = settings.trees.min(refitter.budget().forest_trees);
     let open = Options {
         trees: Some(trees),
         min_leaf: None,
@@ -22,21 +48,43 @@ pub fn check(lab: &Lab<'_>) -> Result<Outcome> {
         max_depth: None,
         ..settings.into()
     };
-    let refit = lab.compare(Forest::fit(lab.data.clone(), &open, lab.runtime)?, &lab.score);
-    let (gain, threshold) = (
-        Figure { value: -refit.lost.value, ..refit.lost },
-        GAIN * lab.material.max(refit.skill.value.min(15.0) / 15.0),
-    );
-    let better_leaf = refit.forest.settings().min_leaf;
-    let cause = Cause::LeafSize(crate::LeafSize {
-        better_leaf,
-        skill: lab.skill,
+    let tuned = Forest::fit(evidence.data().clone(), &open, refitter.runtime())?;
+    let refit = refitter.compare(tuned, evidence.score());
+
+    // A badly fitted forest looks weak, so what is material is also judged by the refit's skill.
+    let Materiality { always_from, parts_of_skill, .. } = Materiality::THRESHOLDS;
+    let material = evidence.material().max((refit.skill.value / parts_of_skill).min(always_from));
+    let threshold = THRESHOLDS.material_differences * material;
+    let gain = refit.lost.negated();
+    if !gain.clears(threshold, THRESHOLDS.errors) {
+        return Ok(Outcome::passed());
+    }
+    let figures = LeafSize {
+        better_leaf: refit.forest.settings().min_leaf,
+        skill: evidence.skill(),
         better_skill: refit.skill,
         gain,
         threshold,
-    });
-    Ok(gain
-        .clears(threshold, 2.5)
-        .then_some(Finding { cause, severity: Severity::Misleading, predictors: Vec::new() })
-        .into())
+    };
+    Ok(Outcome::one(figures, Severity::Misleading, Vec::new()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+
+    #[test]
+    fn leaves_that_cost_one_and_a_half_points_are_found() {
+        // On one predictor, leaves of one row add about half of the noise's variance to the loss.
+        let with_noise = |percent: f64| {
+            let mut table = Simulation::new(3000);
+            table.options.min_leaf = Some(1);
+            let x = table.add_normal("x");
+            let y = table.correlated(&x, (1.0 - percent / 100.0).sqrt());
+            table.add("y", |row| y[row]);
+            table.run(check).severity()
+        };
+        assert_eq!([2.2, 5.0].map(with_noise), [None, Some(Severity::Misleading)]);
+    }
 }

@@ -3,190 +3,255 @@
 //! Data alone cannot tell a leak from a strong honest predictor, so only a near-copy of the target is
 //! called invalid. Weaker signs raise a question.
 
-use silvics_forest::{Dataset, Forest, Predictor, Result, Settings, Stage, Target, Task};
+use std::cell::LazyCell;
 
-use super::Outcome;
-use crate::diagnosis::{Lab, strongest_first, z_for};
-use crate::structure::association::{Associations, Profile};
-use crate::structure::{midranks, ranked_target, spelt};
-use crate::{Cause, Finding, Gate, Severity};
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Dataset, Forest, Result, Settings, Stage};
 
-/// The skill from the suspect alone, and the loss without it and its near-copies over the loss from it alone.
-const INVALID: (f64, f64) = (98.0, 10.0);
-const QUESTION: (f64, f64) = (95.0, 2.0);
-/// The others must fall this far short of the suspect, or the target is merely easy to predict.
-const MIN_SHORTFALL: f64 = 3.0;
-/// A gate's strength, and what dropping the suspect's group must cost.
-const GATE: (f64, f64) = (70.0, 10.0);
-/// Both sides of a gate cover at least this share of the rows, and leave out as many.
-const GATE_COVER: f64 = 0.02;
+use super::outcome::{Conclusion, Earlier, Found, Outcome, Severity};
+use crate::Figure;
+use crate::estimate::strongest_first;
+use crate::evidence::{Evidence, Refitter};
+use crate::structure::gates::{Gate, GateFinder};
+use crate::structure::profile::Profile;
 
-const NOMINATED_FROM: f64 = 0.7;
-const RELIED_ON_FROM: f64 = 20.0;
-const NOMINEES: usize = 3;
-const NEAR_COPY: f64 = 0.9;
-const GROUP: f64 = 0.3;
+/// The first predictor of the finding is the suspect, and the others are related to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leakage {
+    /// The skill of a forest on the suspect alone, on ranks if the target is a number.
+    pub alone: f64,
+    pub gate: Option<Gate>,
+    pub skill_with: Figure,
+    pub skill_without: Figure,
+    pub lost: Figure,
+    pub threshold: f64,
+}
+
+pub struct Thresholds {
+    /// A predictor is tried if it shares this much of its variation with the target.
+    pub nominating_likeness: f64,
+    /// It is also tried if the forest is about that good, and relies on it for this many points.
+    pub nominating_reliance: f64,
+    /// From here on the predictor is a near-copy of the target.
+    pub invalid: Dominance,
+    /// From here on it is worth a question. Honest predictors, such as a diamond's weight, come close.
+    pub question: Dominance,
+    /// The other predictors must fall this many points short of it, or the target is merely easy.
+    pub min_shortfall: f64,
+    /// The predictors that are this closely related to it are its near-copies, and leave with it.
+    pub near_copy: f64,
+    /// One value gates an outcome if 100 times their squared correlation is this large.
+    pub gate_strength: f64,
+    /// The predictors that are this closely related to a gate leave with it, since they may gate too.
+    pub gate_relative: f64,
+    /// A refit without them must lose this many points.
+    pub gate_cost: f64,
+    /// That loss must be this many standard errors.
+    pub errors: f64,
+}
+
+/// How far one predictor outdoes all the others.
+#[derive(Clone, Copy)]
+pub struct Dominance {
+    /// The skill of a forest on that predictor alone.
+    pub skill: f64,
+    /// The loss of a forest on the other predictors, over the loss of that one.
+    pub loss_ratio: f64,
+}
+
+const THRESHOLDS: Thresholds = Thresholds {
+    nominating_likeness: 0.7,
+    nominating_reliance: 20.0,
+    invalid: Dominance { skill: 98.0, loss_ratio: 10.0 },
+    question: Dominance { skill: 95.0, loss_ratio: 2.0 },
+    min_shortfall: 3.0,
+    near_copy: 0.9,
+    gate_strength: 70.0,
+    gate_relative: 0.3,
+    gate_cost: 10.0,
+    errors: 3.0,
+};
+
+impl Leakage {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+const MAX_NOMINEES: usize = 3;
+/// The forest on one predictor has this many trees, and leaves that give it about this many steps.
 const ALONE_TREES: usize = 30;
+const ALONE_STEPS: usize = 200;
+const ALONE_MAX_LEAF: usize = 20;
 
-/// Also returns the suspects.
-pub fn check(
-    lab: &Lab<'_>,
-    associations: &Associations,
+/// Fits a forest on each predictor that resembles the target, and another without it.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<Leakage>> {
+    let robust_data =
+        LazyCell::new(|| evidence.evaluation().response().without_extremes(evidence.data()));
+    let mut found = Vec::new();
+    let mut suspects = Vec::new();
+    for nominee in nominate(evidence, refitter, &earlier.keys)? {
+        if suspects.contains(&nominee.index) {
+            continue;
+        }
+        let trial = Trial { evidence, refitter, robust_data: &robust_data, keys: &earlier.keys };
+        if let Some(leak) = trial.confirm(nominee)? {
+            suspects.extend(&leak.predictors);
+            found.push(leak);
+        }
+    }
+    Ok(Outcome::of(found).concluding([Conclusion::Suspects(suspects)]))
+}
+
+#[derive(Clone)]
+struct Nominee {
+    index: usize,
+    /// How strong the signs of a leak are, from 0 to 1.
+    suspicion: f64,
+    gate: Option<Gate>,
+}
+
+/// The most suspect predictors, other than the `keys`.
+fn nominate(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
     keys: &[usize],
-) -> Result<(Outcome, Vec<usize>)> {
-    let count = lab.data.predictors().len();
-    let outcome = ranked_target(lab.data.target());
-    let (profile, common_outcomes) =
-        (Profile::new(&outcome, &associations.rows), Common::new(&outcome));
-    let signs = lab.runtime.map(Stage::Checking, count, |index| {
-        let likeness =
-            Profile::new(lab.predictor(index), &associations.rows).link(&profile).strength;
-        let gate = best_gate(lab.predictor(index), (&outcome, &common_outcomes), count);
-        let relied_on = lab.relied_on.figures[index].value >= RELIED_ON_FROM
-            && lab.skill.value >= 100.0 * NOMINATED_FROM;
-        let sign = likeness.max(gate.as_ref().map_or(0.0, |gate| gate.strength / 100.0));
-        (if relied_on { sign.max(NOMINATED_FROM) } else { sign }, gate)
+) -> Result<Vec<Nominee>> {
+    let count = evidence.data().predictors().len();
+    let target = evidence.evaluation().response().as_column(evidence.data().target());
+    let sampled_rows = &evidence.associations().rows;
+    let target_profile = Profile::new(&target, sampled_rows);
+    let gates = GateFinder::new(&target, count);
+    let is_skilful = evidence.skill().value >= 100.0 * THRESHOLDS.nominating_likeness;
+    let all = refitter.runtime().map(Stage::Checking, count, |index| {
+        let predictor = evidence.predictor(index);
+        let gate = gates.strongest(predictor, THRESHOLDS.gate_strength);
+        let likeness = Profile::new(predictor, sampled_rows).association(&target_profile).strength;
+        let mut suspicion = likeness.max(gate.as_ref().map_or(0.0, |gate| gate.strength / 100.0));
+        if is_skilful && evidence.relied_on(index).figure.value >= THRESHOLDS.nominating_reliance {
+            suspicion = suspicion.max(THRESHOLDS.nominating_likeness);
+        }
+        Nominee { index, suspicion, gate }
     })?;
-    let strengths: Vec<f64> = signs.iter().map(|sign| sign.0).collect();
-    let nominees = strongest_first(&strengths).into_iter().filter(|index| !keys.contains(index));
+    let suspicions: Vec<f64> = all.iter().map(|nominee| nominee.suspicion).collect();
+    let order = strongest_first(&suspicions).into_iter().filter(|index| !keys.contains(index));
+    let leading = order.take(MAX_NOMINEES).map(|index| all[index].clone());
+    Ok(leading.filter(|nominee| nominee.suspicion >= THRESHOLDS.nominating_likeness).collect())
+}
 
-    let (mut findings, mut suspects) = (Vec::new(), Vec::new());
-    let on_ranks = std::cell::LazyCell::new(|| on_ranks(lab.data, &outcome));
-    for index in nominees.take(NOMINEES).take_while(|&index| strengths[index] >= NOMINATED_FROM) {
-        if suspects.contains(&index) {
-            continue;
-        }
-        let with_related = |least: f64| -> Vec<usize> {
-            [index].into_iter().chain(associations.related(index, least)).collect()
-        };
-        let alone = skill_alone(lab, &on_ranks, index)?;
-        let mut verdict = None;
-        if alone >= QUESTION.0 {
-            let copies = with_related(NEAR_COPY);
-            let rest = lab.score(&lab.grow(on_ranks.clone(), &[&copies, keys].concat())?);
-            let rest = rest.map_or(f64::NAN, |score| score.skill(lab.data).value);
-            let meets = |(skill, ratio): (f64, f64)| {
-                alone >= skill
-                    && 100.0 - rest >= ratio * (100.0 - alone)
-                    && alone - rest >= MIN_SHORTFALL
+/// What the experiments on a nominee need.
+struct Trial<'a> {
+    evidence: &'a Evidence<'a>,
+    refitter: &'a Refitter<'a>,
+    /// The data with a target on which a few large values cannot decide the matter.
+    robust_data: &'a Dataset,
+    keys: &'a [usize],
+}
+
+impl Trial<'_> {
+    fn confirm(&self, nominee: Nominee) -> Result<Option<Found<Leakage>>> {
+        let alone = self.skill_alone(nominee.index)?;
+        let copies = self.with_relatives(nominee.index, THRESHOLDS.near_copy);
+        let (severity, threshold, group, gate) =
+            if let Some((severity, bar)) = self.dominance(alone, &copies)? {
+                (severity, bar.skill, copies, None)
+            } else if nominee.gate.is_some() {
+                let group = self.with_relatives(nominee.index, THRESHOLDS.gate_relative);
+                (Severity::Misleading, THRESHOLDS.gate_strength, group, nominee.gate)
+            } else {
+                return Ok(None);
             };
-            let tiers = [(INVALID, Severity::Invalid), (QUESTION, Severity::Misleading)];
-            verdict = tiers
-                .into_iter()
-                .find(|&(tier, _)| meets(tier))
-                .map(|(tier, severity)| (severity, tier.0, copies));
+        let refit = self.refitter.without(&group)?;
+        if gate.is_some() && !refit.lost.clears(THRESHOLDS.gate_cost, THRESHOLDS.errors) {
+            return Ok(None);
         }
-        let gate = signs[index].1.clone();
-        let by_gate = verdict.is_none();
-        let asked = || gate.as_ref().map(|_| (Severity::Misleading, GATE.0, with_related(GROUP)));
-        let Some((severity, threshold, group)) = verdict.or_else(asked) else { continue };
-        let refit = lab.refit_without(&group)?;
-        if by_gate && !refit.lost.clears(GATE.1, 3.0) {
-            continue;
-        }
-        let (skill_with, skill_without) = (lab.pilot_score.skill(lab.data), refit.skill);
-        let cause = Cause::Leakage(crate::Leakage {
+        let figures = Leakage {
             alone,
-            gate: gate.filter(|_| by_gate),
-            skill_with,
-            skill_without,
+            gate,
+            skill_with: self.refitter.pilot_skill(),
+            skill_without: refit.skill,
             lost: refit.lost,
             threshold,
-        });
-        findings.push(Finding { cause, severity, predictors: lab.names(&group) });
-        suspects.extend(group);
-    }
-    Ok((Outcome::Found(findings), suspects))
-}
-
-/// A numeric target is replaced by its ranks, so that a few large values cannot decide the matter.
-fn on_ranks(data: &Dataset, outcome: &Predictor) -> Dataset {
-    if data.target().task == Task::Classification {
-        return data.clone();
-    }
-    let midranks = midranks(outcome);
-    let values = outcome.ranks().iter().map(|&rank| midranks[rank as usize]).collect();
-    data.with_target(Target {
-        task: Task::Regression,
-        values,
-        exposure: None,
-        ..data.target().clone()
-    })
-}
-
-fn skill_alone(lab: &Lab<'_>, data: &Dataset, index: usize) -> Result<f64> {
-    let alone = data.with_predictors(vec![data.predictors()[index].clone()], lab.runtime);
-    let min_leaf = (data.rows() / 200).clamp(1, 20);
-    let settings = Settings {
-        trees: ALONE_TREES,
-        mtry: 1,
-        min_leaf,
-        min_split: 2,
-        max_depth: None,
-        ..lab.pilot.settings().clone()
-    };
-    Ok(lab
-        .score(&Forest::grow(alone, settings, &[], lab.runtime)?)
-        .map_or(0.0, |score| score.skill(data).value))
-}
-
-/// The values that cover enough rows to be one side of a gate.
-struct Common {
-    /// Each one's rank and rows.
-    values: Vec<(u32, usize)>,
-    /// Each row's place among them; past the end for the other values.
-    places: Vec<u8>,
-}
-
-impl Common {
-    fn new(column: &Predictor) -> Self {
-        let sizes = column.frequencies();
-        let rows = f64::from(sizes.iter().sum::<u32>());
-        let covers = |&(_, size): &(u32, usize)| {
-            size >= 5 && (GATE_COVER..=1.0 - GATE_COVER).contains(&(size as f64 / rows))
         };
-        let values: Vec<(u32, usize)> =
-            (0..).zip(sizes.iter().map(|&size| size as usize)).filter(covers).collect();
-        let mut place_of = vec![values.len() as u8; sizes.len()];
-        values.iter().zip(0..).for_each(|(&(rank, _), place)| place_of[rank as usize] = place);
-        let ranks = if values.is_empty() { Vec::new() } else { column.ranks() };
-        Self { values, places: ranks.iter().map(|&rank| place_of[rank as usize]).collect() }
+        Ok(Some(Found { figures, severity, predictors: group }))
+    }
+
+    /// The predictor, and then those that are related to it at least this strongly.
+    fn with_relatives(&self, index: usize, strength: f64) -> Vec<usize> {
+        [index].into_iter().chain(self.evidence.associations().related(index, strength)).collect()
+    }
+
+    fn skill_alone(&self, index: usize) -> Result<f64> {
+        let (data, runtime) = (self.robust_data, self.refitter.runtime());
+        let settings = Settings {
+            trees: ALONE_TREES,
+            mtry: 1,
+            min_leaf: (data.rows() / ALONE_STEPS).clamp(1, ALONE_MAX_LEAF),
+            min_split: 2,
+            max_depth: None,
+            ..self.refitter.pilot_settings().clone()
+        };
+        let alone = data.with_predictors(vec![data.predictors()[index].clone()], runtime);
+        let forest = Forest::grow(alone, settings, &[], runtime)?;
+        Ok(self.refitter.score(&forest).map_or(0.0, |score| score.skill(data).value))
+    }
+
+    /// The highest bar that a predictor passes, given its skill `alone` and its near-`copies`.
+    fn dominance(&self, alone: f64, copies: &[usize]) -> Result<Option<(Severity, Dominance)>> {
+        if alone < THRESHOLDS.question.skill {
+            return Ok(None);
+        }
+        let others = self.refitter.grow(self.robust_data.clone(), &[copies, self.keys].concat())?;
+        let Some(score) = self.refitter.score(&others) else { return Ok(None) };
+        let rest = score.skill(self.robust_data).value;
+        let passes = |bar: &Dominance| {
+            alone >= bar.skill
+                && 100.0 - rest >= bar.loss_ratio * (100.0 - alone)
+                && alone - rest >= THRESHOLDS.min_shortfall
+        };
+        let bars =
+            [(Severity::Invalid, THRESHOLDS.invalid), (Severity::Misleading, THRESHOLDS.question)];
+        Ok(bars.into_iter().find(|(_, bar)| passes(bar)))
     }
 }
 
-/// The strongest gate, if it is strong enough and beyond chance among `looks` predictors.
-fn best_gate(
-    column: &Predictor,
-    (outcome, outcomes): (&Predictor, &Common),
-    looks: usize,
-) -> Option<Gate> {
-    let own = outcomes.values.first().map(|_| Common::new(column))?;
-    let (rows, width) = (own.places.len() as f64, outcomes.values.len() + 1);
-    let mut both = vec![0; (own.values.len() + 1) * width];
-    own.places
-        .iter()
-        .zip(&outcomes.places)
-        .for_each(|(&own, &other)| both[usize::from(own) * width + usize::from(other)] += 1);
-    let cells =
-        (0..own.values.len()).flat_map(|place| (0..width - 1).map(move |other| (place, other)));
-    // Of a gate and its mirror image, the one where value and outcome go together is preferred.
-    let correlation = |(place, other): (usize, usize)| {
-        let [a, b, ab] =
-            [own.values[place].1, outcomes.values[other].1, both[place * width + other]]
-                .map(|size| size as f64 / rows);
-        (ab - a * b) / (a * (1.0 - a) * b * (1.0 - b)).sqrt()
-    };
-    let size = |&cell: &(usize, usize)| correlation(cell).abs() + 1e-9 * correlation(cell);
-    let (place, other) = cells.max_by(|a, b| size(a).total_cmp(&size(b)))?;
-    let share = correlation((place, other)).powi(2);
-    (100.0 * share >= GATE.0 && (share * rows).sqrt() > z_for(20 * looks * both.len())).then(|| {
-        Gate {
-            value: spelt(column, own.values[place].0),
-            outcome: spelt(outcome, outcomes.values[other].0).unwrap_or_default(),
-            rows_with_value: own.values[place].1,
-            rows_with_outcome: outcomes.values[other].1,
-            rows_with_both: both[place * width + other],
-            strength: 100.0 * share,
-        }
-    })
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+
+    fn with_noisy_copy(squared_correlation: f64) -> Option<Severity> {
+        let mut table = Simulation::new(3000);
+        let y = table.normal();
+        let copy = table.correlated(&y, squared_correlation.sqrt());
+        let honest = table.correlated(&y, 0.5);
+        table.add("copy", |row| copy[row]);
+        table.add("honest", |row| honest[row]);
+        table.add("y", |row| y[row]);
+        table.run(check).severity()
+    }
+
+    #[test]
+    fn a_copy_is_a_question_from_95_and_invalid_from_98() {
+        let severities = [0.935, 0.965, 0.975, 0.99].map(with_noisy_copy);
+        let question = Some(Severity::Misleading);
+        assert_eq!(severities, [None, question, question, Some(Severity::Invalid)]);
+    }
+
+    #[test]
+    fn a_value_that_nearly_fixes_the_outcome_is_a_question_from_a_strength_of_70() {
+        // Half of the rows are events, so a flag that is wrong in a share e has a strength of 100 (1 - 2e)^2.
+        let with_errors = |per_hundred: usize| {
+            let mut table = Simulation::new(2000);
+            table.add("flag", |row| f64::from((row % 2 == 0) != (row / 2 % 100 < per_hundred)));
+            table.add_normal("noise");
+            table.add("y", |row| f64::from(row % 2 == 0));
+            table.run(check)
+        };
+        assert_eq!(with_errors(9).severity(), None);
+        let gate = with_errors(8).found.remove(0).figures.gate.unwrap();
+        assert!((gate.strength - 70.56).abs() < 1e-9);
+    }
 }

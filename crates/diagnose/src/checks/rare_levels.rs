@@ -1,114 +1,225 @@
 //! Levels, or combinations of levels, with too few rows to learn from.
 
+use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result};
 
-use super::Outcome;
-use crate::diagnosis::{LEADERS, Lab, shares, strongest_first};
-use crate::importance::impurity;
-use crate::{Cause, Finding, RareDriver, Severity};
+use super::outcome::{Conclusion, Earlier, Outcome, Severity};
+use crate::estimate::strongest_first;
+use crate::evidence::{Evidence, LEADERS, Refitter};
 
-/// A level with fewer rows is rare.
-const RARE: u32 = 5;
-/// Fewer rare levels than this are not worth a note.
-const MIN_LEVELS: usize = 3;
-/// Rare levels may drive splits from this share of the rows, in a factor with this share of the impurity.
-const DRIVER: (f64, f64) = (0.05, 0.05);
-/// Pooling them must take away this share of the factor's impurity.
-const POOLING_TAKES: f64 = 0.25;
-/// Two leading factors are sparse together if this share of the rows is in rare combinations.
-const SPARSE: f64 = 0.5;
-
-/// The rare ones among `sizes`, and the rows in them.
-fn rare(sizes: impl Iterator<Item = u32>) -> (usize, u32) {
-    sizes
-        .filter(|size| (1..RARE).contains(size))
-        .fold((0, 0), |(count, rows), size| (count + 1, rows + size))
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RareLevels {
+    /// The number of levels with fewer than `threshold` rows.
+    pub levels: usize,
+    /// The number of factors that have them. Those are the first predictors of the finding.
+    pub factors: usize,
+    pub driver: Option<RareDriver>,
+    /// Two factors, and the share of the rows that are in their rare combinations.
+    pub sparse_pair: Option<(String, String, f64)>,
+    pub threshold: f64,
 }
 
-/// Also returns the factor that they drive splits on, if any.
-pub fn check(lab: &Lab<'_>, keys: &[usize]) -> Result<(Outcome, Option<usize>)> {
-    let rows = lab.data.rows() as f64;
-    let by_impurity = strongest_first(&lab.impurity);
-    let is_factor =
-        |&index: &usize| lab.predictor(index).is_categorical() && !keys.contains(&index);
-    let rare_in = |index: usize| rare(lab.predictor(index).frequencies().into_iter().skip(1));
-    let share_in = |index: usize| f64::from(rare_in(index).1) / rows;
-    let mut factors: Vec<usize> = by_impurity
-        .iter()
-        .copied()
-        .filter(is_factor)
-        .filter(|&index| rare_in(index).0 > 0)
-        .collect();
-    let (levels, count) = (factors.iter().map(|&index| rare_in(index).0).sum(), factors.len());
+/// A factor whose rare levels draw splits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RareDriver {
+    pub predictor: String,
+    /// The share of the rows that are in its rare levels.
+    pub rows: f64,
+    /// Its share of all impurity importance.
+    pub impurity: f64,
+    /// The same share in a refit with the rare levels pooled.
+    pub impurity_pooled: f64,
+}
 
-    let may_drive = |&index: &usize| {
-        share_in(index) >= DRIVER.0
-            && lab.impurity[index] >= DRIVER.1.max(2.0 * lab.corrected[index])
-    };
-    let mut driver = None;
-    if let Some(index) = factors.iter().copied().find(may_drive) {
-        let impurity_pooled =
-            shares(impurity(&lab.refit_with([(index, pooled(lab.predictor(index)))])?.forest))
-                [index];
-        let before = shares(impurity(&lab.pilot))[index];
-        let found = RareDriver {
-            predictor: lab.name(index),
-            rows: share_in(index),
-            impurity: before,
-            impurity_pooled,
-        };
-        driver = (impurity_pooled <= (1.0 - POOLING_TAKES) * before).then_some((index, found));
+pub struct Thresholds {
+    /// A level with fewer rows than this is rare, as a cell is in a chi-square test.
+    pub rare_below: u32,
+    /// Fewer rare levels than this are not worth a note.
+    pub min_levels: usize,
+    /// Rare levels can drive splits only if they hold this share of the rows.
+    pub driver_rows: f64,
+    /// Their factor must have this share of the impurity importance.
+    pub driver_impurity: f64,
+    /// That must be this many times its share of the corrected impurity.
+    pub driver_inflation: f64,
+    /// Pooling the rare levels must take away this share of the factor's impurity.
+    pub pooling_takes: f64,
+    /// Two leading factors are sparse together if this share of the rows is in rare combinations.
+    pub sparse_together: f64,
+    /// Neither may have this share of the rows in rare levels of its own.
+    pub sparse_alone: f64,
+}
+
+const THRESHOLDS: Thresholds = Thresholds {
+    rare_below: 5,
+    min_levels: 3,
+    driver_rows: 0.05,
+    driver_impurity: 0.05,
+    driver_inflation: 2.0,
+    pooling_takes: 0.25,
+    sparse_together: 0.5,
+    sparse_alone: 0.1,
+};
+
+impl RareLevels {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+/// Counts the rare levels and combinations. Where they may be drawing splits, refits with them pooled.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<RareLevels>> {
+    let by_impurity = strongest_first(evidence.impurity());
+    let factor =
+        |&index: &usize| Factor::new(evidence, index).filter(|_| !earlier.keys.contains(&index));
+    let with_rare: Vec<Factor> =
+        by_impurity.iter().filter_map(factor).filter(|factor| factor.rare_levels > 0).collect();
+    let leading: Vec<Factor> = by_impurity.iter().take(LEADERS).filter_map(factor).collect();
+    let levels = with_rare.iter().map(|factor| factor.rare_levels).sum();
+    let sparse = sparse_pair(evidence, &leading);
+    if levels < THRESHOLDS.min_levels && sparse.is_none() {
+        return Ok(Outcome::passed());
     }
 
-    let leading: Vec<usize> = by_impurity
-        .iter()
-        .copied()
-        .take(LEADERS)
-        .filter(is_factor)
-        .filter(|&index| share_in(index) < SPARSE / 5.0)
-        .collect();
-    let pairs = (0..leading.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    let sparse = pairs.map(|(first, second)| (leading[first], leading[second])).find_map(
-        |(first, second)| {
-            let cell = |row| (lab.predictor(first).rank(row), lab.predictor(second).rank(row));
-            let most_cells =
-                (lab.predictor(first).distinct() + 1) * (lab.predictor(second).distinct() + 1);
-            let mut cells: Vec<_> = (most_cells as f64 * f64::from(RARE) >= SPARSE * rows)
-                .then(|| (0..lab.data.rows()).map(cell).collect())?;
-            cells.sort_unstable();
-            let share =
-                f64::from(rare(cells.chunk_by(|a, b| a == b).map(|same| same.len() as u32)).1)
-                    / rows;
-            (share >= SPARSE).then_some((first, second, share))
-        },
-    );
-    if levels < MIN_LEVELS && sparse.is_none() {
-        return Ok((Outcome::PASSED, None));
+    let mut predictors: Vec<usize> = with_rare.iter().map(|factor| factor.index).collect();
+    for index in sparse.iter().flat_map(|sparse| sparse.factors) {
+        if !predictors.contains(&index) {
+            predictors.push(index);
+        }
     }
-    for index in sparse.iter().flat_map(|&(first, second, _)| [first, second]) {
-        factors.extend((!factors.contains(&index)).then_some(index));
-    }
-    let (index, driver) = driver.unzip();
+    let (driving_factor, driver) = find_driver(evidence, refitter, &with_rare)?.unzip();
     let severity = if driver.is_some() { Severity::Misleading } else { Severity::Note };
-    let sparse_pair =
-        sparse.map(|(first, second, share)| (lab.name(first), lab.name(second), share));
-    let cause = Cause::RareLevels(crate::RareLevels {
+    let named = |SparsePair { factors: [first, second], share }| {
+        (evidence.name(first), evidence.name(second), share)
+    };
+    let figures = RareLevels {
         levels,
-        factors: count,
+        factors: with_rare.len(),
         driver,
-        sparse_pair,
-        threshold: RARE.into(),
-    });
-    Ok((Finding { cause, severity, predictors: lab.names(&factors) }.into(), index))
+        sparse_pair: sparse.map(named),
+        threshold: THRESHOLDS.rare_below.into(),
+    };
+    Ok(Outcome::one(figures, severity, predictors)
+        .concluding(driving_factor.map(Conclusion::InflatedImpurity)))
 }
 
-/// The rare levels join the blanks.
+struct Factor {
+    index: usize,
+    rare_levels: usize,
+    /// The share of the rows that are in those levels.
+    rare_share: f64,
+}
+
+impl Factor {
+    /// Gives `None` if the predictor is not a factor.
+    fn new(evidence: &Evidence<'_>, index: usize) -> Option<Self> {
+        let predictor = Some(evidence.predictor(index)).filter(|own| own.is_categorical())?;
+        let rare: Vec<u32> = predictor.frequencies().into_iter().skip(1).filter(is_rare).collect();
+        let rare_share = f64::from(rare.iter().sum::<u32>()) / evidence.data().rows() as f64;
+        Some(Self { index, rare_levels: rare.len(), rare_share })
+    }
+}
+
+fn is_rare(rows: &u32) -> bool {
+    (1..THRESHOLDS.rare_below).contains(rows)
+}
+
+/// Pools the rare levels of the first of `factors` whose impurity importance looks inflated by them.
+fn find_driver(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    factors: &[Factor],
+) -> Result<Option<(usize, RareDriver)>> {
+    let may_drive = |factor: &&Factor| {
+        let inflated = THRESHOLDS.driver_inflation * evidence.corrected_impurity()[factor.index];
+        factor.rare_share >= THRESHOLDS.driver_rows
+            && evidence.impurity()[factor.index] >= THRESHOLDS.driver_impurity.max(inflated)
+    };
+    let Some(&Factor { index, rare_share, .. }) = factors.iter().find(may_drive) else {
+        return Ok(None);
+    };
+    let driver = RareDriver {
+        predictor: evidence.name(index),
+        rows: rare_share,
+        impurity: refitter.pilot_impurity()[index],
+        impurity_pooled: refitter.with([(index, pooled(evidence.predictor(index)))])?.impurity()
+            [index],
+    };
+    let is_confirmed = driver.impurity_pooled <= (1.0 - THRESHOLDS.pooling_takes) * driver.impurity;
+    Ok(is_confirmed.then_some((index, driver)))
+}
+
+/// The same factor, with its rare levels made blanks.
 fn pooled(factor: &Predictor) -> Predictor {
     let sizes = factor.frequencies();
-    let ranks: Vec<u32> = factor
-        .ranks()
-        .into_iter()
-        .map(|rank| if sizes[rank as usize] < RARE { 0 } else { rank })
-        .collect();
+    let pool = |rank: u32| if is_rare(&sizes[rank as usize]) { 0 } else { rank };
+    let ranks: Vec<u32> = factor.ranks().into_iter().map(pool).collect();
     Predictor::from_ranks(&factor.name, factor.scale.clone(), &ranks)
+}
+
+#[derive(Clone, Copy)]
+struct SparsePair {
+    factors: [usize; 2],
+    /// The share of the rows that are in their rare combinations.
+    share: f64,
+}
+
+/// The first two of `factors` that are sparse together, although neither is sparse alone.
+fn sparse_pair(evidence: &Evidence<'_>, factors: &[Factor]) -> Option<SparsePair> {
+    let dense = factors.iter().filter(|factor| factor.rare_share < THRESHOLDS.sparse_alone);
+    let dense: Vec<usize> = dense.map(|factor| factor.index).collect();
+    let rows = evidence.data().rows();
+    let as_sparse_pair = |factors: [usize; 2]| {
+        let [first, second] = factors.map(|index| evidence.predictor(index));
+        // Too few combinations cannot hold enough rows while they are rare, so they are not counted.
+        let most_cells = (first.distinct() + 1) * (second.distinct() + 1);
+        if most_cells as f64 * f64::from(THRESHOLDS.rare_below)
+            < THRESHOLDS.sparse_together * rows as f64
+        {
+            return None;
+        }
+        let mut cells: Vec<_> = (0..rows).map(|row| (first.rank(row), second.rank(row))).collect();
+        cells.sort_unstable();
+        let sizes = cells.chunk_by(|a, b| a == b).map(|same| same.len() as u32);
+        let share = f64::from(sizes.filter(is_rare).sum::<u32>()) / rows as f64;
+        (share >= THRESHOLDS.sparse_together).then_some(SparsePair { factors, share })
+    };
+    let pairs = (0..dense.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+    pairs.map(|pair| pair.map(|place| dense[place])).find_map(as_sparse_pair)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+
+    /// A factor of pure noise has `levels` levels of `size` rows each, and one more for all other rows.
+    fn with_levels(levels: usize, size: usize) -> Option<Severity> {
+        let mut table = Simulation::new(1000);
+        table.options.min_leaf = Some(1);
+        table.add_factor("factor", |row| format!("level {}", (row / size).min(levels)));
+        let flag: Vec<f64> = table.normal().iter().map(|value| value.signum()).collect();
+        table.add("flag", |row| flag[row]);
+        let y = table.correlated(&flag, 0.4);
+        table.add("y", |row| y[row]);
+        table.run(check).severity()
+    }
+
+    #[test]
+    fn three_levels_of_under_five_rows_get_a_note() {
+        assert_eq!(
+            [with_levels(3, 4), with_levels(3, 5), with_levels(2, 4)],
+            [Some(Severity::Note), None, None]
+        );
+    }
+
+    #[test]
+    fn rare_levels_that_draw_splits_mislead_from_a_twentieth_of_the_rows() {
+        assert_eq!(
+            [with_levels(24, 2), with_levels(25, 2)],
+            [Some(Severity::Note), Some(Severity::Misleading)]
+        );
+    }
 }

@@ -1,22 +1,139 @@
 //! Impurity importance that rewards a predictor for its many cut points (Strobl et al. 2007).
 
+use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result};
 
-use super::Outcome;
-use crate::diagnosis::{LEADERS, Lab, shares, strongest_first};
-use crate::importance::impurity;
-use crate::{Cause, Check, Finding, Severity};
+use super::outcome::{Earlier, Outcome, Severity};
+use crate::estimate::strongest_first;
+use crate::evidence::{Evidence, LEADERS, Refitter};
+use crate::streams::StreamFor;
 
-/// Impurity puts the overrated at least this near the underrated,
-const LEVEL: f64 = 0.8;
-/// though the underrated is relied on this many times as much, and keeps as many times the corrected share,
-const TIMES: f64 = 2.0;
-/// while the overrated has this many times the cuts to choose from.
-const CUTS: f64 = 3.0;
-/// The underrated has at least this share of the corrected impurity.
-const EARNS: f64 = 0.05;
-/// Noise like the overrated must take this many times the impurity of noise like the underrated.
-const NOISE_RATIO: f64 = 1.5;
+/// The figures are shares of all impurity importance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SplitBias {
+    pub overrated: Vec<String>,
+    pub underrated: Vec<String>,
+    /// What a shuffled copy of the first overrated predictor took.
+    pub noise_like_overrated: f64,
+    /// What a shuffled copy of the first underrated predictor took.
+    pub noise_like_underrated: f64,
+    pub threshold: f64,
+}
+
+pub struct Thresholds {
+    /// Impurity gives the overrated predictor at least this share of what it gives the underrated one.
+    pub level: f64,
+    /// Yet permutation and corrected impurity give the underrated one this many times as much.
+    pub times: f64,
+    /// Its lead in permutation importance must be material, and this many standard errors.
+    pub errors: f64,
+    /// The overrated one has this many times the cuts to choose from, or cuts cannot be the cause.
+    pub cuts: f64,
+    /// The underrated one has at least this share of the corrected impurity, so that it matters.
+    pub earns: f64,
+    /// Noise like the overrated one must take this many times the impurity of noise like the other.
+    pub noise_ratio: f64,
+    /// The overrated one may have at most this many times what noise like it takes, so that chance
+    /// accounts for a good part of its impurity.
+    pub max_over_noise: f64,
+}
+
+const THRESHOLDS: Thresholds = Thresholds {
+    level: 0.8,
+    times: 2.0,
+    errors: 2.5,
+    cuts: 3.0,
+    earns: 0.05,
+    noise_ratio: 1.5,
+    max_over_noise: 3.0,
+};
+
+impl SplitBias {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+/// Looks for two predictors that impurity puts in the wrong order, and refits with a shuffled copy of
+/// each to see what impurity gives to pure noise of their kinds.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<SplitBias>> {
+    let Some(Misranked { overrated, underrated }) = nominate(evidence, earlier) else {
+        return Ok(Outcome::passed());
+    };
+    let mut random = evidence.stream(StreamFor::NoiseColumns);
+    let shuffled = [overrated[0], underrated[0]].map(|index| {
+        let mut ranks = evidence.predictor(index).ranks();
+        random.shuffle(&mut ranks);
+        Predictor::from_ranks("", evidence.predictor(index).scale.clone(), &ranks)
+    });
+    let count = evidence.data().predictors().len();
+    let impurity = refitter.with((count..).zip(shuffled))?.impurity();
+    let [noise_like_overrated, noise_like_underrated] = [impurity[count], impurity[count + 1]];
+    if noise_like_overrated < THRESHOLDS.noise_ratio * noise_like_underrated
+        || noise_like_overrated < impurity[overrated[0]] / THRESHOLDS.max_over_noise
+    {
+        return Ok(Outcome::passed());
+    }
+    let figures = SplitBias {
+        overrated: evidence.names(&overrated),
+        underrated: evidence.names(&underrated),
+        noise_like_overrated,
+        noise_like_underrated,
+        threshold: THRESHOLDS.noise_ratio,
+    };
+    Ok(Outcome::one(figures, Severity::Misleading, [overrated, underrated].concat()))
+}
+
+/// The first predictors of the two lists are misranked against each other.
+struct Misranked {
+    overrated: Vec<usize>,
+    underrated: Vec<usize>,
+}
+
+fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
+    let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
+    // Corrected impurity nominates, since an overfitted forest's permutation values are all too low.
+    let mut underrated = strongest_first(corrected);
+    underrated.truncate(LEADERS);
+    underrated.retain(|&index| corrected[index] >= THRESHOLDS.earns);
+
+    let mut overrated = strongest_first(impurity);
+    overrated.truncate(LEADERS);
+    overrated.retain(|over| {
+        let is_explained =
+            earlier.suspects.contains(over) || earlier.inflated_impurity.contains(over);
+        !is_explained && underrated.iter().any(|&under| misranks(evidence, *over, under))
+    });
+    underrated.retain(|&under| {
+        corrected[under] > impurity[under]
+            && overrated.iter().any(|&over| misranks(evidence, over, under))
+    });
+
+    let partner =
+        |over: usize| underrated.iter().position(|&under| misranks(evidence, over, under));
+    let (over, under) =
+        overrated.iter().enumerate().find_map(|(place, &over)| Some((place, partner(over)?)))?;
+    overrated[..=over].rotate_right(1);
+    underrated[..=under].rotate_right(1);
+    Some(Misranked { overrated, underrated })
+}
+
+/// Whether impurity puts `over` level with `under` or ahead of it, against all the other evidence.
+fn misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
+    let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
+    let [relied_on_over, relied_on_under] = [over, under].map(|index| evidence.relied_on(index));
+    impurity[over] >= THRESHOLDS.level * impurity[under]
+        && impurity[over] >= THRESHOLDS.times * corrected[over]
+        && corrected[under] >= THRESHOLDS.times * corrected[over]
+        && relied_on_under.figure.value >= THRESHOLDS.times * relied_on_over.figure.value
+        && log_cuts(evidence.predictor(over))
+            >= log_cuts(evidence.predictor(under)) + THRESHOLDS.cuts.ln()
+        && relied_on_under
+            .less(&[relied_on_over], evidence.data())
+            .clears(evidence.material(), THRESHOLDS.errors)
+}
 
 /// The logarithm of the number of ways to split on `predictor`.
 fn log_cuts(predictor: &Predictor) -> f64 {
@@ -24,61 +141,26 @@ fn log_cuts(predictor: &Predictor) -> f64 {
     if predictor.is_categorical() { (values - 1.0) * 2f64.ln() } else { values.ln() }
 }
 
-/// `explained` predictors already have a finding that accounts for their impurity.
-pub fn check(lab: &Lab<'_>, explained: &[usize]) -> Result<Outcome> {
-    let (relied_on, by_impurity) = (&lab.relied_on.figures, strongest_first(&lab.impurity));
-    let misranks = |over: usize, under: usize| {
-        lab.impurity[over] >= LEVEL * lab.impurity[under]
-            && lab.impurity[over] >= TIMES * lab.corrected[over]
-            && lab.corrected[under] >= TIMES * lab.corrected[over]
-            && relied_on[under].value >= TIMES * relied_on[over].value
-            && log_cuts(lab.predictor(over)) >= log_cuts(lab.predictor(under)) + CUTS.ln()
-            && lab.relied_on.less(under, &[over], lab.data).clears(lab.material, 2.5)
-    };
-    // Corrected impurity nominates, since an overfitted forest's permutation values are all too low.
-    let earners = strongest_first(&lab.corrected).into_iter().take(LEADERS);
-    let earners: Vec<usize> = earners.filter(|&index| lab.corrected[index] >= EARNS).collect();
-    let suspects =
-        by_impurity.iter().copied().take(LEADERS).filter(|index| !explained.contains(index));
-    let overrated: Vec<usize> =
-        suspects.filter(|&over| earners.iter().any(|&under| misranks(over, under))).collect();
-    let mut underrated = earners;
-    underrated.retain(|&under| {
-        lab.corrected[under] > lab.impurity[under]
-            && overrated.iter().any(|&over| misranks(over, under))
-    });
-    let pairs =
-        overrated.iter().flat_map(|&over| underrated.iter().map(move |&under| (over, under)));
-    let Some((over, under)) = pairs.into_iter().find(|&(over, under)| misranks(over, under)) else {
-        return Ok(Outcome::PASSED);
-    };
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
 
-    let (count, mut random) = (lab.impurity.len(), lab.stream(Check::SplitBias));
-    let shuffled = [over, under].map(|index| {
-        let mut ranks = lab.predictor(index).ranks();
-        random.shuffle(&mut ranks);
-        Predictor::from_ranks("", lab.predictor(index).scale.clone(), &ranks)
-    });
-    let taken = shares(impurity(&lab.refit_with((count..).zip(shuffled))?.forest));
-    let [noise_like_overrated, noise_like_underrated] = [taken[count], taken[count + 1]];
-    // Chance must also account for a good part of what the overrated predictor got.
-    if noise_like_overrated < NOISE_RATIO * noise_like_underrated
-        || noise_like_overrated < taken[over] / 3.0
-    {
-        return Ok(Outcome::PASSED);
+    #[test]
+    fn noise_that_impurity_puts_near_a_true_flag_is_found() {
+        // Full trees give all the unexplained variance to the noise, so its impurity is 0.8 of the flag's
+        // when the flag explains 56%.
+        let with_flag_explaining = |share: f64| {
+            let mut table = Simulation::new(3000);
+            table.options.min_leaf = Some(1);
+            table.options.mtry = Some(2);
+            let flag: Vec<f64> = table.normal().iter().map(|value| value.signum()).collect();
+            table.add("flag", |row| flag[row]);
+            table.add_normal("noise");
+            let y = table.correlated(&flag, share.sqrt());
+            table.add("y", |row| y[row]);
+            table.run(check).found.pop().map(|found| found.figures.overrated)
+        };
+        assert_eq!([0.5, 0.61].map(with_flag_explaining), [Some(vec!["noise".to_owned()]), None]);
     }
-    let first = |index: usize, all: &[usize]| -> Vec<usize> {
-        [index].into_iter().chain(all.iter().copied().filter(|&other| other != index)).collect()
-    };
-    let (overrated, underrated) =
-        (lab.names(&first(over, &overrated)), lab.names(&first(under, &underrated)));
-    let predictors = [&overrated[..], &underrated].concat();
-    let cause = Cause::SplitBias(crate::SplitBias {
-        overrated,
-        underrated,
-        noise_like_overrated,
-        noise_like_underrated,
-        threshold: NOISE_RATIO,
-    });
-    Ok(Finding { cause, severity: Severity::Misleading, predictors }.into())
 }

@@ -1,69 +1,127 @@
 //! A material disagreement between the measures that no confirmed cause accounts for.
 
-use super::Outcome;
-use crate::diagnosis::{LEADERS, Lab, strongest_first};
-use crate::{Cause, Disagreement, Finding, Severity};
+use serde::{Deserialize, Serialize};
+use silvics_forest::Result;
 
-/// One figure must be this many times the other, and exceed it by this many material differences.
-const TIMES: f64 = 3.0;
-const GAP: f64 = 2.0;
-const Z: f64 = 3.0;
+use super::outcome::{Earlier, Outcome, Severity};
+use crate::estimate::strongest_first;
+use crate::evidence::{Evidence, LEADERS, Refitter};
+use crate::{Figure, Reason};
 
-pub fn check(lab: &Lab<'_>, findings: &[Finding]) -> Outcome {
-    let (relied_on, lost, threshold) =
-        (&lab.relied_on.figures, &lab.lost.figures, GAP * lab.material);
-    let explains = |finding: &&Finding| {
-        finding.severity != Severity::Note || matches!(finding.cause, Cause::Identifier(_))
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unexplained {
+    pub disagreements: Vec<Disagreement>,
+    pub threshold: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Disagreement {
+    pub predictor: String,
+    /// Its share of all impurity importance.
+    pub impurity: f64,
+    pub relied_on: Figure,
+    pub lost: Figure,
+}
+
+pub struct Thresholds {
+    /// Two figures disagree if one is this many times the other. Measures that ask different questions
+    /// often differ by less.
+    pub times: f64,
+    /// They must also be this many material differences apart.
+    pub material_differences: f64,
+    /// That gap must be this many standard errors.
+    pub errors: f64,
+    /// Impurity disagrees if it gives a predictor this many times the share of one that dwarfs it.
+    pub impurity_times: f64,
+}
+
+const THRESHOLDS: Thresholds =
+    Thresholds { times: 3.0, material_differences: 2.0, errors: 3.0, impurity_times: 1.25 };
+
+impl Unexplained {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+/// Compares the measures on the leading predictors that have no other finding. It runs no experiment.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    _: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<Unexplained>> {
+    if earlier.is_invalid {
+        return Ok(Outcome::skipped(Reason::InvalidEstimate));
+    }
+    let threshold = THRESHOLDS.material_differences * evidence.material();
+    let dwarfs = |large: Figure, small: Figure| {
+        let gap =
+            Figure { value: large.value - small.value.max(0.0), se: large.se.hypot(small.se) };
+        large.value >= THRESHOLDS.times * small.value && gap.clears(threshold, THRESHOLDS.errors)
     };
-    let is_open = |&index: &usize| {
-        !findings
-            .iter()
-            .filter(explains)
-            .any(|finding| finding.predictors.contains(&lab.predictor(index).name))
+    let relied_on = |index: usize| evidence.relied_on(index).figure;
+    let is_open =
+        |index: &usize| !earlier.explained.contains(index) && !earlier.keys.contains(index);
+    let leaders: Vec<usize> = evidence.leaders().into_iter().filter(is_open).collect();
+
+    let permutation_and_dropping_differ = |&index: &usize| {
+        // Where something material is lost without a predictor, both measures agree that it matters.
+        let net_lost = evidence.net_lost(index);
+        let is_idle = dwarfs(relied_on(index), net_lost)
+            && !net_lost.surely_reaches(evidence.material() / 2.0);
+        is_idle || dwarfs(evidence.lost(index).figure, relied_on(index))
     };
-    let dwarfs = |large: crate::Figure, small: crate::Figure| {
-        let gap = crate::Figure {
-            value: large.value - small.value.max(0.0),
-            se: large.se.hypot(small.se),
+    let mut disputed: Vec<usize> =
+        leaders.iter().copied().filter(permutation_and_dropping_differ).collect();
+    let impurity = evidence.impurity();
+    for index in strongest_first(impurity).into_iter().take(LEADERS).filter(is_open) {
+        let is_passed = |&leader: &usize| {
+            impurity[index] >= THRESHOLDS.impurity_times * impurity[leader]
+                && dwarfs(relied_on(leader), relied_on(index))
         };
-        large.value >= TIMES * small.value && gap.clears(threshold, Z)
-    };
-    let leaders: Vec<usize> = lab.leaders().into_iter().filter(is_open).collect();
-    // Where something material is lost without a predictor, both measures agree that it matters.
-    let idle = |index: usize| {
-        dwarfs(relied_on[index], lab.net_lost(index))
-            && !lab.net_lost(index).clears(lab.material / 2.0, 2.0)
-    };
-    let flattered = |index: usize| {
-        leaders.iter().any(|&other| {
-            lab.impurity[index] >= 1.25 * lab.impurity[other]
-                && dwarfs(relied_on[other], relied_on[index])
-        })
-    };
-
-    let mut suspects: Vec<usize> = leaders
-        .iter()
-        .copied()
-        .filter(|&index| idle(index) || dwarfs(lost[index], relied_on[index]))
-        .collect();
-    for index in strongest_first(&lab.impurity).into_iter().take(LEADERS).filter(is_open) {
-        suspects.extend((flattered(index) && !suspects.contains(&index)).then_some(index));
+        if leaders.iter().any(is_passed) && !disputed.contains(&index) {
+            disputed.push(index);
+        }
+    }
+    if disputed.is_empty() {
+        return Ok(Outcome::passed());
     }
     let figures = |&index: &usize| Disagreement {
-        predictor: lab.name(index),
-        impurity: lab.impurity[index],
-        relied_on: relied_on[index],
-        lost: lost[index],
+        predictor: evidence.name(index),
+        impurity: impurity[index],
+        relied_on: relied_on(index),
+        lost: evidence.lost(index).figure,
     };
-    let cause = Cause::Unexplained(crate::Unexplained {
-        disagreements: suspects.iter().map(figures).collect(),
-        threshold,
-    });
-    (!suspects.is_empty())
-        .then(|| Finding {
-            cause,
-            severity: Severity::Misleading,
-            predictors: lab.names(&suspects),
-        })
-        .into()
+    let figures = Unexplained { disagreements: disputed.iter().map(figures).collect(), threshold };
+    Ok(Outcome::one(figures, Severity::Misleading, disputed))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+    use crate::Measure;
+
+    fn with_figures(relied_on: f64, lost: f64) -> Simulation {
+        let mut table = Simulation::new(500);
+        let x = table.add_normal("x");
+        let y = table.correlated(&x, 0.8);
+        table.add("y", |row| y[row]);
+        table.pretend(Measure::Permutation, 0, relied_on, 0.1);
+        table.pretend(Measure::DropColumn, 0, lost, 0.1);
+        table
+    }
+
+    #[test]
+    fn two_measures_must_differ_threefold_and_by_two_points() {
+        let disagree =
+            |relied_on, lost| with_figures(relied_on, lost).run(check).severity().is_some();
+        assert_eq!([disagree(5.0, 14.9), disagree(5.0, 15.1)], [false, true]);
+        assert_eq!([disagree(1.9, 0.0), disagree(2.1, 0.0)], [false, true]);
+    }
+
+    #[test]
+    fn a_predictor_with_another_finding_is_left_alone() {
+        let mut table = with_figures(5.0, 30.0);
+        table.earlier.note_finding(Severity::Misleading, &[0]);
+        assert_eq!(table.run(check).severity(), None);
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{Sides, z_of_rise};
-use crate::diagnosis::z_for;
+use crate::figure::z_for;
 use crate::{Figure, Importance, Loss, Measure, Results, Value};
 
 /// A predictor that ranks this well in either result is listed even if it has not changed.

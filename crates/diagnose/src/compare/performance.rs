@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Difference, Side, Sides, z_of_rise};
-use crate::diagnosis::z_for;
+use crate::figure::z_for;
+use crate::loss::{Kind, Over};
 use crate::{Better, Figure, Loss, Results};
 
 /// A metric favours one result from this many standard errors, which another seed seldom reaches.
@@ -51,18 +52,13 @@ enum Scope {
 }
 
 fn scope(metric: Loss) -> Scope {
-    match metric {
-        Loss::Sensitivity | Loss::Specificity => Scope::OneClass,
-        Loss::R2 => Scope::Restated,
-        Loss::PoissonDeviance
-        | Loss::Mse
-        | Loss::Mae
-        | Loss::GammaDeviance
-        | Loss::Brier
-        | Loss::LogLoss
-        | Loss::Auc
-        | Loss::Error
-        | Loss::BalancedAccuracy => Scope::Overall,
+    match metric.definition().kind {
+        Kind::Ranking(_) => Scope::Overall,
+        Kind::MeanOverRows(mean) => match mean.over {
+            Over::AllRows | Over::EachClass => Scope::Overall,
+            Over::Events | Over::NonEvents => Scope::OneClass,
+            Over::AllRowsRelative => Scope::Restated,
+        },
     }
 }
 

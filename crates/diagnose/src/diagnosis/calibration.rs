@@ -1,9 +1,9 @@
 //! How the OOB predictions compare with what happened, from the lowest prediction to the highest.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Forest, Task};
 
-use crate::{Link, Loss, Predictions, Scorer};
+use crate::evaluation::Observation;
+use crate::{Evaluation, RowScorer};
 
 const BANDS: usize = 10;
 /// A band has at least this many rows, so that it gives away no row.
@@ -20,7 +20,7 @@ pub struct Band {
     pub observed_se: f64,
 }
 
-/// Calling a row an event when its probability exceeds `cut`.
+/// What follows from calling a row an event when its probability exceeds `cut`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cutoff {
     pub cut: f64,
@@ -28,107 +28,122 @@ pub struct Cutoff {
     pub specificity: f64,
 }
 
-/// For two classes it is about the event. For more, about the class predicted being right.
+/// For two classes it is about the probability of the event. For more, it is about the probability that
+/// the predicted class is right.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub bands: Vec<Band>,
-    /// For two classes.
+    /// Only a target of two classes has cutoffs.
     pub cutoffs: Vec<Cutoff>,
-    /// At a cut equal to the event's share of the rows.
+    /// The cutoff at a cut equal to the event's share of the rows.
     pub base_rate_cutoff: Option<Cutoff>,
-    /// The share of the loss that the worst 1% of the rows hold.
+    /// The share of the loss that the worst 1% of the rows hold, if the target is a number.
     pub worst_rows_share: Option<f64>,
 }
 
-struct Row {
-    predicted: f64,
-    observed: f64,
-    mass: f64,
-}
-
 impl Calibration {
-    pub(crate) fn new(forest: &Forest) -> Option<Self> {
-        let (target, link, predictions) =
-            (forest.data().target(), Link::of(forest), Predictions::of(forest));
-        let scorer =
-            Scorer::new(Loss::default_for(target.task), target, &link, &predictions).ok()?;
-        let read = |row: usize| {
-            let class = if target.classes.len() == 2 {
-                target.positive
-            } else {
-                link.class(predictions.row(row))
-            };
-            let (predicted, observed) = match target.task {
-                Task::Classification => {
-                    (predictions.probability(row, class), f64::from(target.class(row) == class))
-                }
-                _ => (predictions.row(row)[0], target.response(row)),
-            };
-            Row { predicted, observed, mass: target.mass(row) }
+    /// Gives `None` if no row is out of bag.
+    pub(crate) fn new(evaluation: &Evaluation<'_>) -> Option<Self> {
+        let scorer = evaluation.main_scorer().ok()?;
+        let Evaluation { target, correction, predictions, .. } = evaluation;
+        let observation = |row: usize| {
+            let predicted_class = || correction.class(predictions.row(row));
+            evaluation
+                .observation(row, evaluation.response().class_in_question(target, &predicted_class))
         };
-        let mut rows: Vec<Row> =
-            (0..predictions.rows()).filter(|&row| predictions.has(row)).map(read).collect();
-        rows.sort_by(|a, b| a.predicted.total_cmp(&b.predicted));
+        let mut rows: Vec<Observation> = evaluation.scored_rows().map(observation).collect();
+        rows.sort_by(|a, b| a.expected.total_cmp(&b.expected));
 
-        let (total, count) =
-            (rows.iter().map(|row| row.mass).sum::<f64>(), (rows.len() / MIN_BAND_ROWS).min(BANDS));
-        // Equal predictions stay in one band, since the file's order must not part them.
-        let edge = |band: usize| {
-            rows.get(band * rows.len() / count)
-                .map_or(rows.len(), |at| rows.partition_point(|row| row.predicted < at.predicted))
+        let mut calibration = Self {
+            bands: bands(&rows),
+            cutoffs: Vec::new(),
+            base_rate_cutoff: None,
+            worst_rows_share: None,
         };
-        let mut edges: Vec<usize> = (0..=count).filter(|_| count > 0).map(edge).collect();
-        edges.dedup_by(|next, start| *next - *start < MIN_BAND_ROWS && *next < rows.len());
-        let bands = edges
-            .windows(2)
-            .filter(|ends| ends[1] > ends[0])
-            .map(|ends| band(&rows[ends[0]..ends[1]], total))
-            .collect();
-
-        let events: f64 = rows.iter().map(|row| row.mass * row.observed).sum();
-        let cutoff = |cut: f64| {
-            let (below, above) = rows.split_at(rows.partition_point(|row| row.predicted <= cut));
-            let sensitivity = above.iter().map(|row| row.mass * row.observed).sum::<f64>() / events;
-            let specificity = below.iter().map(|row| row.mass * (1.0 - row.observed)).sum::<f64>()
-                / (total - events);
-            (target.classes.len() == 2 && (sensitivity + specificity).is_finite())
-                .then_some(Cutoff { cut, sensitivity, specificity })
-        };
-        let steps = (0..10)
-            .map(|step| f64::from(step) / 100.0)
-            .chain((2..=20).map(|step| f64::from(step) / 20.0));
-
-        let mut losses: Vec<f64> = scorer
-            .row_losses(&predictions)
-            .iter()
-            .enumerate()
-            .map(|(row, loss)| loss * target.weight(row))
-            .collect();
-        let (all, worst) = (losses.iter().sum::<f64>(), losses.len() / 100);
-        let worst_loss: f64 =
-            losses.select_nth_unstable_by(worst, |a, b| b.total_cmp(a)).0.iter().sum();
-        Some(Self {
-            bands,
-            cutoffs: steps.filter(|_| target.classes.len() == 2).filter_map(cutoff).collect(),
-            base_rate_cutoff: cutoff(events / total),
-            worst_rows_share: (target.task != Task::Classification && worst > 1 && all > 0.0)
-                .then(|| worst_loss / all),
-        })
+        if !target.task.has_classes() {
+            calibration.worst_rows_share = worst_rows_share(evaluation, &scorer);
+        } else if target.classes.len() == 2 {
+            let events = Events::new(&rows);
+            // The cuts go by hundredths up to a tenth, for rare events, and then by twentieths.
+            let hundredths = (0..10).map(|step| f64::from(step) / 100.0);
+            let cuts = hundredths.chain((2..=20).map(|step| f64::from(step) / 20.0));
+            calibration.cutoffs = cuts.filter_map(|cut| events.cutoff(cut)).collect();
+            calibration.base_rate_cutoff = events.cutoff(events.event_mass / events.total_mass);
+        }
+        Some(calibration)
     }
 }
 
-fn band(rows: &[Row], total: f64) -> Band {
-    let mass: f64 = rows.iter().map(|row| row.mass).sum();
-    let mean =
-        |value: fn(&Row) -> f64| rows.iter().map(|row| row.mass / mass * value(row)).sum::<f64>();
+fn mass_of(rows: &[Observation]) -> f64 {
+    rows.iter().map(|row| row.mass).sum()
+}
+
+/// Divides `rows`, which are sorted by their predictions, into bands of about equal size.
+fn bands(rows: &[Observation]) -> Vec<Band> {
+    let count = (rows.len() / MIN_BAND_ROWS).min(BANDS);
+    if count == 0 {
+        return Vec::new();
+    }
+    // Equal predictions stay in one band, since the file's order must not part them.
+    let edge = |band: usize| match rows.get(band * rows.len() / count) {
+        Some(first) => rows.partition_point(|row| row.expected < first.expected),
+        None => rows.len(),
+    };
+    let mut edges: Vec<usize> = (0..=count).map(edge).collect();
+    edges.dedup_by(|next, start| *next - *start < MIN_BAND_ROWS && *next < rows.len());
+    let total_mass = mass_of(rows);
+    let filled = edges.windows(2).filter(|ends| ends[1] > ends[0]);
+    filled.map(|ends| band(&rows[ends[0]..ends[1]], total_mass)).collect()
+}
+
+fn band(rows: &[Observation], total_mass: f64) -> Band {
+    let mass = mass_of(rows);
+    let mean = |value: fn(&Observation) -> f64| {
+        rows.iter().map(|row| row.mass / mass * value(row)).sum::<f64>()
+    };
     let observed = mean(|row| row.observed);
     let variance: f64 =
         rows.iter().map(|row| (row.mass / mass * (row.observed - observed)).powi(2)).sum();
     Band {
         rows: rows.len(),
-        share: mass / total,
-        predicted: mean(|row| row.predicted),
+        share: mass / total_mass,
+        predicted: mean(|row| row.expected),
         observed,
         observed_se: variance.sqrt(),
     }
+}
+
+/// Rows of two classes, sorted by their probability of the event.
+struct Events<'a> {
+    rows: &'a [Observation],
+    event_mass: f64,
+    total_mass: f64,
+}
+
+impl<'a> Events<'a> {
+    fn new(rows: &'a [Observation]) -> Self {
+        let event_mass = rows.iter().map(|row| row.mass * row.observed).sum();
+        Self { rows, event_mass, total_mass: mass_of(rows) }
+    }
+
+    /// Gives `None` if either class has no row.
+    fn cutoff(&self, cut: f64) -> Option<Cutoff> {
+        let (below, above) =
+            self.rows.split_at(self.rows.partition_point(|row| row.expected <= cut));
+        let events_above: f64 = above.iter().map(|row| row.mass * row.observed).sum();
+        let others_below: f64 = below.iter().map(|row| row.mass * (1.0 - row.observed)).sum();
+        let sensitivity = events_above / self.event_mass;
+        let specificity = others_below / (self.total_mass - self.event_mass);
+        (sensitivity + specificity).is_finite().then_some(Cutoff { cut, sensitivity, specificity })
+    }
+}
+
+/// Gives `None` if 1% of the rows would be a single row, which the figure would give away.
+fn worst_rows_share(evaluation: &Evaluation<'_>, scorer: &RowScorer<'_>) -> Option<f64> {
+    let mut losses = scorer.row_losses(&evaluation.predictions);
+    losses.iter_mut().enumerate().for_each(|(row, loss)| *loss *= evaluation.target.weight(row));
+    let all: f64 = losses.iter().sum();
+    let count = losses.len() / 100;
+    let (worst, ..) = losses.select_nth_unstable_by(count, |a, b| b.total_cmp(a));
+    (count > 1 && all > 0.0).then(|| worst.iter().sum::<f64>() / all)
 }

@@ -1,6 +1,6 @@
 //! The cells of conditional permutation, after Debeer and Strobl (2020).
 //!
-//! A tree's cuts divide each predictor into bins. A set is conditioned on every other predictor
+//! A tree's cuts divide each predictor into bins. A set of predictors is conditioned on every other predictor
 //! whose bins a chi-square test finds related to its own, and is shuffled only among the OOB rows
 //! that share all of those bins. Blanks form a bin of their own.
 
@@ -20,7 +20,8 @@ impl Bins {
     fn new(labels: &[u64]) -> Self {
         let mut sorted: Vec<u32> = (0..labels.len() as u32).collect();
         sorted.sort_by_key(|&row| labels[row as usize]);
-        let (mut of_row, mut sizes) = (vec![0; labels.len()], Vec::new());
+        let mut of_row = vec![0; labels.len()];
+        let mut sizes = Vec::new();
         for bin in sorted.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]) {
             bin.iter().for_each(|&row| of_row[row as usize] = sizes.len() as u32);
             sizes.push(bin.len() as u32);
@@ -32,11 +33,12 @@ impl Bins {
         self.sizes.iter().scan(&self.sorted[..], |rest, &size| rest.split_off(..size as usize))
     }
 
-    /// 1 - p of Pearson's test of independence. Of a large table, only the occupied cells are visited.
+    /// Returns 1 - p of Pearson's test of independence. Of a large table, only the occupied cells are visited.
     fn relation(&self, other: &Self, counts: &mut Vec<u32>) -> f64 {
         let freedom = (self.sizes.len() as f64 - 1.0) * (other.sizes.len() as f64 - 1.0);
         let Ok(distribution) = ChiSquared::new(freedom) else { return 0.0 };
-        let (width, cells) = (other.sizes.len(), self.sizes.len() * other.sizes.len());
+        let width = other.sizes.len();
+        let cells = self.sizes.len() * width;
         let dense = cells <= self.of_row.len();
         counts.resize(counts.len().max(if dense { cells } else { width }), 0);
         let take =
@@ -74,7 +76,8 @@ impl Bins {
             self.sorted[*slot] = row;
             *slot += 1;
         }
-        let (before, mut previous) = (self.of_row.clone(), None);
+        let before = self.of_row.clone();
+        let mut previous = None;
         self.sizes.clear();
         for &row in &self.sorted {
             let cell = Some((before[row as usize], other.of_row[row as usize]));
@@ -100,6 +103,7 @@ pub struct Conditioner {
 }
 
 impl Conditioner {
+    /// For each set that `tree` uses, divides its OOB rows into the cells to shuffle within.
     pub fn find_cells(
         &mut self,
         data: &Dataset,
@@ -108,18 +112,15 @@ impl Conditioner {
         sets: &PredictorSets,
         threshold: f64,
     ) {
-        let mut splits: Vec<(usize, usize)> =
-            (0..tree.node_count()).filter_map(|node| Some((tree.split(node)?.0, node))).collect();
-        splits.sort_unstable();
-        let bin =
-            |splits: &[(usize, usize)]| (splits[0].0, Bins::new(&labels(data, tree, oob, splits)));
-        let used: Vec<(usize, Bins)> = splits.chunk_by(|a, b| a.0 == b.0).map(bin).collect();
-
+        let used = bins_of_used_predictors(data, tree, oob);
         let whole = Bins::new(&vec![0; oob.len()]);
-        (self.rows, self.cells) = (oob.len(), vec![whole.clone()]);
+        self.rows = oob.len();
+        self.cells = vec![whole.clone()];
         self.slot_of.clear();
         self.slot_of.resize(sets.len() + 1, 0);
-        let (mut counts, mut related) = (Vec::new(), vec![None; used.len() * used.len()]);
+        let mut counts = Vec::new();
+        // Each pair of predictors is tested once at most.
+        let mut related = vec![None; used.len() * used.len()];
         for (own, (predictor, bins)) in used.iter().enumerate() {
             let Some(set) = sets.set_of(*predictor) else { continue };
             if self.slot_of[set] == 0 {
@@ -139,7 +140,7 @@ impl Conditioner {
         }
     }
 
-    /// With one cell this is the plain shuffle of the same key.
+    /// Draws each row a donor from its own cell. With one cell this is the plain shuffle of the same key.
     pub fn shuffle(&mut self, oob: &[u32], key: Key) {
         self.donors.resize(self.cells.len() * self.rows, 0);
         let mut order = Vec::new();
@@ -159,6 +160,17 @@ impl Conditioner {
     pub fn donors(&self) -> Donors<'_> {
         Donors::BySet { lists: &self.donors, list_of: &self.slot_of }
     }
+}
+
+/// Each predictor that `tree` splits on, with the bins into which its splits divide the `oob` rows.
+fn bins_of_used_predictors(data: &Dataset, tree: &Tree, oob: &[u32]) -> Vec<(usize, Bins)> {
+    let predictor_and_node = |node: usize| Some((tree.split(node)?.0, node));
+    let mut splits: Vec<(usize, usize)> =
+        (0..tree.node_count()).filter_map(predictor_and_node).collect();
+    splits.sort_unstable();
+    let bin =
+        |splits: &[(usize, usize)]| (splits[0].0, Bins::new(&labels(data, tree, oob, splits)));
+    splits.chunk_by(|a, b| a.0 == b.0).map(bin).collect()
 }
 
 /// For each OOB row, a label that two rows share if all of one predictor's `splits` treat them alike.

@@ -3,8 +3,140 @@
 //! The OOB rows judge each split that the in-bag rows chose, with the in-bag rows' node weights.
 //! A split that chance alone favoured then adds zero on average.
 
-use silvics_forest::{Bag, Forest, Result, Runtime, Stage, Task};
+use silvics_forest::{Bag, Criterion, Forest, Result, Runtime, Stage, Tree};
 
+use super::cache::ImportanceCache;
+use super::direct::DirectValues;
+
+pub fn measure(
+    cache: &ImportanceCache,
+    sets: &[Vec<usize>],
+    runtime: &Runtime,
+) -> Result<DirectValues> {
+    let by_predictor = cache.corrected_impurity(|| corrected_impurity(&cache.forest, runtime))?;
+    Ok(DirectValues::summed(by_predictor, sets))
+}
+
+fn corrected_impurity(forest: &Forest, runtime: &Runtime) -> Result<Vec<f64>> {
+    let trees = forest.settings().trees;
+    let judge = Judge::new(forest);
+    let mut totals = vec![0.0; forest.data().predictors().len()];
+    let add = |splits: Vec<Split>| {
+        splits.iter().for_each(|split| totals[split.predictor] += split.gain / trees as f64);
+    };
+    runtime.fold(
+        Stage::Scoring,
+        trees,
+        Bag::default,
+        |bag, index| judge.splits(index, bag),
+        add,
+    )?;
+    Ok(totals)
+}
+
+struct Split {
+    node: usize,
+    left: usize,
+    predictor: usize,
+    gain: f64,
+}
+
+/// What is the same for every tree of the forest.
+struct Judge<'a> {
+    forest: &'a Forest,
+    criterion: Criterion,
+    all_rows: Vec<u32>,
+    /// It is taken from every response, so that a large offset cannot swamp the squares.
+    centre: f64,
+    /// The rows of each class. Classes are judged one at a time, so that memory does not grow with them.
+    rows_of_class: Vec<Vec<usize>>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(forest: &'a Forest) -> Self {
+        let target = forest.data().target();
+        let criterion = target.task.criterion();
+        let mut centre = 0.0;
+        let mut rows_of_class = vec![Vec::new(); target.classes.len()];
+        match criterion {
+            Criterion::SquaredError => {
+                centre = target.values.iter().sum::<f64>() / target.rows() as f64
+            }
+            Criterion::PoissonDeviance => {}
+            Criterion::Gini => {
+                (0..target.rows()).for_each(|row| rows_of_class[target.class(row)].push(row))
+            }
+        }
+        Self {
+            forest,
+            criterion,
+            all_rows: (0..target.rows() as u32).collect(),
+            centre,
+            rows_of_class,
+        }
+    }
+
+    /// The splits of tree `index`, each with its corrected gain.
+    fn splits(&self, index: usize, bag: &mut Bag) -> Vec<Split> {
+        let target = self.forest.data().target();
+        let tree = self.forest.tree(index);
+        self.forest.draw_bag(index, bag);
+        let leaves = self.forest.leaves(index, &self.all_rows);
+        let mut is_oob = vec![false; target.rows()];
+        bag.oob.iter().for_each(|&row| is_oob[row as usize] = true);
+        let totals_of = |row: usize, response: f64| {
+            let weight = target.mass(row) * f64::from(bag.counts[row]);
+            let oob_weight = target.mass(row) * f64::from(is_oob[row]);
+            Totals::of_row(response, weight, oob_weight, self.criterion)
+        };
+        let mut nodes = vec![Totals::default(); tree.node_count()];
+        for (row, &leaf) in leaves.iter().enumerate() {
+            let leaf = &mut nodes[leaf as usize];
+            *leaf = leaf.plus(totals_of(row, target.response(row) - self.centre));
+        }
+
+        let mut splits = splits_from_the_bottom(tree);
+        if self.criterion != Criterion::Gini {
+            self.add_gains(&mut nodes, &mut splits);
+        }
+        for rows in &self.rows_of_class {
+            nodes.iter_mut().for_each(|node| (node.sum, node.oob_sum) = (0.0, 0.0));
+            for &row in rows {
+                let own = totals_of(row, 1.0);
+                let leaf = &mut nodes[leaves[row] as usize];
+                leaf.sum += own.sum;
+                leaf.oob_sum += own.oob_sum;
+            }
+            self.add_gains(&mut nodes, &mut splits);
+        }
+        splits
+    }
+
+    /// Sums the leaves' totals up the tree, and adds each split's fall in impurity to its gain.
+    fn add_gains(&self, nodes: &mut [Totals], splits: &mut [Split]) {
+        for split in splits {
+            let (left, right) = (nodes[split.left], nodes[split.left + 1]);
+            let whole = left.plus(right);
+            nodes[split.node] = whole;
+            // Most nodes hold few of many classes, and an absent class gains nothing.
+            let is_absent = self.criterion == Criterion::Gini && whole.sum == 0.0;
+            if !is_absent && left.can_be_judged() && right.can_be_judged() {
+                let [whole, left, right] =
+                    [whole, left, right].map(|part| part.impurity(self.criterion));
+                split.gain += whole - left - right;
+            }
+        }
+    }
+}
+
+/// Each split comes after those below it.
+fn splits_from_the_bottom(tree: &Tree) -> Vec<Split> {
+    let split =
+        |node| tree.split(node).map(|(predictor, left)| Split { node, left, predictor, gain: 0.0 });
+    (0..tree.node_count()).rev().filter_map(split).collect()
+}
+
+/// The weight and the weighted response of a node's in-bag rows, and of its OOB rows.
 #[derive(Clone, Copy, Default)]
 struct Totals {
     weight: f64,
@@ -16,6 +148,21 @@ struct Totals {
 }
 
 impl Totals {
+    fn of_row(response: f64, weight: f64, oob_weight: f64, criterion: Criterion) -> Self {
+        let constant = match criterion {
+            Criterion::SquaredError => response * response,
+            Criterion::PoissonDeviance if response > 0.0 => response * (response.ln() - 1.0),
+            Criterion::PoissonDeviance | Criterion::Gini => 0.0,
+        };
+        Self {
+            weight,
+            sum: weight * response,
+            oob_weight,
+            oob_sum: oob_weight * response,
+            oob_constant: oob_weight * constant,
+        }
+    }
+
     fn plus(self, other: Self) -> Self {
         Self {
             weight: self.weight + other.weight,
@@ -26,90 +173,21 @@ impl Totals {
         }
     }
 
+    fn can_be_judged(self) -> bool {
+        self.weight > 0.0 && self.oob_weight > 0.0
+    }
+
     /// The node's weight times its impurity, up to terms that cancel between parent and children.
-    fn impurity(self, task: Task) -> f64 {
-        let (mean, oob_mean) = (self.sum / self.weight, self.oob_sum / self.oob_weight);
+    fn impurity(self, criterion: Criterion) -> f64 {
+        let mean = self.sum / self.weight;
+        let oob_mean = self.oob_sum / self.oob_weight;
         let constant = self.oob_constant / self.oob_weight;
-        self.weight
-            * match task {
-                Task::Classification => -mean * oob_mean,
-                // For numbers, the in-bag loss plus the OOB loss about the in-bag mean.
-                Task::Regression => constant - 2.0 * mean * oob_mean,
-                Task::Poisson => 2.0 * (constant + mean - (mean + oob_mean) * mean.ln()),
-            }
-    }
-}
-
-pub fn corrected_impurity(forest: &Forest, runtime: &Runtime) -> Result<Vec<f64>> {
-    let (data, trees) = (forest.data(), forest.settings().trees);
-    let target = data.target();
-    let everyone: Vec<u32> = (0..data.rows() as u32).collect();
-    // Centring keeps a large offset from swamping the squares.
-    let mean = target.values.iter().sum::<f64>() / data.rows() as f64;
-    let centre = if target.task == Task::Regression { mean } else { 0.0 };
-    // Classes are taken one at a time, so that memory does not grow with their number.
-    let mut rows_of = vec![Vec::new(); target.classes.len()];
-    if target.task == Task::Classification {
-        everyone.iter().for_each(|&row| rows_of[target.class(row as usize)].push(row));
-    }
-
-    let judge = |bag: &mut Bag, index: usize| {
-        let tree = forest.tree(index);
-        forest.draw_bag(index, bag);
-        let leaves = forest.leaves(index, &everyone);
-        let mut is_oob = vec![false; data.rows()];
-        bag.oob.iter().for_each(|&row| is_oob[row as usize] = true);
-        let totals_of = |row: usize, response: f64| {
-            let weight = target.mass(row) * f64::from(bag.counts[row]);
-            let oob_weight = target.mass(row) * f64::from(is_oob[row]);
-            let constant = match target.task {
-                Task::Poisson if response > 0.0 => response * (response.ln() - 1.0),
-                Task::Regression => response * response,
-                _ => 0.0,
-            };
-            let (sum, oob_sum) = (weight * response, oob_weight * response);
-            Totals { weight, sum, oob_weight, oob_sum, oob_constant: oob_weight * constant }
+        // For numbers and rates this is the in-bag loss plus the OOB loss, both about the in-bag mean.
+        let impurity = match criterion {
+            Criterion::SquaredError => constant - 2.0 * mean * oob_mean,
+            Criterion::PoissonDeviance => 2.0 * (constant + mean - (mean + oob_mean) * mean.ln()),
+            Criterion::Gini => -mean * oob_mean,
         };
-        let mut nodes = vec![Totals::default(); tree.node_count()];
-        for (row, &leaf) in leaves.iter().enumerate() {
-            nodes[leaf as usize] =
-                nodes[leaf as usize].plus(totals_of(row, target.response(row) - centre));
-        }
-
-        let splits: Vec<_> =
-            (0..nodes.len()).rev().filter_map(|node| Some((node, tree.split(node)?))).collect();
-        let mut gains: Vec<(usize, f64)> =
-            splits.iter().map(|&(_, (predictor, _))| (predictor, 0.0)).collect();
-        let mut add_gains = |nodes: &mut [Totals]| {
-            for (&(node, (_, left)), (_, gain)) in splits.iter().zip(&mut gains) {
-                let (left, right) = (nodes[left], nodes[left + 1]);
-                nodes[node] = left.plus(right);
-                let occupied = target.task != Task::Classification || nodes[node].sum > 0.0;
-                let judged = |side: Totals| side.weight > 0.0 && side.oob_weight > 0.0;
-                if occupied && judged(left) && judged(right) {
-                    let [whole, left, right] =
-                        [nodes[node], left, right].map(|part| part.impurity(target.task));
-                    *gain += whole - left - right;
-                }
-            }
-        };
-        if target.task != Task::Classification {
-            add_gains(&mut nodes);
-        }
-        for rows in &rows_of {
-            nodes.iter_mut().for_each(|node| (node.sum, node.oob_sum) = (0.0, 0.0));
-            for &row in rows {
-                let (leaf, own) =
-                    (&mut nodes[leaves[row as usize] as usize], totals_of(row as usize, 1.0));
-                (leaf.sum, leaf.oob_sum) = (leaf.sum + own.sum, leaf.oob_sum + own.oob_sum);
-            }
-            add_gains(&mut nodes);
-        }
-        gains
-    };
-    let mut totals = vec![0.0; data.predictors().len()];
-    runtime.fold(Stage::Scoring, trees, Bag::default, judge, |gains| {
-        gains.into_iter().for_each(|(predictor, gain)| totals[predictor] += gain / trees as f64);
-    })?;
-    Ok(totals)
+        self.weight * impurity
+    }
 }

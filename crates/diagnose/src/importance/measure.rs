@@ -1,12 +1,13 @@
-//! The importance measures, and the shape of their results.
+//! The importance measures, and the table that says how each is computed.
 
 use serde::{Deserialize, Serialize};
+use silvics_forest::{Result, Runtime};
 
-use crate::Loss;
+use super::cache::ImportanceCache;
+use super::direct::DirectValues;
+use super::{corrected, depth, impurity, linear};
 
-/// Two error bars of this many standard errors fail to overlap about when a 5% test parts them.
-const RANK_REACH: f64 = 1.39;
-
+/// A way to say how much a predictor matters.
 #[derive(
     Clone,
     Copy,
@@ -46,8 +47,34 @@ pub enum Scale {
     Impurity,
     CorrectedImpurity,
     Aic,
-    /// Smaller is stronger.
+    /// A smaller depth means a more important predictor.
     Depth,
+}
+
+pub(super) struct Definition {
+    pub scale: Scale,
+    pub method: Method,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Method {
+    /// The rise in the loss of the forest's pooled prediction when a set of predictors is disturbed.
+    PooledRise(Disturbance),
+    /// The mean rise in each tree's own loss when a set of predictors is disturbed.
+    PerTreeRise(Disturbance),
+    /// A function that gives one number for each set of predictors, without any loss.
+    Direct(fn(&ImportanceCache, &[Vec<usize>], &Runtime) -> Result<DirectValues>),
+}
+
+/// What is done to a set of predictors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Disturbance {
+    /// Its values are shuffled among each tree's OOB rows.
+    Shuffle,
+    /// They are shuffled only among rows that are alike in the related predictors.
+    ConditionalShuffle,
+    /// The trees are grown again without it.
+    Regrow,
 }
 
 impl Measure {
@@ -55,123 +82,45 @@ impl Measure {
     pub(crate) const DIAGNOSED: [Self; 4] =
         [Self::Impurity, Self::ImpurityCorrected, Self::Permutation, Self::DropColumn];
 
+    /// The table of measures.
+    pub(super) fn definition(self) -> Definition {
+        use Disturbance::{ConditionalShuffle, Regrow, Shuffle};
+        use Method::{Direct, PerTreeRise, PooledRise};
+        let (scale, method) = match self {
+            Self::Impurity => (Scale::Impurity, Direct(impurity::measure)),
+            Self::ImpurityCorrected => (Scale::CorrectedImpurity, Direct(corrected::measure)),
+            Self::Permutation => (Scale::PooledLoss, PooledRise(Shuffle)),
+            Self::PermutationPerTree => (Scale::PerTreeLoss, PerTreeRise(Shuffle)),
+            Self::Conditional => (Scale::PerTreeLoss, PerTreeRise(ConditionalShuffle)),
+            Self::DropColumn => (Scale::PooledLoss, PooledRise(Regrow)),
+            Self::LinearAic => (Scale::Aic, Direct(linear::measure)),
+            Self::MinDepth => (Scale::Depth, Direct(depth::measure)),
+        };
+        Definition { scale, method }
+    }
+
+    /// Whether every diagnosis computes it.
     pub fn is_diagnosed(self) -> bool {
         Self::DIAGNOSED.contains(&self)
     }
 
     pub fn scale(self) -> Scale {
-        match self {
-            Self::Permutation | Self::DropColumn => Scale::PooledLoss,
-            Self::PermutationPerTree | Self::Conditional => Scale::PerTreeLoss,
-            Self::Impurity => Scale::Impurity,
-            Self::ImpurityCorrected => Scale::CorrectedImpurity,
-            Self::LinearAic => Scale::Aic,
-            Self::MinDepth => Scale::Depth,
+        self.definition().scale
+    }
+
+    /// What the measure does to a set of predictors, if it is a rise in loss.
+    pub(super) fn disturbance(self) -> Option<Disturbance> {
+        match self.definition().method {
+            Method::PooledRise(disturbance) | Method::PerTreeRise(disturbance) => Some(disturbance),
+            Method::Direct(_) => None,
         }
     }
-}
 
-/// One predictor's or one group's importance.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Value {
-    pub predictors: Vec<String>,
-    /// The name that the user gave a group.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub group: Option<String>,
-    pub value: Option<f64>,
-    /// Sampling error: what more rows would shrink.
-    pub se: Option<f64>,
-    /// Monte Carlo error: what more trees would shrink.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mc_se: Option<f64>,
-    /// The value over its Monte Carlo error, as randomForest prints it. It is no test.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub z: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub share: Option<f64>,
-    /// 1 is the most important. Equal values share a rank, and groups have none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rank: Option<usize>,
-    /// The best and the worst rank that the error bars allow.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rank_range: Option<(usize, usize)>,
-    /// The rise in loss among the rows of each class.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub by_class: Vec<Option<f64>>,
-    /// The rise in each row's loss. Results never hold rows, so it is not saved with them.
-    #[serde(skip)]
-    pub by_row: Vec<f64>,
-    /// Each row's influence on the value, while a diagnosis needs it.
-    #[serde(skip)]
-    pub influences: Vec<f64>,
-}
-
-impl Value {
-    /// The error bar: the larger of the two errors. On a large table that is the Monte Carlo error.
-    pub fn error(&self) -> Option<f64> {
-        self.se.map(|se| se.max(self.mc_se.unwrap_or(0.0)))
-    }
-
-    pub fn is_group(&self) -> bool {
-        self.group.is_some() || self.predictors.len() > 1
-    }
-}
-
-/// One measure under one loss: a value for each predictor in the data's order, then for each group.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Importance {
-    pub measure: Measure,
-    pub loss: Option<Loss>,
-    pub scale: Scale,
-    /// The trees that it was measured on.
-    pub trees: Option<usize>,
-    /// Shuffles per tree.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub repeats: Option<usize>,
-    /// What conditional importance conditioned from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub threshold: Option<f64>,
-    /// The cost of a constant prediction, which values are shown as a percentage of.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub baseline: Option<f64>,
-    /// Why values or standard errors are missing.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// What a reader of the values must know.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    pub values: Vec<Value>,
-}
-
-impl Importance {
-    /// A value's strength, for which larger is always more important.
-    pub fn strength(&self, value: &Value) -> Option<f64> {
-        value.value.map(|value| if self.scale == Scale::Depth { -value } else { value })
-    }
-
-    pub(crate) fn rank(&mut self) {
-        let reach = |value: &Value, sign: f64| {
-            Some(self.strength(value)? + sign * RANK_REACH * value.error().unwrap_or(0.0))
-        };
-        let [lows, middles, highs] = [-1.0, 0.0, 1.0].map(|sign| {
-            let singles = self.values.iter().filter(|value| !value.is_group());
-            let mut ends: Vec<f64> = singles.filter_map(|value| reach(value, sign)).collect();
-            ends.sort_unstable_by(f64::total_cmp);
-            ends
-        });
-        let above =
-            |ends: &[f64], point: f64| ends.len() - ends.partition_point(|&end| end <= point);
-        let ranks = |value: &Value| {
-            let (low, high) =
-                (reach(value, -1.0).filter(|_| !value.is_group())?, reach(value, 1.0)?);
-            let worst = highs.len() - highs.partition_point(|&end| end < low);
-            let range = value.se.map(|_| (1 + above(&lows, high), worst));
-            Some((1 + above(&middles, self.strength(value)?), range))
-        };
-        let ranks: Vec<_> = self.values.iter().map(ranks).collect();
-        for (value, ranks) in self.values.iter_mut().zip(ranks) {
-            (value.rank, value.rank_range) =
-                ranks.map_or((None, None), |(rank, range)| (Some(rank), range));
+    /// Whether the loss is taken of each tree's own predictions.
+    pub(super) fn is_per_tree(self) -> bool {
+        match self.definition().method {
+            Method::PerTreeRise(_) => true,
+            Method::PooledRise(_) | Method::Direct(_) => false,
         }
     }
 }

@@ -1,224 +1,186 @@
 //! Every importance measure, from one forest, which none of them changes.
+//!
+//! `measure` has the table of measures. Those that are a rise in loss share `loss_rise` and the `pass`
+//! over the trees behind it. Each of the others has a file with one function.
 
+mod cache;
 mod conditional;
 mod corrected;
 mod depth;
-mod disturb;
-mod effects;
+mod direct;
+mod entry;
+mod impurity;
 mod linear;
+mod loss_rise;
 mod measure;
 mod options;
+mod pass;
+mod pooled;
 mod remote;
-mod stripes;
-mod subject;
+mod row_sums;
+mod tree_changes;
 
 use silvics_forest::{Forest, Result, Runtime};
 
-use self::disturb::Method;
-pub(crate) use self::effects::Detail;
-use self::effects::{Effect, Trial};
-pub use self::measure::{Importance, Measure, Scale, Value};
+pub(crate) use self::cache::ImportanceCache;
+use self::direct::DirectValues;
+pub use self::entry::{Importance, Value};
+pub use self::impurity::impurity;
+pub(crate) use self::loss_rise::Detail;
+use self::loss_rise::{Rise, Rises, Trial};
+use self::measure::{Disturbance, Method};
+pub use self::measure::{Measure, Scale};
 pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
+use self::pass::Treatment;
 pub use self::remote::serve;
-pub(crate) use self::subject::Subject;
-use crate::Loss;
 use crate::estimate::finite;
+use crate::{Loss, Reason};
 
-const NO_ROW_LOSSES: &str = "this measure has no row losses, so it has no standard error";
-
-/// One entry for each measure and loss, in the order asked for.
+/// Computes one entry for each measure and loss, in the order asked for.
 pub fn importance(
     forest: &Forest,
     options: &ImportanceOptions,
     runtime: &Runtime,
 ) -> Result<Vec<Importance>> {
-    let plan = options.plan(forest.data(), forest.settings().balance)?;
-    measure(&Subject::new(forest.clone(), runtime), &plan, options.detail())
+    Plan::new(options, forest)?.run(&ImportanceCache::new(forest.clone()), runtime)
 }
 
-/// One measure of some sets, with all that a check needs to pair their differences.
-pub(crate) fn measure_paired(
-    subject: &Subject<'_>,
-    wanted: Measure,
-    losses: Vec<Loss>,
-    sets: Vec<Vec<usize>>,
-) -> Result<Vec<Importance>> {
-    let detail = Detail { influences: true, monte_carlo: true, ..Detail::default() };
-    measure(subject, &Plan::new(&[wanted], losses, sets), detail)
-}
-
-pub(crate) fn measure(
-    subject: &Subject<'_>,
-    plan: &Plan,
-    detail: Detail,
-) -> Result<Vec<Importance>> {
-    let (forest, runtime) = (&subject.forest, subject.runtime);
-    let (sets, repeats) = (&plan.sets[..], plan.repeats);
-    let losses_if = |measure| if plan.measures.contains(&measure) { &plan.losses[..] } else { &[] };
-    let run = |subject: &Subject<'_>,
-               method: Method,
-               pooled: Option<Measure>,
-               per_tree: Option<Measure>|
-     -> Result<Vec<Importance>> {
-        let (pooled_losses, per_tree_losses) =
-            (pooled.map_or(&[][..], losses_if), per_tree.map_or(&[][..], losses_if));
-        let forest = &subject.forest;
-        let trial = Trial {
-            forest,
-            sections: subject.sections(detail.monte_carlo && !pooled_losses.is_empty())?,
-            method,
-            sets,
-            pooled: pooled_losses,
-            per_tree: per_tree_losses,
-            detail,
-        };
-        let measures = pooled_losses.iter().zip(pooled.into_iter().cycle());
-        let measures = measures.chain(per_tree_losses.iter().zip(per_tree.into_iter().cycle()));
-        let entry = |((&loss, measure), outcome)| Importance {
-            repeats: (measure != Measure::DropColumn).then_some(repeats),
-            threshold: (measure == Measure::Conditional).then_some(plan.threshold),
-            ..from_effects(forest, sets, (measure, loss), outcome)
-        };
-        Ok(measures.zip(trial.run(runtime)?).map(entry).collect())
-    };
-    // Both kinds of permutation come from one pass.
-    let mut entries = run(
-        subject,
-        Method::Shuffle { repeats },
-        Some(Measure::Permutation),
-        Some(Measure::PermutationPerTree),
-    )?;
-    entries.extend(run(
-        subject,
-        Method::Conditional { repeats, threshold: plan.threshold },
-        None,
-        Some(Measure::Conditional),
-    )?);
-    if plan.measures.contains(&Measure::DropColumn) {
-        let regrowable =
-            subject.regrowable(plan.drop_column_trees.unwrap_or(forest.settings().trees))?;
-        entries.extend(run(regrowable, Method::Regrow, Some(Measure::DropColumn), None)?);
-    }
-
-    for &measure in &plan.measures {
-        let summed = |singles: &[f64]| {
-            sets.iter().map(|set| set.iter().map(|&j| singles[j]).sum()).collect()
-        };
-        entries.push(match measure {
-            Measure::Impurity => {
-                let singles = impurity(forest);
-                with_shares(
-                    singles.iter().sum(),
-                    from_numbers(forest, sets, measure, summed(&singles)),
-                )
-            }
-            Measure::ImpurityCorrected => {
-                from_numbers(forest, sets, measure, summed(subject.corrected_impurity()?))
-            }
-            Measure::MinDepth => {
-                from_numbers(forest, sets, measure, depth::min_depth(forest, sets, runtime)?)
-            }
-            Measure::LinearAic => {
-                let entry = match linear::aic_rises(forest.data(), sets, runtime)? {
-                    Ok((rises, notes)) => {
-                        Importance { notes, ..from_numbers(forest, sets, measure, rises) }
+impl Plan {
+    /// Computes one entry for each measure and loss, in the order of the plan.
+    pub fn run(&self, cache: &ImportanceCache, runtime: &Runtime) -> Result<Vec<Importance>> {
+        let mut entries: Vec<Importance> = Vec::new();
+        for &measure in &self.measures {
+            match measure.definition().method {
+                Method::Direct(compute) => {
+                    entries.push(self.direct_entry(
+                        &cache.forest,
+                        measure,
+                        compute(cache, &self.sets, runtime)?,
+                    ));
+                }
+                Method::PooledRise(disturbance) | Method::PerTreeRise(disturbance) => {
+                    // Measures that disturb the predictors alike come from one pass over the trees.
+                    if entries.iter().all(|entry| entry.measure != measure) {
+                        entries.extend(self.loss_rise_entries(cache, disturbance, runtime)?);
                     }
-                    Err(reason) => {
-                        Importance { reason: Some(reason), ..blank(forest, sets, measure, None) }
-                    }
-                };
-                Importance { trees: None, ..entry }
-            }
-            _ => continue,
-        });
-    }
-    entries.sort_by_key(|entry| plan.measures.iter().position(|&measure| measure == entry.measure));
-    for entry in &mut entries {
-        let groups = entry.values.iter_mut().rev().zip(plan.group_names.iter().rev());
-        groups.for_each(|(value, name)| value.group = Some(name.clone()));
-        entry.rank();
-    }
-    Ok(entries)
-}
-
-/// The mean over trees of each predictor's fall in impurity, on randomForest's scale.
-pub fn impurity(forest: &Forest) -> Vec<f64> {
-    let (mut totals, trees) =
-        (vec![0.0; forest.data().predictors().len()], forest.settings().trees);
-    (0..trees)
-        .flat_map(|tree| forest.gains(tree))
-        .for_each(|(predictor, gain)| totals[predictor] += gain);
-    // A split that gains nothing can come out a rounding error below zero.
-    totals.iter().map(|total| total.max(0.0) / trees as f64).collect()
-}
-
-fn blank(forest: &Forest, sets: &[Vec<usize>], measure: Measure, loss: Option<Loss>) -> Importance {
-    let name = |&index: &usize| forest.data().predictors()[index].name.clone();
-    let value =
-        |set: &Vec<usize>| Value { predictors: set.iter().map(name).collect(), ..Value::default() };
-    Importance {
-        measure,
-        loss,
-        scale: measure.scale(),
-        trees: Some(forest.settings().trees),
-        repeats: None,
-        threshold: None,
-        baseline: None,
-        reason: None,
-        notes: Vec::new(),
-        values: sets.iter().map(value).collect(),
-    }
-}
-
-fn from_numbers(
-    forest: &Forest,
-    sets: &[Vec<usize>],
-    measure: Measure,
-    numbers: Vec<f64>,
-) -> Importance {
-    let mut entry =
-        Importance { reason: Some(NO_ROW_LOSSES.into()), ..blank(forest, sets, measure, None) };
-    entry.values.iter_mut().zip(numbers).for_each(|(value, number)| value.value = finite(number));
-    entry
-}
-
-fn with_shares(total: f64, mut entry: Importance) -> Importance {
-    if total == 0.0 {
-        entry.notes.push("no tree has a split that gains anything, so every value is zero".into());
-    }
-    for value in &mut entry.values {
-        value.share = value.value.map(|own| if total > 0.0 { own / total } else { 0.0 });
-    }
-    entry
-}
-
-fn from_effects(
-    forest: &Forest,
-    sets: &[Vec<usize>],
-    (measure, loss): (Measure, Loss),
-    outcome: effects::Outcome,
-) -> Importance {
-    let mut entry = blank(forest, sets, measure, Some(loss));
-    match outcome {
-        Err(reason) => entry.reason = Some(reason),
-        Ok(effects) => {
-            entry.baseline = finite(effects.baseline);
-            for (value, effect) in entry.values.iter_mut().zip(effects.of_set) {
-                let Effect { estimate, se, mc_se, by_class, by_row } = effect;
-                (value.value, value.se, value.mc_se) =
-                    (finite(estimate.value), finite(se), mc_se.and_then(finite));
-                (value.by_class, value.by_row, value.influences) =
-                    (by_class, by_row, estimate.influences);
-                if entry.scale == Scale::PerTreeLoss {
-                    value.z = value
-                        .mc_se
-                        .map(|error| if error > 0.0 { estimate.value / error } else { 0.0 });
                 }
             }
-            let incomplete = entry.values.iter().any(|value| value.value.is_none());
-            entry.reason = incomplete.then(|| crate::performance::ZERO_PREDICTION.into());
+        }
+        entries.sort_by_key(|entry| self.measures.iter().position(|&own| own == entry.measure));
+        for entry in &mut entries {
+            let groups = entry.values.iter_mut().rev().zip(self.group_names.iter().rev());
+            groups.for_each(|(value, name)| value.group = Some(name.clone()));
+            entry.rank();
+        }
+        Ok(entries)
+    }
+
+    /// The entries of all the plan's measures that use `disturbance`.
+    fn loss_rise_entries(
+        &self,
+        cache: &ImportanceCache,
+        disturbance: Disturbance,
+        runtime: &Runtime,
+    ) -> Result<Vec<Importance>> {
+        let (cache, repeats) = match disturbance {
+            Disturbance::Shuffle | Disturbance::ConditionalShuffle => (cache, Some(self.repeats)),
+            Disturbance::Regrow => {
+                let trees = self.drop_column_trees.unwrap_or(cache.forest.settings().trees);
+                (cache.regrowable(trees, runtime)?, None)
+            }
+        };
+        let measures = self.measures.iter().filter(|own| own.disturbance() == Some(disturbance));
+        let wanted =
+            measures.flat_map(|&measure| self.losses.iter().map(move |&loss| (measure, loss)));
+        let (per_tree, pooled): (Vec<_>, Vec<_>) =
+            wanted.partition(|(measure, _)| measure.is_per_tree());
+        let losses =
+            |wanted: &[(Measure, Loss)]| wanted.iter().map(|&(_, loss)| loss).collect::<Vec<_>>();
+
+        let needs_sections = self.detail.monte_carlo && !pooled.is_empty();
+        let trial = Trial {
+            forest: &cache.forest,
+            sections: if needs_sections { cache.sections(runtime)? } else { cache.whole() },
+            treatment: Treatment {
+                disturbance,
+                repeats: repeats.unwrap_or(1),
+                threshold: self.threshold,
+            },
+            sets: &self.sets,
+            pooled: &losses(&pooled),
+            per_tree: &losses(&per_tree),
+            detail: self.detail,
+        };
+        let entry = |(&(measure, loss), outcome)| {
+            let mut entry = Importance {
+                loss: Some(loss),
+                repeats,
+                threshold: (disturbance == Disturbance::ConditionalShuffle)
+                    .then_some(self.threshold),
+                ..self.blank_entry(&cache.forest, measure)
+            };
+            match outcome {
+                Ok(rises) => fill_with_rises(&mut entry, rises),
+                Err(reason) => entry.reason = Some(reason),
+            }
+            entry
+        };
+        Ok(pooled.iter().chain(&per_tree).zip(trial.run(runtime)?).map(entry).collect())
+    }
+
+    fn direct_entry(&self, forest: &Forest, measure: Measure, direct: DirectValues) -> Importance {
+        let mut entry = Importance { notes: direct.notes, ..self.blank_entry(forest, measure) };
+        entry.trees = entry.trees.filter(|_| direct.uses_trees);
+        let numbers = match direct.values {
+            Ok(numbers) => numbers,
+            Err(reason) => return Importance { reason: Some(reason), ..entry },
+        };
+        for (value, number) in entry.values.iter_mut().zip(numbers) {
+            value.value = finite(number);
+            let share = |(own, total): (f64, f64)| if total > 0.0 { own / total } else { 0.0 };
+            value.share = value.value.zip(direct.total).map(share);
+        }
+        Importance { reason: Some(Reason::NoRowLosses), ..entry }
+    }
+
+    /// An entry that names the sets and has no values yet.
+    fn blank_entry(&self, forest: &Forest, measure: Measure) -> Importance {
+        let name = |&index: &usize| forest.data().predictors()[index].name.clone();
+        let value = |set: &Vec<usize>| Value {
+            predictors: set.iter().map(name).collect(),
+            ..Value::default()
+        };
+        Importance {
+            measure,
+            loss: None,
+            scale: measure.scale(),
+            trees: Some(forest.settings().trees),
+            repeats: None,
+            threshold: None,
+            baseline: None,
+            reason: None,
+            notes: Vec::new(),
+            values: self.sets.iter().map(value).collect(),
         }
     }
-    entry
+}
+
+fn fill_with_rises(entry: &mut Importance, rises: Rises) {
+    entry.baseline = finite(rises.baseline);
+    for (value, rise) in entry.values.iter_mut().zip(rises.of_set) {
+        let Rise { estimate, se, mc_se, by_class, by_row } = rise;
+        value.value = finite(estimate.value);
+        value.se = finite(se);
+        value.mc_se = mc_se.and_then(finite);
+        value.by_class = by_class;
+        value.by_row = by_row;
+        value.influences = estimate.influences;
+        if entry.measure.is_per_tree() {
+            value.z =
+                value.mc_se.map(|error| if error > 0.0 { estimate.value / error } else { 0.0 });
+        }
+    }
+    let is_incomplete = entry.values.iter().any(|value| value.value.is_none());
+    entry.reason = is_incomplete.then_some(Reason::ZeroPrediction);
 }

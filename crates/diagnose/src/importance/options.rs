@@ -1,13 +1,14 @@
 //! What to measure, and the check that it is defined for the data.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Dataset, Error, Result, Task};
+use silvics_forest::{Error, Forest, Result};
 
-use super::{Detail, Measure, Scale};
+use super::measure::Disturbance;
+use super::{Detail, Measure};
 use crate::Loss;
 
 const MAX_REPEATS: usize = 1000;
-/// The default of permimp, whose procedure this is.
+/// This is the default of the R package permimp, whose procedure conditional importance follows.
 const CONDITIONAL_THRESHOLD: f64 = 0.95;
 
 /// Predictors that are measured jointly.
@@ -20,18 +21,18 @@ pub struct Group {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ImportanceOptions {
-    /// The first leads. By default, the task's own.
+    /// The losses to measure in, of which the first leads. The default is the task's own.
     pub loss: Vec<Loss>,
-    /// By default, permutation.
+    /// The measures to compute. The default is permutation.
     pub measure: Vec<Measure>,
     pub group: Vec<Group>,
-    /// Shuffles per tree.
+    /// The number of shuffles in each tree.
     pub repeats: Option<usize>,
     /// Conditional importance conditions on the predictors whose 1 - p exceeds this.
     pub threshold: Option<f64>,
     pub per_class: bool,
     pub per_row: bool,
-    /// Also the Monte Carlo error of the pooled measures, which takes extra time.
+    /// Whether to estimate the Monte Carlo error of the pooled measures, which takes extra time.
     pub monte_carlo: bool,
 }
 
@@ -48,104 +49,136 @@ pub(crate) struct Plan {
     pub threshold: f64,
     /// Drop-column may use only the first trees.
     pub drop_column_trees: Option<usize>,
+    pub detail: Detail,
 }
 
 impl Plan {
-    pub fn new(measures: &[Measure], losses: Vec<Loss>, sets: Vec<Vec<usize>>) -> Self {
-        let (measures, group_names) = (measures.to_vec(), Vec::new());
+    /// A plan for one measure of some sets, with all that a check needs to pair their differences.
+    pub fn paired(measure: Measure, losses: Vec<Loss>, sets: Vec<Vec<usize>>) -> Self {
         Self {
-            measures,
+            measures: vec![measure],
             losses,
             sets,
-            group_names,
+            group_names: Vec::new(),
             repeats: 1,
             threshold: CONDITIONAL_THRESHOLD,
             drop_column_trees: None,
-        }
-    }
-}
-
-impl ImportanceOptions {
-    pub(crate) fn detail(&self) -> Detail {
-        Detail {
-            by_class: self.per_class,
-            by_row: self.per_row,
-            influences: false,
-            monte_carlo: self.monte_carlo,
+            detail: Detail { influences: true, monte_carlo: true, ..Detail::default() },
         }
     }
 
-    /// Refuses what is not defined for `data`.
-    pub(crate) fn plan(&self, data: &Dataset, balance: bool) -> Result<Plan> {
-        let target = data.target();
-        let measures = distinct_or(&self.measure, Measure::Permutation);
-        let losses = distinct_or(&self.loss, Loss::default_for(target.task));
-        let refuse = |name, problem: String| Err(Error::option(name, problem));
+    /// Fills in the defaults, and refuses what is not defined for `forest`.
+    pub fn new(options: &ImportanceOptions, forest: &Forest) -> Result<Self> {
+        let data = forest.data();
+        let mut plan = Self {
+            measures: distinct_or(&options.measure, Measure::Permutation),
+            losses: distinct_or(&options.loss, Loss::default_for(data.target().task)),
+            sets: (0..data.predictors().len()).map(|index| vec![index]).collect(),
+            group_names: Vec::new(),
+            repeats: options.repeats.unwrap_or(1),
+            threshold: options.threshold.unwrap_or(CONDITIONAL_THRESHOLD),
+            drop_column_trees: None,
+            detail: Detail {
+                by_class: options.per_class,
+                by_row: options.per_row,
+                influences: false,
+                monte_carlo: options.monte_carlo,
+            },
+        };
+        plan.check_losses(forest)?;
+        plan.check_sampling(forest)?;
+        plan.check_detail(forest)?;
+        plan.check_shuffles(options)?;
+        options.group.iter().try_for_each(|group| plan.add_group(group, forest))?;
+        Ok(plan)
+    }
 
-        if let Some((loss, need)) =
-            losses.iter().find_map(|loss| Some((loss, loss.unmet_need(target)?)))
-        {
-            return refuse("loss", format!("{loss} needs {need}, which {:?} is not", target.name));
+    fn check_losses(&self, forest: &Forest) -> Result<()> {
+        let target = forest.data().target();
+        for loss in &self.losses {
+            if let Some(need) = loss.unmet_need(target) {
+                return refuse(
+                    "loss",
+                    format!("{loss} needs {need}, which {:?} is not", target.name),
+                );
+            }
         }
-        if let Some(measure) = measures.iter().find(|measure| measure.scale() == Scale::PerTreeLoss)
-            && !losses.iter().any(|loss| loss.is_offered_per_tree())
+        if let Some(measure) = self.measures.iter().find(|measure| measure.is_per_tree())
+            && !self.losses.iter().any(|loss| loss.is_offered_per_tree())
         {
             return refuse(
                 "loss",
-                format!("{} is not defined per tree, as {measure} is", losses[0]),
+                format!("{} is not defined per tree, as {measure} is", self.losses[0]),
             );
         }
-        for (name, given) in [("cluster", data.clusters().is_some()), ("balance", balance)] {
-            if given && measures.contains(&Measure::LinearAic) {
+        Ok(())
+    }
+
+    fn check_sampling(&self, forest: &Forest) -> Result<()> {
+        let clustered = forest.data().clusters().is_some();
+        for (name, given) in [("cluster", clustered), ("balance", forest.settings().balance)] {
+            if given && self.measures.contains(&Measure::LinearAic) {
                 return refuse(
                     name,
-                    "is not defined for linear_aic, which takes each row once, as independent"
-                        .into(),
+                    "is not defined for linear_aic, which takes each row once, as independent",
                 );
             }
         }
-        let has_row_losses =
-            measures.iter().any(|m| matches!(m.scale(), Scale::PooledLoss | Scale::PerTreeLoss))
-                && losses.iter().any(|&loss| loss != Loss::Auc);
-        for (name, given) in [("per_class", self.per_class), ("per_row", self.per_row)] {
+        Ok(())
+    }
+
+    fn check_detail(&self, forest: &Forest) -> Result<()> {
+        let has_row_losses = self.measures.iter().any(|measure| measure.disturbance().is_some())
+            && self.losses.iter().any(|loss| loss.has_row_losses());
+        for (name, given) in [("per_class", self.detail.by_class), ("per_row", self.detail.by_row)]
+        {
             if given && !has_row_losses {
                 return refuse(
                     name,
-                    "needs a permutation or drop-column measure, and a loss other than auc".into(),
+                    "needs a permutation or drop-column measure, and a loss other than auc",
                 );
             }
         }
-        if self.per_class && target.task != Task::Classification {
-            return refuse("per_class", format!("needs classes, but the task is {}", target.task));
+        let task = forest.data().target().task;
+        if self.detail.by_class && !task.has_classes() {
+            return refuse("per_class", format!("needs classes, but the task is {task}"));
         }
-        let repeats = self.repeats.unwrap_or(1);
-        if !(1..=MAX_REPEATS).contains(&repeats) {
+        Ok(())
+    }
+
+    fn check_shuffles(&self, options: &ImportanceOptions) -> Result<()> {
+        let Self { repeats, threshold, .. } = self;
+        if !(1..=MAX_REPEATS).contains(repeats) {
             return refuse("repeats", format!("must be from 1 to {MAX_REPEATS}, not {repeats}"));
         }
-        let threshold = self.threshold.unwrap_or(CONDITIONAL_THRESHOLD);
-        if !(0.0..=1.0).contains(&threshold) {
+        if !(0.0..=1.0).contains(threshold) {
             return refuse("threshold", format!("must be from 0 to 1, not {threshold}"));
         }
-        if self.threshold.is_some() && !measures.contains(&Measure::Conditional) {
-            return refuse("threshold", "applies to the conditional measure only".into());
+        let conditions =
+            |measure: &Measure| measure.disturbance() == Some(Disturbance::ConditionalShuffle);
+        if options.threshold.is_some() && !self.measures.iter().any(conditions) {
+            return refuse("threshold", "applies to the conditional measure only");
         }
-
-        let mut sets: Vec<Vec<usize>> =
-            (0..data.predictors().len()).map(|index| vec![index]).collect();
-        for (place, group) in self.group.iter().enumerate() {
-            let members = group.predictors.iter().map(|name| data.find(name));
-            let members = distinct(&members.collect::<Result<Vec<_>>>()?);
-            if members.len() < 2 {
-                return refuse("group", format!("{:?} needs at least two predictors", group.name));
-            }
-            if self.group[..place].iter().any(|other| other.name == group.name) {
-                return refuse("group", format!("{:?} is given twice", group.name));
-            }
-            sets.push(members);
-        }
-        let group_names = self.group.iter().map(|group| group.name.clone()).collect();
-        Ok(Plan { group_names, repeats, threshold, ..Plan::new(&measures, losses, sets) })
+        Ok(())
     }
+
+    fn add_group(&mut self, group: &Group, forest: &Forest) -> Result<()> {
+        let members = group.predictors.iter().map(|name| forest.data().find(name));
+        let members = distinct(&members.collect::<Result<Vec<_>>>()?);
+        if members.len() < 2 {
+            return refuse("group", format!("{:?} needs at least two predictors", group.name));
+        }
+        if self.group_names.contains(&group.name) {
+            return refuse("group", format!("{:?} is given twice", group.name));
+        }
+        self.sets.push(members);
+        self.group_names.push(group.name.clone());
+        Ok(())
+    }
+}
+
+fn refuse(option: &'static str, problem: impl Into<String>) -> Result<()> {
+    Err(Error::option(option, problem))
 }
 
 fn distinct<T: Copy + Ord>(items: &[T]) -> Vec<T> {

@@ -1,35 +1,21 @@
 //! The area under the ROC curve, with each row's influence (DeLong et al. 1988).
 
-use silvics_forest::{Target, rank_numbers};
+use silvics_forest::rank_numbers;
 
+use super::ScoredRows;
 use crate::{Estimate, Predictions};
 
-/// 1 - AUC. With three or more classes, the mean over each class against the rest.
-pub fn cost(target: &Target, weights: &[f64], predictions: &Predictions) -> Estimate {
-    let outputs = predictions.outputs;
-    let class_of = |output: usize| if outputs == 1 { 1 } else { output };
-    // With many classes most probabilities are zero, and those rows are taken all at once.
-    let mut columns = vec![Column::default(); outputs];
-    let mut class_weights = vec![0.0; target.classes.len()];
-    for row in (0..weights.len()).filter(|&row| weights[row] > 0.0) {
-        class_weights[target.class(row)] += weights[row];
-        for (outputs, columns) in predictions.row(row).chunks(64).zip(columns.chunks_mut(64)) {
-            let mut listed = (0..)
-                .zip(outputs)
-                .fold(0u64, |bits, (bit, &score)| bits | u64::from(score > 0.0) << bit);
-            while listed != 0 {
-                let output = listed.trailing_zeros() as usize;
-                columns[output].rows.push(row as u32);
-                columns[output].scores.push(outputs[output]);
-                listed &= listed - 1;
-            }
-        }
-    }
-
-    let (share, total) = (1.0 / outputs as f64, class_weights.iter().sum::<f64>());
+/// The cost is 1 - AUC. With three or more classes it is the mean over each class against the rest.
+pub fn cost(rows: &ScoredRows<'_>, predictions: &Predictions) -> Estimate {
+    let ScoredRows { target, weights, class_weights, .. } = rows;
+    let class_of = |output: usize| if predictions.outputs == 1 { 1 } else { output };
+    let columns = columns_without_zeros(weights, predictions);
+    let share = 1.0 / predictions.outputs as f64;
+    let total: f64 = class_weights.iter().sum();
     let mut cost = Estimate { value: 1.0, influences: vec![0.0; weights.len()] };
-    // The influence of a row whose every probability is zero: in common, and by its class.
-    let (mut common, mut by_class) = (0.0, vec![0.0; class_weights.len()]);
+    // A row whose every probability is zero has an influence that all share, plus one of its class.
+    let mut common = 0.0;
+    let mut by_class = vec![0.0; class_weights.len()];
     for (output, column) in columns.iter().enumerate() {
         let class = class_of(output);
         let side = |row: u32| usize::from(target.class(row as usize) == class);
@@ -61,11 +47,31 @@ struct Column {
     scores: Vec<f64>,
 }
 
-/// Takes the weight of the others and of the events at each score, ascending, and leaves the influence
-/// of a unit of each. Returns the area.
+/// With many classes most probabilities are zero, so only the others are listed and ranked.
+fn columns_without_zeros(weights: &[f64], predictions: &Predictions) -> Vec<Column> {
+    let mut columns = vec![Column::default(); predictions.outputs];
+    for row in (0..weights.len()).filter(|&row| weights[row] > 0.0) {
+        for (scores, columns) in predictions.row(row).chunks(64).zip(columns.chunks_mut(64)) {
+            let add_bit =
+                |bits: u64, (bit, &score): (u32, &f64)| bits | u64::from(score > 0.0) << bit;
+            let mut positive = (0..).zip(scores).fold(0, add_bit);
+            while positive != 0 {
+                let output = positive.trailing_zeros() as usize;
+                columns[output].rows.push(row as u32);
+                columns[output].scores.push(scores[output]);
+                positive &= positive - 1;
+            }
+        }
+    }
+    columns
+}
+
+/// Returns the area. `ties` comes with the weight of the other rows and of the events at each score, in
+/// ascending order, and is left with the influence of one unit of weight of either kind at that score.
 fn into_influences(ties: &mut [[f64; 2]], totals: [f64; 2]) -> f64 {
     // A row's placement is the share of the other side that it is rightly ordered against.
-    let (mut below, mut area) = ([0.0; 2], 0.0);
+    let mut below = [0.0; 2];
+    let mut area = 0.0;
     for tie in ties.iter_mut() {
         let [others, events] = *tie;
         *tie = [1.0 - (below[1] + events / 2.0) / totals[1], (below[0] + others / 2.0) / totals[0]];

@@ -1,13 +1,22 @@
-//! The losses and metrics.
+//! The losses, and the table that defines each.
+//!
+//! A loss is either a mean of row losses or a ranking loss. Inside this crate every loss is held as a
+//! cost, for which lower is better: 1 - R^2, 1 - sensitivity, 1 - AUC and so on.
 
 mod auc;
+mod row_loss;
+mod row_scorer;
+mod scored_rows;
 mod scorer;
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Target, Task};
 
-pub use scorer::Scorer;
+pub(crate) use self::row_loss::{Best, RowLoss};
+pub use self::row_scorer::RowScorer;
+pub(crate) use self::scored_rows::ScoredRows;
+pub(crate) use self::scorer::{RankingScorer, Scorer};
 
+/// A way to score predictions. Results list the losses in this order.
 #[derive(
     Clone,
     Copy,
@@ -42,6 +51,7 @@ pub enum Loss {
     Specificity,
 }
 
+/// The direction in which a loss's value improves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -50,51 +60,124 @@ pub enum Better {
     Higher,
 }
 
+pub(crate) struct Definition {
+    pub kind: Kind,
+    pub better: Better,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    MeanOverRows(MeanOverRows),
+    /// It depends on the order of all the predictions, so no row has a loss of its own.
+    Ranking(RankingLoss),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct MeanOverRows {
+    pub row_loss: RowLoss,
+    pub over: Over,
+}
+
+/// The rows that a mean is taken over.
+#[derive(Clone, Copy)]
+pub(crate) enum Over {
+    AllRows,
+    /// All rows, and the mean is then divided by that of the best constant.
+    AllRowsRelative,
+    /// Each class in turn, and the classes then count equally.
+    EachClass,
+    /// The rows of the event class. With three or more classes this is each class in turn.
+    Events,
+    /// The rows of the other class. With three or more classes this is each class in turn.
+    NonEvents,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RankingLoss {
+    Auc,
+}
+
+/// What a loss needs of the target. It is displayed in the error for a target that lacks it.
+#[derive(Clone, Copy, Debug, strum::Display)]
+pub enum Need {
+    #[strum(to_string = "classes")]
+    Classes,
+    #[strum(to_string = "a numeric target")]
+    Numbers,
+    #[strum(to_string = "a target that is never negative")]
+    NonNegative,
+    #[strum(to_string = "a target that is always positive")]
+    Positive,
+}
+
 impl Loss {
-    /// The loss that leads when none is asked for.
-    pub fn default_for(task: Task) -> Self {
-        match task {
-            Task::Classification => Self::Brier,
-            Task::Regression => Self::Mse,
-            Task::Poisson => Self::PoissonDeviance,
-        }
+    /// The table of losses.
+    pub(crate) fn definition(self) -> Definition {
+        use Better::{Higher, Lower};
+        use Need::{Classes, NonNegative, Numbers, Positive};
+        use Over::{AllRows, AllRowsRelative, EachClass, Events, NonEvents};
+        let mean = |row_loss, over| Kind::MeanOverRows(MeanOverRows { row_loss, over });
+        let (kind, better, need) = match self {
+            Self::PoissonDeviance => (mean(RowLoss::PoissonDeviance, AllRows), Lower, NonNegative),
+            Self::Mse => (mean(RowLoss::SquaredError, AllRows), Lower, Numbers),
+            Self::Mae => (mean(RowLoss::AbsoluteError, AllRows), Lower, Numbers),
+            Self::R2 => (mean(RowLoss::SquaredError, AllRowsRelative), Higher, Numbers),
+            Self::GammaDeviance => (mean(RowLoss::GammaDeviance, AllRows), Lower, Positive),
+            Self::Brier => (mean(RowLoss::Brier, AllRows), Lower, Classes),
+            Self::LogLoss => (mean(RowLoss::Log, AllRows), Lower, Classes),
+            Self::Auc => (Kind::Ranking(RankingLoss::Auc), Higher, Classes),
+            Self::Error => (mean(RowLoss::Miss, AllRows), Lower, Classes),
+            Self::BalancedAccuracy => (mean(RowLoss::Miss, EachClass), Higher, Classes),
+            Self::Sensitivity => (mean(RowLoss::Miss, Events), Higher, Classes),
+            Self::Specificity => (mean(RowLoss::FalseAlarm, NonEvents), Higher, Classes),
+        };
+        Definition { kind, better, need }
     }
 
     pub fn better(self) -> Better {
-        match self {
-            Self::R2
-            | Self::Auc
-            | Self::BalancedAccuracy
-            | Self::Sensitivity
-            | Self::Specificity => Better::Higher,
-            _ => Better::Lower,
+        self.definition().better
+    }
+
+    /// Turns a cost, for which lower is always better, into the loss's own value, and also the reverse.
+    pub fn value_of_cost(self, cost: f64) -> f64 {
+        match self.better() {
+            Better::Lower => cost,
+            Better::Higher => 1.0 - cost,
         }
     }
 
-    /// A metric's value from its cost, which is lower the better the predictions. Also the reverse.
-    pub fn from_cost(self, cost: f64) -> f64 {
-        if self.better() == Better::Higher { 1.0 - cost } else { cost }
+    /// Whether each row has a loss of its own.
+    pub(crate) fn has_row_losses(self) -> bool {
+        match self.definition().kind {
+            Kind::MeanOverRows(_) => true,
+            Kind::Ranking(_) => false,
+        }
     }
 
-    /// One tree's probabilities are mostly 0 or 1, which leaves these two no meaning.
+    /// Whether the loss has a meaning for the predictions of a single tree.
     pub fn is_offered_per_tree(self) -> bool {
-        !matches!(self, Self::LogLoss | Self::Auc)
+        match self.definition().kind {
+            Kind::MeanOverRows(mean) => mean.row_loss.suits_a_single_tree(),
+            Kind::Ranking(_) => false,
+        }
+    }
+}
+
+impl Need {
+    /// The need without its limits on the values.
+    pub(crate) fn kind_of_target(self) -> Self {
+        match self {
+            Self::Classes => Self::Classes,
+            Self::Numbers | Self::NonNegative | Self::Positive => Self::Numbers,
+        }
     }
 
-    /// What the loss needs that `target` does not have.
-    pub fn unmet_need(self, target: &Target) -> Option<&'static str> {
-        let classes = target.task == Task::Classification;
-        let least = || target.values.iter().copied().fold(f64::INFINITY, f64::min);
+    pub(crate) fn allows(self, value: f64) -> bool {
         match self {
-            Self::PoissonDeviance | Self::Mse | Self::Mae | Self::R2 | Self::GammaDeviance
-                if classes =>
-            {
-                Some("a numeric target")
-            }
-            Self::PoissonDeviance if least() < 0.0 => Some("a target that is never negative"),
-            Self::GammaDeviance if least() <= 0.0 => Some("a target that is always positive"),
-            Self::PoissonDeviance | Self::Mse | Self::Mae | Self::R2 | Self::GammaDeviance => None,
-            _ => (!classes).then_some("classes"),
+            Self::Classes | Self::Numbers => true,
+            Self::NonNegative => value >= 0.0,
+            Self::Positive => value > 0.0,
         }
     }
 }

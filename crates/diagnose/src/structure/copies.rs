@@ -13,8 +13,8 @@ fn terms(predictor: &Predictor, place: usize) -> impl Iterator<Item = u64> {
     predictor.ranks().into_iter().map(move |rank| key.child(rank.into()).bits())
 }
 
-/// Numbers equal hashes alike.
-pub fn clusters_of(hashes: &[u64]) -> Clusters {
+/// Puts the rows with equal hashes into one cluster.
+fn clusters_of(hashes: &[u64]) -> Clusters {
     let mut order: Vec<(u64, u32)> = hashes.iter().copied().zip(0..).collect();
     order.sort_unstable();
     let mut ids = vec![0; hashes.len()];
@@ -24,6 +24,7 @@ pub fn clusters_of(hashes: &[u64]) -> Clusters {
     Clusters::new(&ids)
 }
 
+/// The rows that are equal in some columns.
 pub struct Copies<'a> {
     columns: Vec<&'a Predictor>,
     hashes: Vec<u64>,
@@ -45,12 +46,13 @@ impl<'a> Copies<'a> {
     /// Whether most copied patterns have a neighbour that differs in one column. On such a grid of
     /// coarse values, rows coincide by chance.
     pub fn lie_on_a_grid(&self) -> bool {
+        if self.columns.len() > MAX_GRID_PREDICTORS {
+            return false;
+        }
         let sizes = self.clusters.sizes();
         let copied = sizes.iter().filter(|&&size| size > 1).count();
         let mut has_neighbour = vec![false; sizes.len()];
-        for (place, column) in
-            self.columns.iter().enumerate().filter(|_| self.columns.len() <= MAX_GRID_PREDICTORS)
-        {
+        for (place, column) in self.columns.iter().enumerate() {
             let mut first_with = HashMap::new();
             for ((hash, term), &own) in
                 self.hashes.iter().zip(terms(column, place)).zip(&self.clusters.of_row)

@@ -6,27 +6,69 @@
 
 use silvics_forest::{Clusters, Dataset, Predictor, Result, Runtime, Stage, Stream};
 
+/// A key is grown from each of this many columns.
 const STARTS: usize = 6;
 const MAX_KEY_COLUMNS: usize = 4;
-/// The columns with the most distinct values are the ones examined.
+/// Only this many columns are examined, those with the most distinct values.
 const MAX_COLUMNS: usize = 200;
 const MAX_PAIRS: usize = 4000;
 
-const MIN_UNITS: usize = 30;
-const MIN_SHARE_OF_ROWS: f64 = 0.2;
-const MAX_MEDIAN_SIZE: usize = 50;
-const MIN_CARRIED: usize = 2;
-/// A carried column's distance within units is at most this share of that between neighbours,
-const CARRIED: f64 = 0.1;
-/// which in turn is at least this share of the distance between any two rows,
-const NO_RECODING: f64 = 0.25;
-/// and rests on at least this many pairs that differ.
-const MIN_DIFFERING: f64 = 15.0;
+/// When the rows that tie in a key are taken for units.
+struct Thresholds {
+    /// Fewer groups than this are more likely the levels of an honest factor.
+    min_units: usize,
+    /// So are groups whose median size is above this.
+    max_median_size: usize,
+    /// Units that hold a smaller share of the rows than this cannot move the estimate much.
+    min_share_of_rows: f64,
+    /// One carried column may be a coincidence, so there must be this many.
+    min_carried: usize,
+    /// A carried column's distance within units is at most this share of that between neighbouring units.
+    carried: f64,
+    /// The distance between neighbours must be this share of that between any two rows, or the column
+    /// is just a recoding of the key.
+    no_recoding: f64,
+    /// That distance must rest on this many pairs of rows that differ.
+    min_differing: f64,
+    /// A further column joins the key if it ties within the units beyond chance, by this many errors.
+    joining_errors: f64,
+}
 
+const THRESHOLDS: Thresholds = Thresholds {
+    min_units: 30,
+    max_median_size: 50,
+    min_share_of_rows: 0.2,
+    min_carried: 2,
+    carried: 0.1,
+    no_recoding: 0.25,
+    min_differing: 15.0,
+    joining_errors: 4.0,
+};
+
+/// A division of the rows into what may be units.
 pub struct Candidate {
+    /// The columns whose values name a unit.
     pub key: Vec<usize>,
+    /// The other columns that are nearly constant within a unit.
     pub carried: Vec<usize>,
     pub clusters: Clusters,
+}
+
+/// How many units have two rows or more, and how many rows are in those.
+pub struct Repeats {
+    pub units: usize,
+    pub rows: usize,
+}
+
+impl Repeats {
+    pub fn of(clusters: &Clusters) -> Self {
+        let sizes = repeated_sizes(clusters);
+        Self { units: sizes.len(), rows: sizes.iter().sum() }
+    }
+}
+
+fn repeated_sizes(clusters: &Clusters) -> Vec<usize> {
+    clusters.sizes().into_iter().filter(|&size| size > 1).collect()
 }
 
 /// Rows sorted by the key, in random order within a unit.
@@ -37,6 +79,7 @@ struct Partition {
 }
 
 impl Partition {
+    /// Divides each unit by the values of one more key `column`.
     fn refine(&mut self, column: &Predictor) {
         let mut unit = 0;
         let label = |(&row, &starts): (&u32, &bool)| {
@@ -53,7 +96,8 @@ impl Partition {
     }
 
     fn clusters(&self) -> Clusters {
-        let (mut ids, mut unit) = (vec![0; self.rows.len()], 0);
+        let mut ids = vec![0; self.rows.len()];
+        let mut unit = 0;
         for (&row, &starts) in self.rows.iter().zip(&self.starts) {
             unit += u32::from(starts);
             ids[row as usize] = unit;
@@ -61,103 +105,143 @@ impl Partition {
         Clusters::new(&ids)
     }
 
-    /// Evenly spread pairs of adjacent rows: of neighbouring units, or else of one unit.
-    fn pairs(&self, between: bool) -> Vec<[u32; 2]> {
-        let places: Vec<usize> =
-            (1..self.rows.len()).filter(|&place| self.starts[place] == between).collect();
+    fn pairs_within_units(&self) -> Vec<[u32; 2]> {
+        self.adjacent_pairs(|place| !self.starts[place])
+    }
+
+    fn pairs_between_neighbours(&self) -> Vec<[u32; 2]> {
+        self.adjacent_pairs(|place| self.starts[place])
+    }
+
+    /// An evenly spread sample of the `wanted` places, each as its row and the row before.
+    fn adjacent_pairs(&self, wanted: impl Fn(usize) -> bool) -> Vec<[u32; 2]> {
+        let places: Vec<usize> = (1..self.rows.len()).filter(|&place| wanted(place)).collect();
         let step = places.len().div_ceil(MAX_PAIRS).max(1);
-        places
-            .into_iter()
-            .step_by(step)
-            .map(|place| [self.rows[place - 1], self.rows[place]])
-            .collect()
+        let pair = |place: usize| [self.rows[place - 1], self.rows[place]];
+        places.into_iter().step_by(step).map(pair).collect()
     }
 }
 
-/// Over `pairs`, the share that differ and their mean distance.
-fn differences(column: &Predictor, pairs: &[[u32; 2]]) -> (f64, f64) {
-    let (mut differing, mut distance) = (0.0, 0.0);
-    for [first, second] in pairs.iter().map(|pair| pair.map(|row| column.rank(row as usize))) {
-        differing += f64::from(first != second);
-        distance += f64::from(if column.is_categorical() {
-            u32::from(first != second)
-        } else {
-            first.abs_diff(second)
-        });
+/// How a column differs within some pairs of rows.
+struct Differences {
+    /// The share of the pairs that differ.
+    share: f64,
+    /// Their mean distance in ranks. Two different levels are 1 apart.
+    distance: f64,
+}
+
+impl Differences {
+    fn new(column: &Predictor, pairs: &[[u32; 2]]) -> Self {
+        let (mut differing, mut distance) = (0.0, 0.0);
+        for [first, second] in pairs.iter().map(|pair| pair.map(|row| column.rank(row as usize))) {
+            let apart = first.abs_diff(second);
+            differing += f64::from(apart > 0);
+            distance += f64::from(if column.is_categorical() { apart.min(1) } else { apart });
+        }
+        Self { share: differing / pairs.len() as f64, distance: distance / pairs.len() as f64 }
     }
-    (differing / pairs.len() as f64, distance / pairs.len() as f64)
 }
 
-/// The units of two rows or more, and the rows in them.
-pub fn repeated(clusters: &Clusters) -> (usize, usize) {
-    let sizes = clusters.sizes().into_iter().filter(|&size| size > 1);
-    (sizes.clone().count(), sizes.sum())
-}
-
-/// The candidates, with the most carried columns first.
+/// Finds candidates among all but the `excluded` predictors. The one with most columns comes first.
 pub fn find(
     data: &Dataset,
     excluded: &[usize],
     mut random: Stream,
     runtime: &Runtime,
 ) -> Result<Vec<Candidate>> {
-    let (predictors, rows) = (data.predictors(), data.rows());
+    let predictors = data.predictors();
     let mut columns: Vec<usize> =
         (0..predictors.len()).filter(|index| !excluded.contains(index)).collect();
     columns.sort_by_key(|&index| std::cmp::Reverse(predictors[index].distinct()));
     let has_ties = |&index: &usize| {
         let tied: u32 = predictors[index].frequencies()[1..].iter().filter(|&&size| size > 1).sum();
-        f64::from(tied) >= MIN_SHARE_OF_ROWS * rows as f64
+        f64::from(tied) >= THRESHOLDS.min_share_of_rows * data.rows() as f64
     };
     let starts: Vec<usize> = columns.iter().copied().filter(has_ties).take(STARTS).collect();
     columns.truncate(MAX_COLUMNS);
-    let mut shuffled: Vec<u32> = (0..rows as u32).collect();
+    let mut shuffled: Vec<u32> = (0..data.rows() as u32).collect();
     random.shuffle(&mut shuffled);
 
-    let follow = |start: usize| {
-        let mut partition = Partition { rows: shuffled.clone(), starts: vec![false; rows] };
-        let (strangers, mut key) = (partition.pairs(false), vec![starts[start]]);
-        loop {
-            partition.refine(&predictors[key[key.len() - 1]]);
-            let clusters = partition.clusters();
-            let (units, rows_in_units) = repeated(&clusters);
-            if (rows_in_units as f64) < MIN_SHARE_OF_ROWS * rows as f64 || clusters.count < 2 {
-                return None;
-            }
-            let (within, between) = (partition.pairs(false), partition.pairs(true));
-            let (mut carried, mut next) = (Vec::new(), None);
-            for &index in columns.iter().filter(|index| !key.contains(index)) {
-                let [inside, beside, apart] = [&within, &between, &strangers]
-                    .map(|pairs| differences(&predictors[index], pairs));
-                let evidence = beside.0 * between.len().min(within.len()) as f64;
-                if evidence >= MIN_DIFFERING
-                    && beside.1 >= NO_RECODING * apart.1
-                    && inside.1 <= CARRIED * beside.1
-                {
-                    carried.push(index);
-                } else if inside.0 > 0.0 && inside.1 >= NO_RECODING / 2.0 * apart.1 {
-                    // The column that ties most beyond chance is likeliest to part the units that share a key.
-                    let surprise = (apart.0 - inside.0)
-                        / (apart.0 * (1.0 - apart.0) + 1.0 / within.len() as f64).sqrt();
-                    next = next.filter(|&(best, _)| best >= surprise).or(Some((surprise, index)));
-                }
-            }
-            let mut sizes: Vec<usize> =
-                clusters.sizes().into_iter().filter(|&size| size > 1).collect();
-            let small = *sizes.select_nth_unstable(units / 2).1 <= MAX_MEDIAN_SIZE;
-            if carried.len() >= MIN_CARRIED && units >= MIN_UNITS && small {
-                return Some(Candidate { key, carried, clusters });
-            }
-            let beyond_chance =
-                |&(surprise, _): &(f64, usize)| surprise * (within.len() as f64).sqrt() > 4.0;
-            key.push(next.filter(beyond_chance).filter(|_| key.len() < MAX_KEY_COLUMNS)?.1);
-        }
-    };
-    let mut found: Vec<Candidate> =
-        runtime.map(Stage::Checking, starts.len(), follow)?.into_iter().flatten().collect();
+    let search = Search { data, columns, shuffled };
+    let found =
+        runtime.map(Stage::Checking, starts.len(), |place| search.grow_key(starts[place]))?;
+    let mut found: Vec<Candidate> = found.into_iter().flatten().collect();
     found.sort_by_key(|candidate| {
         (std::cmp::Reverse(candidate.carried.len() + candidate.key.len()), candidate.key.len())
     });
+    // Candidates whose numbers of units are within a tenth of each other are taken for the same.
     found.dedup_by(|a, b| a.clusters.count.abs_diff(b.clusters.count) * 10 < b.clusters.count);
     Ok(found)
+}
+
+struct Search<'a> {
+    data: &'a Dataset,
+    columns: Vec<usize>,
+    /// All the rows, in random order.
+    shuffled: Vec<u32>,
+}
+
+/// How the other columns behave within the units of a key.
+struct Survey {
+    carried: Vec<usize>,
+    /// The column that is likeliest to part the units which share the key so far.
+    next_key_column: Option<usize>,
+}
+
+impl Search<'_> {
+    /// Adds columns to a key that begins with `start`, until its units carry other columns or fall apart.
+    fn grow_key(&self, start: usize) -> Option<Candidate> {
+        let rows = self.data.rows();
+        let mut partition = Partition { rows: self.shuffled.clone(), starts: vec![false; rows] };
+        let random_pairs = partition.pairs_within_units();
+        let mut key = vec![start];
+        loop {
+            partition.refine(&self.data.predictors()[key[key.len() - 1]]);
+            let clusters = partition.clusters();
+            let mut sizes = repeated_sizes(&clusters);
+            let rows_in_units = sizes.iter().sum::<usize>() as f64;
+            if rows_in_units < THRESHOLDS.min_share_of_rows * rows as f64 || clusters.count < 2 {
+                return None;
+            }
+            let Survey { carried, next_key_column } = self.survey(&partition, &key, &random_pairs);
+            let units = sizes.len();
+            let (_, &mut median_size, _) = sizes.select_nth_unstable(units / 2);
+            if carried.len() >= THRESHOLDS.min_carried
+                && units >= THRESHOLDS.min_units
+                && median_size <= THRESHOLDS.max_median_size
+            {
+                return Some(Candidate { key, carried, clusters });
+            }
+            key.push(next_key_column.filter(|_| key.len() < MAX_KEY_COLUMNS)?);
+        }
+    }
+
+    fn survey(&self, partition: &Partition, key: &[usize], random_pairs: &[[u32; 2]]) -> Survey {
+        let within = partition.pairs_within_units();
+        let between = partition.pairs_between_neighbours();
+        let mut carried = Vec::new();
+        let mut best: Option<(f64, usize)> = None;
+        for &index in self.columns.iter().filter(|index| !key.contains(index)) {
+            let column = &self.data.predictors()[index];
+            let [inside, beside, anywhere] =
+                [&within, &between, random_pairs].map(|pairs| Differences::new(column, pairs));
+            if beside.share * between.len().min(within.len()) as f64 >= THRESHOLDS.min_differing
+                && beside.distance >= THRESHOLDS.no_recoding * anywhere.distance
+                && inside.distance <= THRESHOLDS.carried * beside.distance
+            {
+                carried.push(index);
+            } else if inside.share > 0.0
+                && inside.distance >= THRESHOLDS.no_recoding / 2.0 * anywhere.distance
+            {
+                // This is how much more often the column ties within units than by chance, for one pair.
+                let variance = anywhere.share * (1.0 - anywhere.share) + 1.0 / within.len() as f64;
+                let surprise = (anywhere.share - inside.share) / variance.sqrt();
+                best = best.filter(|&(most, _)| most >= surprise).or(Some((surprise, index)));
+            }
+        }
+        let is_beyond_chance = |&(surprise, _): &(f64, usize)| {
+            surprise * (within.len() as f64).sqrt() > THRESHOLDS.joining_errors
+        };
+        Survey { carried, next_key_column: best.filter(is_beyond_chance).map(|(_, index)| index) }
+    }
 }

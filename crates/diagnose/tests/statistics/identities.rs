@@ -1,7 +1,7 @@
 //! What holds exactly between the measures, and each against a slower way to the same number.
 
-use silvics_diagnose::{ImportanceOptions, Loss, Measure, Results, importance};
-use silvics_forest::{Bag, Column, Forest, Options, Roles, Runtime, Task};
+use silvics_diagnose::{ImportanceOptions, Loss, Measure, Reason, Results, importance};
+use silvics_forest::{Bag, Column, Forest, Options, Roles, Runtime};
 use strum::VariantArray;
 
 use crate::support::*;
@@ -16,7 +16,7 @@ fn forest(classes: usize, options: &Options) -> Forest {
         let signal = x[0][row] + x[2][row] + random.normal() / 2.0;
         if classes == 0 { signal } else { (signal + 0.5).clamp(0.0, classes as f64 - 0.5).floor() }
     });
-    let task = Some(if classes == 0 { Task::Regression } else { Task::Classification });
+    let task = Some(task(if classes == 0 { "regression" } else { "classification" }));
     fit_with(columns, &Roles { task, ..Roles::target("y") }, options)
 }
 
@@ -36,7 +36,7 @@ fn a_predictor_that_no_tree_uses_scores_zero_and_ranks_last() {
 
 #[test]
 fn a_constant_target_gives_zeros_not_nan() {
-    let roles = Roles { task: Some(Task::Regression), ..Roles::target("y") };
+    let roles = Roles { task: Some(task("regression")), ..Roles::target("y") };
     let forest =
         fit_with(table(&normals(&mut stream(1), 50, 2), |_| 0.1), &roles, &options(20, 1, 1));
     for entry in measure(&forest, &measuring(Measure::VARIANTS)) {
@@ -128,7 +128,7 @@ fn drop_column_is_the_loss_of_a_refit_less_the_forests_own() {
             group: vec![group(&["x1", "x2"])],
             ..measuring(&[Measure::DropColumn])
         };
-        let cost = |forest: &Forest| loss.from_cost(performance(forest, loss).value.unwrap());
+        let cost = |forest: &Forest| loss.value_of_cost(performance(forest, loss).value.unwrap());
         for (value, set) in values(&measure(&forest, &options)[0]).into_iter().zip([
             &[0][..],
             &[1],
@@ -295,7 +295,10 @@ fn an_aliased_column_costs_a_linear_model_nothing_until_both_go() {
         },
     )[0];
     assert_eq!((values(entry)[0], values(entry)[2]), (0.0, 0.0));
-    assert!(values(entry)[3] > 100.0 && entry.notes[0].contains("aliased"));
+    assert!(
+        values(entry)[3] > 100.0
+            && matches!(entry.notes[0], Reason::AliasedColumns { aliased: 1, .. })
+    );
 }
 
 #[test]
@@ -306,7 +309,7 @@ fn under_separation_aic_takes_the_limit_of_the_deviance() {
         &measuring(&[Measure::LinearAic]),
     )[0];
     assert_near(values(entry)[0], 200.0 * 2f64.ln() - 2.0, 1e-4);
-    assert!(entry.notes[0].contains("separation"));
+    assert_eq!(entry.notes, [Reason::Separation]);
 }
 
 #[test]
@@ -317,5 +320,8 @@ fn a_linear_model_with_too_many_columns_says_so() {
         Column::numbers("y", (0..30).map(f64::from).collect()),
     ];
     let entry = &measure(&fit(columns, &options(1, 1, 5)), &measuring(&[Measure::LinearAic]))[0];
-    assert!(entry.values[0].value.is_none() && entry.reason.as_ref().unwrap().contains("too few"));
+    assert!(
+        entry.values[0].value.is_none()
+            && matches!(entry.reason, Some(Reason::TooFewRowsForLinearModel { .. }))
+    );
 }

@@ -1,5 +1,6 @@
 //! The metrics and measures against worked examples, closed forms and brute force.
 
+mod determinism;
 mod error_bars;
 mod identities;
 mod known_designs;

@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use silvics_diagnose::Loss;
-use silvics_forest::{Target, Task};
+use silvics_diagnose::{Loss, Reason};
+use silvics_forest::Target;
 use strum::VariantArray;
 
-use crate::support::{assert_near, metric, stream, target};
+use crate::support::{assert_near, metric, stream, target, task};
 
 fn example(seed: u64, rows: usize, classes: usize) -> (Target, Vec<f64>) {
     let mut random = stream(seed);
@@ -135,22 +135,26 @@ fn rows_without_a_prediction_are_not_counted() {
         Some(0.5)
     );
     let none = metric(Loss::Error, &target, &[nan; 10]);
-    assert_eq!((none.value, none.reason.as_deref()), (None, Some("no row was ever out of bag")));
+    assert_eq!((none.value, none.reason), (None, Some(Reason::NoRowOutOfBag)));
 }
 
 #[test]
 fn a_class_without_oob_rows_has_no_sensitivity() {
     let (target, predictions) = (target(vec![0.0, 0.0, 1.0], 2), [0.1, 0.2, f64::NAN]);
     assert!(
-        metric(Loss::Sensitivity, &target, &predictions).reason.unwrap().contains("class \"1\"")
+        metric(Loss::Sensitivity, &target, &predictions).reason
+            == Some(Reason::ClassNeverOutOfBag { class: "1".into() })
     );
     assert_eq!(metric(Loss::Specificity, &target, &predictions).value, Some(1.0));
 }
 
 #[test]
 fn deviance_counts_the_exposure() {
-    let target =
-        Target { task: Task::Poisson, exposure: Some(vec![0.5, 1.0]), ..target(vec![0.0, 2.0], 0) };
+    let target = Target {
+        task: task("poisson"),
+        exposure: Some(vec![0.5, 1.0]),
+        ..target(vec![0.0, 2.0], 0)
+    };
     assert_near(
         2.0 * metric(Loss::PoissonDeviance, &target, &[1.0, 1.0]).value.unwrap(),
         1.7726,

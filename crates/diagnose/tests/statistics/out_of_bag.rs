@@ -1,6 +1,6 @@
 //! Ways in which an OOB estimate can flatter or slander a forest.
 
-use silvics_diagnose::{Loss, Predictions, Results, RowPredictions};
+use silvics_diagnose::{Evaluation, Loss, Results, RowPredictions};
 use silvics_forest::{Column, Options, Roles};
 
 use crate::support::{
@@ -91,7 +91,11 @@ fn balancing_keeps_the_rare_class_out_of_bag_and_its_probability_low() {
         &Options { balance: true, ..options(100, 1, 1) },
     );
     assert_eq!(Results::fit(&forest, &runtime()).unwrap().oob.classes[1].rows_scored, 3);
-    Predictions::of(&forest).values.iter().for_each(|&share| assert_near(share, 0.05, 1e-12));
+    Evaluation::of(&forest)
+        .predictions()
+        .values
+        .iter()
+        .for_each(|&share| assert_near(share, 0.05, 1e-12));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Short ways to simulate a table and measure its forest.
 
 use silvics_diagnose::{
-    Group, Importance, ImportanceOptions, Link, Loss, Measure, Metric, Predictions, Results,
-    importance,
+    Evaluation, Group, Importance, ImportanceOptions, Loss, Measure, Metric, Predictions,
+    PriorCorrection, Results, importance,
 };
 use silvics_forest::{
     Column, Dataset, Forest, Key, Options, Purpose, Roles, Runtime, Stream, Table, Target, Task,
@@ -78,7 +78,7 @@ pub fn performance(forest: &Forest, loss: Loss) -> Metric {
 pub fn target(values: Vec<f64>, classes: usize) -> Target {
     Target {
         name: "y".into(),
-        task: if classes == 0 { Task::Regression } else { Task::Classification },
+        task: task(if classes == 0 { "regression" } else { "classification" }),
         classes: (0..classes).map(|class| class.to_string()).collect(),
         positive: classes.saturating_sub(1),
         values,
@@ -87,9 +87,17 @@ pub fn target(values: Vec<f64>, classes: usize) -> Target {
     }
 }
 
-pub fn metric(loss: Loss, target: &Target, predictions: &[f64]) -> Metric {
+pub fn task(name: &str) -> Task {
+    name.parse().unwrap()
+}
+
+pub fn evaluation<'a>(target: &'a Target, predictions: &[f64]) -> Evaluation<'a> {
     let predictions = Predictions { outputs: target.outputs(), values: predictions.to_vec() };
-    Metric::new(loss, (target, None), &Link::new(&target.class_sizes(), false), &predictions)
+    Evaluation::new(target, PriorCorrection::new(&target.class_sizes(), false), predictions)
+}
+
+pub fn metric(loss: Loss, target: &Target, predictions: &[f64]) -> Metric {
+    Metric::new(loss, &evaluation(target, predictions))
 }
 
 #[track_caller]

@@ -1,9 +1,9 @@
 //! The figures of the tutorial "Diagnosing Forest Performance and Importance Disagreements".
 
-use silvics_diagnose::{Link, Loss, Predictions, Scorer};
+use silvics_diagnose::Loss;
 use silvics_forest::Target;
 
-use crate::support::{assert_near, metric, target};
+use crate::support::{assert_near, evaluation, metric, target};
 
 type Example = (Target, Vec<f64>);
 
@@ -29,14 +29,12 @@ fn value(loss: Loss, (target, predictions): &Example) -> f64 {
 
 /// Permutation importance as the product takes it: the mean rise in each row's loss.
 fn importance(loss: Loss, (target, before): &Example, (_, after): &Example) -> f64 {
-    let [before, after] =
-        [before, after].map(|values| Predictions { outputs: 1, values: values.clone() });
-    let link = Link::new(&target.class_sizes(), false);
-    let scorer = Scorer::new(loss, target, &link, &before).unwrap();
+    let [before, after] = [before, after].map(|values| evaluation(target, values));
+    let scorer = before.row_scorer(loss).unwrap();
     let rises = scorer
-        .row_losses(&after)
+        .row_losses(after.predictions())
         .into_iter()
-        .zip(scorer.row_losses(&before))
+        .zip(scorer.row_losses(before.predictions()))
         .map(|(after, before)| after - before);
     scorer.average(rises.collect()).value
 }

@@ -60,6 +60,11 @@ impl Task {
         self.response().has_classes()
     }
 
+    /// The impurity that this task's splits lower.
+    pub fn criterion(self) -> Criterion {
+        self.response().criterion()
+    }
+
     /// The textbook number of predictors to draw at each node.
     pub fn default_mtry(self, predictors: usize) -> usize {
         self.response().defaults(None, predictors).mtry
@@ -88,7 +93,7 @@ pub(crate) trait Response: Sync {
 
 /// The impurity that splits are chosen to lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Criterion {
+pub enum Criterion {
     SquaredError,
     PoissonDeviance,
     Gini,

@@ -6,7 +6,7 @@ use silvics_diagnose::{Change, Coding, CodingFault, Figure};
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{counted, significant};
+use crate::numbers::{counted, significant, whole_percent};
 use crate::prose::with_error;
 
 /// The message describes this many faults, and leaves the others to the JSON.
@@ -20,7 +20,13 @@ impl CheckReport for Report {
     const TOPIC: &str = "coding";
 
     fn rule() -> String {
-        "A repeated value far from the rest, two spellings of a level, or numbers that gain when read as levels.".into()
+        let thresholds = Coding::THRESHOLDS;
+        format!(
+            "A value far from all others stands in {} rows or more, or a level has two spellings, \
+             or whole numbers gain {} of a material difference when they are read as levels.",
+            thresholds.sentinel_rows,
+            whole_percent(thresholds.material_differences),
+        )
     }
 
     fn wording(found: &Coding, _: &Context<'_>) -> Wording {

@@ -6,7 +6,7 @@ use silvics_diagnose::{Change, DependentRows};
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{count, counted};
+use crate::numbers::{count, counted, whole_percent};
 use crate::prose::{some_names, with_error, without_error};
 
 pub struct Report;
@@ -18,8 +18,16 @@ impl CheckReport for Report {
     const CASTS_DOUBT_ON_SKILL: bool = true;
 
     fn rule() -> String {
-        "Skill is 2 points lower when whole units are sampled than when random sets of rows are."
-            .into()
+        let thresholds = DependentRows::THRESHOLDS;
+        format!(
+            "The estimate misleads if skill is {} points lower when whole units are sampled than \
+             when random sets of rows are. It is invalid if that gap is {} points and {} of the \
+             skill, or if it multiplies the loss by {}.",
+            thresholds.misleading_gap,
+            thresholds.invalid_gap,
+            whole_percent(thresholds.invalid_share),
+            thresholds.invalid_loss_ratio,
+        )
     }
 
     fn wording(found: &DependentRows, context: &Context<'_>) -> Wording {

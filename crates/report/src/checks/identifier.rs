@@ -5,6 +5,7 @@ use silvics_diagnose::{Identifier, Severity};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
+use crate::numbers::whole_percent;
 use crate::prose::{agree, with_error, without_error};
 
 pub struct Report;
@@ -15,7 +16,14 @@ impl CheckReport for Report {
     const TOPIC: &str = "identifiers";
 
     fn rule() -> String {
-        "A column with a new name or serial number in nearly every row; invalid if a refit without it loses 2 points.".into()
+        let thresholds = Identifier::THRESHOLDS;
+        format!(
+            "A column looks like a key if it has a new name or serial number in {} of the rows. \
+             It makes the estimate invalid if a refit without it loses {} points, and gets a note \
+             otherwise.",
+            whole_percent(thresholds.distinct_share),
+            thresholds.invalid_from,
+        )
     }
 
     fn wording(found: &Identifier, context: &Context<'_>) -> Wording {

@@ -6,7 +6,7 @@ use silvics_diagnose::Imbalance;
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{percent, significant};
+use crate::numbers::{percent, significant, whole_percent};
 use crate::prose::rough_percent;
 
 pub struct Report;
@@ -17,7 +17,15 @@ impl CheckReport for Report {
     const TOPIC: &str = "imbalance";
 
     fn rule() -> String {
-        "Under half of a rare class is found, and a cut at its base rate does better.".into()
+        let thresholds = Imbalance::THRESHOLDS;
+        format!(
+            "A class is hidden if it has under {} of an equal share of the rows, and the forest \
+             finds under {} of it. Judging each class against its base rate must also add {} to \
+             the sum of the classes' recalls.",
+            whole_percent(thresholds.rare),
+            whole_percent(thresholds.missed),
+            thresholds.gain,
+        )
     }
 
     fn wording(found: &Imbalance, context: &Context<'_>) -> Wording {

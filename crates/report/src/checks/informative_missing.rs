@@ -6,7 +6,7 @@ use silvics_diagnose::InformativeMissing;
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{counted, significant};
+use crate::numbers::{counted, significant, whole_percent};
 use crate::prose::{rough_percent, with_error};
 
 pub struct Report;
@@ -17,8 +17,13 @@ impl CheckReport for Report {
     const TOPIC: &str = "blanks";
 
     fn rule() -> String {
-        "Filling the blanks at random costs skill, and biases the predictions for those rows."
-            .into()
+        let thresholds = InformativeMissing::THRESHOLDS;
+        format!(
+            "Filling a column's blanks at random costs {} of a material difference. The refit \
+             then misjudges those rows in one direction, by {} standard errors.",
+            whole_percent(thresholds.material_differences),
+            thresholds.bias_errors,
+        )
     }
 
     fn wording(found: &InformativeMissing, context: &Context<'_>) -> Wording {

@@ -15,7 +15,12 @@ impl CheckReport for Report {
     const TOPIC: &str = "leaf size";
 
     fn rule() -> String {
-        "A refit with the leaf size chosen by OOB loss gains materially.".into()
+        let thresholds = LeafSize::THRESHOLDS;
+        format!(
+            "The leaf size is wrong if a refit that chooses it by OOB loss gains {} times a \
+             material difference.",
+            thresholds.material_differences,
+        )
     }
 
     fn wording(found: &LeafSize, context: &Context<'_>) -> Wording {

@@ -18,7 +18,18 @@ impl CheckReport for Report {
     const CASTS_DOUBT_ON_SKILL: bool = true;
 
     fn rule() -> String {
-        "Skill of 95 from one column alone, or one of its values that goes with one outcome, confirmed by a refit without it.".into()
+        let thresholds = Leakage::THRESHOLDS;
+        format!(
+            "silvics asks about a predictor that alone reaches a skill of {}, with at most 1/{} \
+             of the loss of all the others. From a skill of {} and 1/{} of their loss, the \
+             estimate is invalid. It also asks if one of a predictor's values nearly fixes the \
+             outcome, and a refit without the predictor loses {} points.",
+            thresholds.question.skill,
+            thresholds.question.loss_ratio,
+            thresholds.invalid.skill,
+            thresholds.invalid.loss_ratio,
+            thresholds.gate_cost,
+        )
     }
 
     fn wording(found: &Leakage, context: &Context<'_>) -> Wording {

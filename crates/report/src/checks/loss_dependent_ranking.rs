@@ -5,6 +5,7 @@ use silvics_diagnose::{Change, Flip};
 
 use super::{CheckReport, Context, Wording, flip};
 use crate::losses::loss_name;
+use crate::numbers::whole_percent;
 
 pub struct Report;
 
@@ -14,7 +15,14 @@ impl CheckReport for Report {
     const TOPIC: &str = "ranks by loss";
 
     fn rule() -> String {
-        "Each of two predictors leads the other by 2.5 standard errors under some loss.".into()
+        let thresholds = Flip::THRESHOLDS;
+        format!(
+            "Among the {} leading predictors, each of two leads the other under some loss. Each \
+             lead is material, {} standard errors, and {} of the leader's value.",
+            thresholds.compared,
+            thresholds.errors,
+            whole_percent(thresholds.share_of_own),
+        )
     }
 
     fn wording(found: &Flip, context: &Context<'_>) -> Wording {

@@ -47,7 +47,7 @@ trait CheckReport {
     /// Whether the screen names the check among those that found nothing.
     const IS_LISTED_WHEN_PASSED: bool = true;
 
-    /// Says what makes the check fire.
+    /// Says what makes the check fire. Every number in it comes from the check's own thresholds.
     fn rule() -> String;
 
     /// Says what was found, what confirmed it, and what to do about it.
@@ -169,4 +169,27 @@ check_reports! {
     RareLevels => rare_levels,
     Coding => coding,
     NearDuplicate => near_duplicate,
+}
+
+#[cfg(test)]
+mod tests {
+    use silvics_diagnose::Materiality;
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_states_the_rules_that_the_thresholds_make() {
+        let manual = include_str!("../../../../docs/findings.md");
+        for &check in Check::VARIANTS {
+            let rule = describe(check).rule;
+            let row = manual.lines().find(|line| line.starts_with(&format!("| `{check}` |")));
+            assert!(row.is_some_and(|row| row.contains(&rule)), "the row of {check} needs: {rule}");
+        }
+        let Materiality { always_from, parts_of_skill, never_below } = Materiality::THRESHOLDS;
+        let material = format!(
+            "from {always_from} point, or from 1/{parts_of_skill} of a weak forest's skill (at least {never_below})"
+        );
+        assert!(manual.contains(&material), "the manual needs: {material}");
+    }
 }

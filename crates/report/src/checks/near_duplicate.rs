@@ -5,7 +5,7 @@ use silvics_diagnose::NearDuplicate;
 
 use super::{CheckReport, Context, Wording};
 use crate::names::name;
-use crate::numbers::counted;
+use crate::numbers::{counted, whole_percent};
 use crate::prose::some_of;
 
 /// The message names this many sets, and this many members of each.
@@ -19,7 +19,11 @@ impl CheckReport for Report {
     const TOPIC: &str = "near-duplicates";
 
     fn rule() -> String {
-        "Two predictors share 90% of their variation.".into()
+        let thresholds = NearDuplicate::THRESHOLDS;
+        format!(
+            "Each of two predictors explains {} of the other's variation.",
+            whole_percent(thresholds.shared_variation),
+        )
     }
 
     fn wording(found: &NearDuplicate, _: &Context<'_>) -> Wording {

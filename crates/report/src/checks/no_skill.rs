@@ -15,7 +15,12 @@ impl CheckReport for Report {
     const TOPIC: &str = "skill";
 
     fn rule() -> String {
-        "Skill is not above zero by a one-sided test at 5%.".into()
+        let thresholds = NoSkill::THRESHOLDS;
+        format!(
+            "Skill must lie more than {} standard errors above zero, or the forest is not shown \
+             to beat a constant.",
+            thresholds.errors,
+        )
     }
 
     fn wording(found: &NoSkill, context: &Context<'_>) -> Wording {

@@ -6,6 +6,7 @@ use silvics_diagnose::{Proxies, Proxy};
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
+use crate::numbers::whole_percent;
 use crate::prose::{agree, some_names, with_error, without_error};
 
 pub struct Report;
@@ -16,8 +17,12 @@ impl CheckReport for Report {
     const TOPIC: &str = "proxies";
 
     fn rule() -> String {
-        "Shuffling a predictor costs materially, dropping it does not, and related ones take over."
-            .into()
+        let thresholds = Proxies::THRESHOLDS;
+        format!(
+            "Shuffling a predictor costs materially, but dropping it costs under {} of that and \
+             nothing that is sure. Related predictors take over its splits.",
+            whole_percent(thresholds.replaceable),
+        )
     }
 
     fn wording(found: &Proxies, _: &Context<'_>) -> Wording {

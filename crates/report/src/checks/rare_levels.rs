@@ -6,7 +6,7 @@ use silvics_diagnose::{RareDriver, RareLevels};
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{counted, percent};
+use crate::numbers::{counted, percent, whole_percent};
 use crate::prose::{rough_percent, some_names};
 
 pub struct Report;
@@ -17,7 +17,16 @@ impl CheckReport for Report {
     const TOPIC: &str = "rare levels";
 
     fn rule() -> String {
-        "Levels or combinations with under 5 rows; misleading if pooling them lowers a factor's impurity by a quarter.".into()
+        let thresholds = RareLevels::THRESHOLDS;
+        format!(
+            "A level with under {} rows is rare. There is a note from {} rare levels, or if {} of \
+             the rows are in rare combinations of two factors. Rare levels mislead if pooling \
+             them lowers their factor's impurity by {}.",
+            thresholds.rare_below,
+            thresholds.min_levels,
+            whole_percent(thresholds.sparse_together),
+            whole_percent(thresholds.pooling_takes),
+        )
     }
 
     fn wording(found: &RareLevels, context: &Context<'_>) -> Wording {

@@ -5,6 +5,7 @@ use silvics_diagnose::RedundantGroup;
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
+use crate::numbers::whole_percent;
 use crate::prose::{with_error, without_error};
 
 pub struct Report;
@@ -16,7 +17,14 @@ impl CheckReport for Report {
     const IS_ABOUT_A_GROUP: bool = true;
 
     fn rule() -> String {
-        "Dropping related predictors together costs 1.4 times the sum of dropping each.".into()
+        let thresholds = RedundantGroup::THRESHOLDS;
+        format!(
+            "Predictors that share {} of their variation are dropped singly and together. They \
+             are redundant if together they cost {} times the sum of what each costs, and \
+             materially more than any one.",
+            whole_percent(thresholds.related),
+            thresholds.together,
+        )
     }
 
     fn wording(found: &RedundantGroup, context: &Context<'_>) -> Wording {

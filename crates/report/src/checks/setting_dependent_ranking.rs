@@ -13,7 +13,13 @@ impl CheckReport for Report {
     const TOPIC: &str = "ranks by mtry";
 
     fn rule() -> String {
-        "The same, at a third and at three times the usual mtry.".into()
+        let thresholds = Flip::THRESHOLDS;
+        format!(
+            "The forest is refitted with the usual mtry divided by {0} and multiplied by {0}. \
+             Each of two predictors then leads the other in some forest, materially and by {1} \
+             standard errors.",
+            thresholds.mtry_step, thresholds.errors,
+        )
     }
 
     fn wording(found: &Flip, context: &Context<'_>) -> Wording {

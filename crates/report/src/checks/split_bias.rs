@@ -21,7 +21,13 @@ impl CheckReport for Report {
     const TOPIC: &str = "split bias";
 
     fn rule() -> String {
-        "Impurity misranks two predictors, and shuffled copies of them show the same bias.".into()
+        let thresholds = SplitBias::THRESHOLDS;
+        format!(
+            "Impurity puts a predictor with many cut points level with one that matters {} times \
+             as much. When both are shuffled into pure noise, the first still takes {} times the \
+             impurity of the second.",
+            thresholds.times, thresholds.noise_ratio,
+        )
     }
 
     fn wording(found: &SplitBias, _: &Context<'_>) -> Wording {

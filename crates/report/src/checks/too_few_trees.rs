@@ -5,7 +5,7 @@ use silvics_diagnose::{Change, TooFewTrees};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
-use crate::numbers::{count, counted};
+use crate::numbers::{count, counted, whole_percent};
 use crate::prose::{rough_percent, with_error};
 
 pub struct Report;
@@ -16,8 +16,16 @@ impl CheckReport for Report {
     const TOPIC: &str = "number of trees";
 
     fn rule() -> String {
-        "More trees gain materially, or Monte Carlo error exceeds a quarter of the leading values."
-            .into()
+        let thresholds = TooFewTrees::THRESHOLDS;
+        format!(
+            "There are too few trees if more would gain {} point or {} of the loss. There are \
+             also too few if the Monte Carlo error of the {} leading importances exceeds {} of \
+             their size.",
+            thresholds.gain,
+            whole_percent(thresholds.loss_share),
+            thresholds.leading,
+            whole_percent(thresholds.monte_carlo_share),
+        )
     }
 
     fn wording(found: &TooFewTrees, context: &Context<'_>) -> Wording {

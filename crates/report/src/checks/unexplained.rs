@@ -18,7 +18,12 @@ impl CheckReport for Report {
     const IS_LISTED_WHEN_PASSED: bool = false;
 
     fn rule() -> String {
-        "Two measures differ threefold, and no finding accounts for it.".into()
+        let thresholds = Unexplained::THRESHOLDS;
+        format!(
+            "One measure gives a leading predictor {} times what another does, they lie {} \
+             material differences apart, and no finding accounts for it.",
+            thresholds.times, thresholds.material_differences,
+        )
     }
 
     fn wording(found: &Unexplained, context: &Context<'_>) -> Wording {

@@ -9,6 +9,7 @@ use crate::measures;
 use crate::names::short_label;
 use crate::numbers::counted;
 use crate::overview::{Line, predictors_left_out};
+use crate::prose::reasons::clause;
 
 /// Ranks are drawn as disagreeing from this many places apart.
 const MIN_RANK_GAP: usize = 2;
@@ -46,7 +47,7 @@ fn panel(entry: &Importance, lines: &[Line<'_>]) -> Markup {
     let noise_floor = entry.noise_floor(lines.iter().map(|line| line.index));
     let drawing = Dots { noise_floor, ..Dots::new(words.axis_label(entry.loss), rows) }.draw();
     html! {
-        @if drawing.is_none() { p.note { (title) " is unavailable: " (entry.reason.as_deref().unwrap_or_default()) "." } }
+        @if drawing.is_none() { p.note { (title) " is unavailable: " (entry.reason.as_ref().map(clause).unwrap_or_default()) "." } }
         (figure(&title, words.question, drawing))
     }
 }

@@ -5,6 +5,7 @@ use silvics_diagnose::{Diagnosis, Measure, Results};
 
 use super::classed_table;
 use crate::numbers::counted;
+use crate::prose::reasons::clause;
 use crate::prose::{command, coverage, heading};
 use crate::tables::{Table, row};
 use crate::{checks, measures};
@@ -29,14 +30,14 @@ pub fn section(results: &Results) -> Markup {
 fn outcomes(diagnosis: &Diagnosis) -> Table {
     let rows = diagnosis.checks.iter().map(|result| {
         let outcome = match &result.skipped {
-            Some(reason) => format!("skipped: {reason}"),
+            Some(reason) => format!("skipped: {}", clause(reason)),
             None if result.findings == 0 => "passed".into(),
             None => counted(result.findings, "finding"),
         };
         let check = checks::describe(result.check);
         row![check.topic, outcome, check.rule]
     });
-    Table::new(row!["", "outcome", "fires when"], rows)
+    Table::new(row!["", "outcome", "rule"], rows)
 }
 
 fn definitions(results: &Results) -> Markup {

@@ -6,15 +6,16 @@ use silvics_diagnose::Results;
 
 use crate::checks::describe;
 use crate::numbers::count;
+use crate::prose::reasons::clause;
 
 /// Names the checks that found nothing, and those that did not run, with the reasons.
 pub fn checked(results: &Results) -> Vec<String> {
     let mut passed = Vec::new();
-    let mut skipped_by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let mut skipped_by_reason: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for result in results.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks) {
         let check = describe(result.check);
         if let Some(reason) = &result.skipped {
-            skipped_by_reason.entry(reason).or_default().push(check.topic);
+            skipped_by_reason.entry(clause(reason)).or_default().push(check.topic);
         } else if result.findings == 0 && check.is_listed_when_passed {
             passed.push(check.topic);
         }

@@ -6,6 +6,7 @@ pub mod conclusion;
 pub mod coverage;
 pub mod difference;
 pub mod heading;
+pub mod reasons;
 pub mod verdict;
 
 use silvics_diagnose::Figure;
@@ -54,7 +55,7 @@ pub fn with_error(figure: Figure) -> String {
 /// Writes a share as a whole percentage, or with a decimal if it is near 0 or 1.
 pub fn rough_percent(share: f64) -> String {
     if share == 0.0 || share == 1.0 || (0.095..0.995).contains(&share) {
-        format!("{:.0}%", 100.0 * share)
+        crate::numbers::whole_percent(share)
     } else {
         crate::numbers::percent(share)
     }

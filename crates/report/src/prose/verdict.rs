@@ -1,12 +1,13 @@
 //! The verdict: a title for the forest's standing, and the sentences that follow it.
 
-use silvics_diagnose::{Finding, Loss, Measure, Results, Severity, Standing, Value};
+use silvics_diagnose::{Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
 
 use super::{agree, capitalised, joined, rough_percent, some_of};
 use crate::checks::describe_check_of;
 use crate::losses::{loss_name, remark};
 use crate::names::{label, name};
 use crate::numbers::{figure, points_with_error, significant};
+use crate::prose::reasons::clause;
 
 /// The verdict names this many predictors of a tier. It leaves out the second tier after a larger first.
 const MAX_NAMED: usize = 4;
@@ -47,8 +48,8 @@ pub fn summary(results: &Results) -> String {
 }
 
 fn why_there_is_no_estimate(results: &Results) -> String {
-    let reason = results.performance.values().find_map(|metric| metric.reason.as_deref());
-    format!("{}.", capitalised(reason.unwrap_or("the target does not vary")))
+    let reason = results.performance.values().find_map(|metric| metric.reason.as_ref());
+    format!("{}.", capitalised(&clause(reason.unwrap_or(&Reason::ConstantTarget))))
 }
 
 fn why_the_estimate_is_invalid(results: &Results) -> String {

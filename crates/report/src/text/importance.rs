@@ -7,6 +7,7 @@ use crate::measures;
 use crate::names::{rank_range, short_label};
 use crate::numbers::{MISSING, counted, figure, percent, points, significant};
 use crate::overview::strongest_first;
+use crate::prose::reasons::clause;
 use crate::safe::shortened;
 use crate::tables::{LABEL_WIDTH, Table, row};
 
@@ -18,7 +19,10 @@ pub fn table(page: &mut Page, results: &Results, entry: &Importance, all: bool) 
     let words = measures::words(entry.measure);
     page.paragraph(&format!("{}. {}", entry.measure, words.question));
     if entry.values.iter().all(|value| value.value.is_none()) {
-        page.paragraph(&format!("Unavailable: {}.", entry.reason.as_deref().unwrap_or_default()));
+        page.paragraph(&format!(
+            "Unavailable: {}.",
+            entry.reason.as_ref().map(clause).unwrap_or_default()
+        ));
         return;
     }
     page.paragraph(&format!("{}.", words.unit(entry.loss)));
@@ -55,7 +59,7 @@ fn notes(page: &mut Page, entry: &Importance, rows_left_out: usize) {
     }
     let lacks_a_value = entry.values.iter().any(|value| value.value.is_none());
     let reason = entry.reason.iter().filter(|_| lacks_a_value);
-    for note in reason.chain(&entry.notes) {
+    for note in reason.chain(&entry.notes).map(clause) {
         page.paragraph(&format!("Note: {note}."));
     }
 }

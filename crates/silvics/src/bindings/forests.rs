@@ -1,6 +1,6 @@
 //! Forests that were grown elsewhere or stored earlier, and the figures that a scikit-learn estimator shows.
 
-use silvics_diagnose::{Link, Predictions};
+use silvics_diagnose::Evaluation;
 
 use super::Foreign;
 use crate::{Dataset, Forest, ForestOptions, Loss, Metric, Model, Result, Runtime};
@@ -43,13 +43,12 @@ pub fn restore(
 /// Returns scikit-learn's `oob_score_`, which is the accuracy for classes and R² otherwise.
 pub fn oob_score(forest: &Forest) -> Option<f64> {
     let forest = &forest.fitted;
-    let target = forest.data().target();
-    let value =
-        |loss| Metric::new(loss, (target, None), &Link::of(forest), &Predictions::of(forest)).value;
-    if target.classes.is_empty() {
-        value(Loss::R2)
-    } else {
+    let evaluation = Evaluation::of(forest);
+    let value = |loss| Metric::new(loss, &evaluation).value;
+    if forest.data().target().task.has_classes() {
         value(Loss::Error).map(|error| 1.0 - error)
+    } else {
+        value(Loss::R2)
     }
 }
 

@@ -19,9 +19,10 @@ pub struct Design {
 
 fn column_count(predictor: &Predictor) -> usize {
     let blanks = usize::from(predictor.missing > 0);
-    match predictor.is_categorical() {
-        true => (predictor.distinct() + blanks).saturating_sub(1),
-        false => 1 + blanks,
+    if predictor.is_categorical() {
+        (predictor.distinct() + blanks).saturating_sub(1)
+    } else {
+        1 + blanks
     }
 }
 
@@ -32,29 +33,13 @@ impl Design {
 
     pub fn new(data: &Dataset) -> Self {
         let rows = data.rows();
-        let (mut cells, mut predictor_of) = (vec![1.0; rows], vec![None]);
+        let mut cells = vec![1.0; rows];
+        let mut predictor_of = vec![None];
         for (index, predictor) in data.predictors().iter().enumerate() {
             let ranks = predictor.ranks();
             for column in 0..column_count(predictor) {
                 let start = cells.len();
-                match predictor.values() {
-                    // The indicator absorbs whatever a blank is filled with.
-                    Some(values) if column == 0 => {
-                        let filler = values.get(values.len() / 2).copied().unwrap_or(0.0);
-                        let size = values
-                            .iter()
-                            .fold(f64::MIN_POSITIVE, |size, value| value.abs().max(size));
-                        let value = |rank: u32| {
-                            rank.checked_sub(1).map_or(filler, |at| values[at as usize])
-                        };
-                        cells.extend(ranks.iter().map(|&rank| value(rank) / size - filler / size));
-                    }
-                    Some(_) => cells.extend(ranks.iter().map(|&rank| f64::from(rank == 0))),
-                    None => {
-                        let level = (predictor.distinct() - column) as u32;
-                        cells.extend(ranks.iter().map(|&rank| f64::from(rank == level)));
-                    }
-                }
+                append_column(predictor, &ranks, column, &mut cells);
                 standardise(&mut cells[start..]);
                 predictor_of.push(Some(index));
             }
@@ -92,7 +77,26 @@ impl Design {
     }
 }
 
-/// X'WX over `columns`, a block of rows at a time so that no second copy of X is needed.
+/// Appends to `cells` one of the columns that stand for `predictor`, whose rows have these `ranks`.
+fn append_column(predictor: &Predictor, ranks: &[u32], column: usize, cells: &mut Vec<f64>) {
+    match predictor.values() {
+        Some(values) if column == 0 => {
+            // The indicator of blanks absorbs whatever they are filled with.
+            let filler = values.get(values.len() / 2).copied().unwrap_or(0.0);
+            // Dividing by the largest size keeps the squares of huge values finite.
+            let size = values.iter().fold(f64::MIN_POSITIVE, |size, value| value.abs().max(size));
+            let value = |rank: u32| rank.checked_sub(1).map_or(filler, |at| values[at as usize]);
+            cells.extend(ranks.iter().map(|&rank| value(rank) / size - filler / size));
+        }
+        Some(_) => cells.extend(ranks.iter().map(|&rank| f64::from(rank == 0))),
+        None => {
+            let level = (predictor.distinct() - column) as u32;
+            cells.extend(ranks.iter().map(|&rank| f64::from(rank == level)));
+        }
+    }
+}
+
+/// Computes X'WX over `columns`, a block of rows at a time so that no second copy of X is needed.
 pub fn cross_products(
     matrix: &DMatrix<f64>,
     columns: &[usize],

@@ -1,64 +1,76 @@
 //! The rise in AIC when a predictor leaves a linear, logistic, multinomial or Poisson model.
 
 mod design;
+mod family;
 mod glm;
 
-use silvics_forest::{Dataset, Result, Runtime, Stage, Task};
+use silvics_forest::{Dataset, Result, Runtime, Stage};
 
 use self::design::Design;
+use self::family::{Flaw, equations};
+use super::cache::ImportanceCache;
+use super::direct::DirectValues;
+use crate::Reason;
 
-/// The fit takes time as the cube of this.
+/// The time of a fit grows with the cube of the number of coefficients.
 const MAX_COEFFICIENTS: usize = 2000;
 const MAX_DESIGN_CELLS: usize = 250_000_000;
 /// With fewer rows for each coefficient the fit is nearly exact, and AIC no longer measures anything.
 const MIN_ROWS_PER_COEFFICIENT: f64 = 2.0;
 
-type Rises = std::result::Result<(Vec<f64>, Vec<String>), String>;
-
-/// Each set's rise, with notes on the fit; or why the model cannot be fitted.
-pub fn aic_rises(data: &Dataset, sets: &[Vec<usize>], runtime: &Runtime) -> Result<Rises> {
-    let (rows, width) = (data.rows(), Design::width(data));
-    let coefficients = width * (data.target().classes.len().max(2) - 1);
-    if (rows as f64) < MIN_ROWS_PER_COEFFICIENT * width as f64 {
-        return Ok(Err(format!("{rows} rows are too few for a linear model with {width} columns")));
-    }
-    if coefficients > MAX_COEFFICIENTS || rows * width > MAX_DESIGN_CELLS {
-        return Ok(Err(format!(
-            "a linear model with {coefficients} coefficients on {rows} rows is past the limits of \
-             {MAX_COEFFICIENTS} coefficients and {MAX_DESIGN_CELLS} cells"
-        )));
+pub fn measure(
+    cache: &ImportanceCache,
+    sets: &[Vec<usize>],
+    runtime: &Runtime,
+) -> Result<DirectValues> {
+    let data = cache.forest.data();
+    if let Some(reason) = obstacle(data) {
+        return Ok(DirectValues::unavailable(reason));
     }
     let design = Design::new(data);
     let columns = design.independent_columns(&[]);
     let full = glm::fit(&design, data.target(), &columns, None);
-    if data.target().task == Task::Regression && full.degenerate {
-        return Ok(Err("the linear model fits exactly, so its AIC is not finite".into()));
-    }
-    let rises = runtime.map(Stage::Checking, sets.len(), |set| {
-        let kept = design.independent_columns(&sets[set]);
-        // As many independent columns span the same model, so nothing has changed.
-        match kept.len() == columns.len() {
-            true => 0.0,
-            false => glm::fit(&design, data.target(), &kept, Some(&full)).aic - full.aic,
-        }
-    })?;
 
     let mut notes = Vec::new();
     if data.predictors().iter().any(|predictor| predictor.missing > 0) {
-        notes.push(
-            "a blank is a level of a factor; a number has an indicator for its blanks".into(),
-        );
+        notes.push(Reason::BlanksInLinearModel);
     }
+    let width = Design::width(data);
     if columns.len() < width {
-        notes.push(format!(
-            "{} of {width} columns are aliased and are not counted",
-            width - columns.len()
-        ));
+        notes.push(Reason::AliasedColumns { aliased: width - columns.len(), columns: width });
     }
-    if full.degenerate {
-        notes.push(
-            "some rows are fitted perfectly (separation), so AIC uses the deviance's limit".into(),
-        );
+    match full.flaw {
+        Some(Flaw::ExactFit) => return Ok(DirectValues::unavailable(Reason::ExactLinearFit)),
+        Some(Flaw::Separation) => notes.push(Reason::Separation),
+        None => {}
     }
-    Ok(Ok((rises, notes)))
+
+    let rise = |set: usize| {
+        let kept = design.independent_columns(&sets[set]);
+        if kept.len() == columns.len() {
+            // As many independent columns span the same model, so nothing has changed.
+            return 0.0;
+        }
+        glm::fit(&design, data.target(), &kept, Some(&full)).aic - full.aic
+    };
+    let rises = runtime.map(Stage::Checking, sets.len(), rise)?;
+    Ok(DirectValues { notes, uses_trees: false, ..DirectValues::of_trees(rises) })
+}
+
+/// Why no linear model is fitted to data of this shape, if there is a reason.
+fn obstacle(data: &Dataset) -> Option<Reason> {
+    let rows = data.rows();
+    let columns = Design::width(data);
+    let coefficients = columns * equations(data.target());
+    if (rows as f64) < MIN_ROWS_PER_COEFFICIENT * columns as f64 {
+        return Some(Reason::TooFewRowsForLinearModel { rows, columns });
+    }
+    (coefficients > MAX_COEFFICIENTS || rows * columns > MAX_DESIGN_CELLS).then_some(
+        Reason::LinearModelTooLarge {
+            rows,
+            coefficients,
+            max_coefficients: MAX_COEFFICIENTS,
+            max_cells: MAX_DESIGN_CELLS,
+        },
+    )
 }

@@ -1,4 +1,4 @@
-//! Sums over trees for every (set, row) pair, which any thread may add to in any order.
+//! RowSums over trees for every pair of a predictor set and a row, which any thread may add to in any order.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -12,10 +12,11 @@ use silvics_forest::{BLOCK_ROWS, Error, Result, Walk};
 pub struct Grid(f64);
 
 impl Grid {
-    /// For sums of up to `terms` numbers, none larger than `bound` in size.
+    /// Makes a grid for sums of up to `terms` numbers, none larger than `bound` in size.
     pub fn new(bound: f64, terms: usize) -> Self {
         let reach = (bound * terms as f64).max(f64::MIN_POSITIVE);
         let power_below = f64::from_bits(reach.to_bits() & f64::INFINITY.to_bits());
+        // Any sum, added to this, stays within one power of two, where doubles are evenly spaced.
         Self(6.0 * power_below)
     }
 
@@ -25,25 +26,26 @@ impl Grid {
     }
 }
 
-/// The sums, block of rows after block. A block's stripe holds each set's rows in turn, `channels`
+/// The sums, block of rows after block. A block holds each set's rows in turn, `channels`
 /// numbers a row.
-pub struct Sums {
-    /// Mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
+pub struct RowSums {
+    /// The memory is mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
     memory: MmapMut,
     sets: usize,
     channels: usize,
 }
 
 /// The sums as threads share them, with a lock for each block.
-pub struct Stripes<'a>(Vec<Mutex<Stripe<'a>>>);
+pub struct SharedSums<'a>(Vec<Mutex<BlockSums<'a>>>);
 
-pub struct Stripe<'a> {
+/// The sums of one block of rows.
+pub struct BlockSums<'a> {
     sums: &'a mut [f64],
     rows: usize,
     channels: usize,
 }
 
-impl Sums {
+impl RowSums {
     pub fn new(rows: usize, sets: usize, channels: usize) -> Result<Self> {
         let memory = MmapMut::map_anon(rows * sets * channels * size_of::<f64>())
             .map_err(|cause| Error::Table(format!("there is no memory for the sums: {cause}")))?;
@@ -57,23 +59,24 @@ impl Sums {
         bytemuck::cast_slice(&self.memory)
     }
 
-    pub fn stripes(&mut self) -> Stripes<'_> {
-        let (row_len, channels) = (self.sets * self.channels, self.channels);
-        let stripe = |sums| {
+    pub fn shared(&mut self) -> SharedSums<'_> {
+        let channels = self.channels;
+        let row_len = self.sets * channels;
+        let of_block = |sums| {
             let sums: &mut [f64] = sums;
-            Mutex::new(Stripe { rows: sums.len() / row_len, sums, channels })
+            Mutex::new(BlockSums { rows: sums.len() / row_len, sums, channels })
         };
         let values = bytemuck::cast_slice_mut(&mut self.memory);
-        Stripes(values.chunks_mut(BLOCK_ROWS * row_len).map(stripe).collect())
+        SharedSums(values.chunks_mut(BLOCK_ROWS * row_len).map(of_block).collect())
     }
 
     /// Calls `visit` with each row and its channels for `set`.
     #[inline(always)]
     pub fn for_each_row(&self, set: usize, mut visit: impl FnMut(usize, &[f64])) {
-        let stripes = self.values().chunks(BLOCK_ROWS * self.sets * self.channels);
-        for (block, stripe) in stripes.enumerate() {
-            let len = stripe.len() / self.sets;
-            let rows = stripe[set * len..][..len].chunks_exact(self.channels);
+        let blocks = self.values().chunks(BLOCK_ROWS * self.sets * self.channels);
+        for (block, of_block) in blocks.enumerate() {
+            let len = of_block.len() / self.sets;
+            let rows = of_block[set * len..][..len].chunks_exact(self.channels);
             rows.enumerate().for_each(|(place, sums)| visit(block * BLOCK_ROWS + place, sums));
         }
     }
@@ -85,17 +88,17 @@ impl Sums {
     }
 }
 
-impl<'a> Stripes<'a> {
-    pub fn lock(&self, block: usize) -> MutexGuard<'_, Stripe<'a>> {
+impl<'a> SharedSums<'a> {
+    pub fn lock(&self, block: usize) -> MutexGuard<'_, BlockSums<'a>> {
         self.0[block].lock().unwrap()
     }
 }
 
-impl Stripe<'_> {
+impl BlockSums<'_> {
     /// The sums, and where among them a walk's channels start.
     #[inline(always)]
     pub fn open(&mut self) -> (&mut [f64], impl Fn(Walk) -> usize + use<>) {
-        let (rows, channels) = (self.rows, self.channels);
+        let Self { rows, channels, .. } = *self;
         (self.sums, move |walk: Walk| (walk.set() as usize * rows + walk.slot()) * channels)
     }
 }

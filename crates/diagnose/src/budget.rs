@@ -3,32 +3,46 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Dataset, Options};
 
-/// Each allowance is a product of rows and trees, between a least and a greatest number of trees.
-/// More rows need fewer trees, because averages over rows smooth out the trees' noise.
-const FOREST: (usize, usize, usize) = (25_000_000, 100, 500);
-const DROP_COLUMN: (usize, usize, usize) = (1_000_000, 40, 250);
-const EXPERIMENT: (usize, usize, usize) = (500_000, 30, 120);
+/// The trees that one part of a diagnosis may use. More rows need fewer trees, because averages over
+/// rows smooth out the trees' noise.
+struct Allowance {
+    rows_times_trees: usize,
+    least_trees: usize,
+    most_trees: usize,
+}
+
+const FOREST: Allowance =
+    Allowance { rows_times_trees: 25_000_000, least_trees: 100, most_trees: 500 };
+const DROP_COLUMN: Allowance =
+    Allowance { rows_times_trees: 1_000_000, least_trees: 40, most_trees: 250 };
+const EXPERIMENT: Allowance =
+    Allowance { rows_times_trees: 500_000, least_trees: 30, most_trees: 120 };
 /// A tree of a larger table draws only this many rows, which bounds the forest's memory.
 const MAX_DRAWS: usize = 500_000;
 
-fn trees((row_trees, least, greatest): (usize, usize, usize), data: &Dataset) -> usize {
-    (row_trees / data.rows()).next_multiple_of(10).clamp(least, greatest)
+impl Allowance {
+    fn trees(&self, data: &Dataset) -> usize {
+        let trees = (self.rows_times_trees / data.rows()).next_multiple_of(10);
+        trees.clamp(self.least_trees, self.most_trees)
+    }
 }
 
+/// The number of trees in each part of a diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
     /// The size of the forest, unless the user sets it.
     pub forest_trees: usize,
     pub drop_column_trees: usize,
-    /// In each forest of a paired experiment.
+    /// The size of each forest in a paired experiment.
     pub experiment_trees: usize,
 }
 
 impl Budget {
     /// A user who asks for more trees than the default gets more in every part.
     pub(crate) fn new(data: &Dataset, forest_trees: usize) -> Self {
-        let default = trees(FOREST, data);
-        let scaled = |allowance| trees(allowance, data) * forest_trees.max(default) / default;
+        let default = FOREST.trees(data);
+        let scaled =
+            |allowance: Allowance| allowance.trees(data) * forest_trees.max(default) / default;
         Self {
             forest_trees: default,
             drop_column_trees: scaled(DROP_COLUMN).min(forest_trees),
@@ -45,7 +59,7 @@ impl Budget {
     pub fn apply(options: &Options, data: &Dataset) -> Options {
         let mut options = options.clone();
         if options.like.is_none() {
-            options.trees = options.trees.or(Some(trees(FOREST, data)));
+            options.trees = options.trees.or(Some(FOREST.trees(data)));
             let share = MAX_DRAWS as f64 / data.rows() as f64;
             if Self::limits_draws(data.rows()) && !options.no_replace && !options.balance {
                 options.sample_fraction =

@@ -1,0 +1,163 @@
+//! What a check returns, and what it is told of the checks before it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Figure, Importance, Loss, Reason};
+
+/// How much a finding matters.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    /// The OOB estimate cannot be trusted.
+    Invalid,
+    /// A reader of the results would be misled.
+    Misleading,
+    /// It changes no conclusion.
+    Note,
+}
+
+/// A finding while the checks run, when its predictors are still indices.
+pub(crate) struct Found<Figures> {
+    pub figures: Figures,
+    pub severity: Severity,
+    pub predictors: Vec<usize>,
+}
+
+/// The check passed if it was not skipped and found nothing.
+pub(crate) struct Outcome<Figures> {
+    pub found: Vec<Found<Figures>>,
+    pub skipped: Option<Reason>,
+    pub conclusions: Vec<Conclusion>,
+}
+
+impl<Figures> Outcome<Figures> {
+    pub fn of(found: impl IntoIterator<Item = Found<Figures>>) -> Self {
+        Self { found: found.into_iter().collect(), skipped: None, conclusions: Vec::new() }
+    }
+
+    pub fn one(figures: Figures, severity: Severity, predictors: Vec<usize>) -> Self {
+        Self::of([Found { figures, severity, predictors }])
+    }
+
+    pub fn passed() -> Self {
+        Self::of([])
+    }
+
+    pub fn skipped(reason: Reason) -> Self {
+        Self { skipped: Some(reason), ..Self::passed() }
+    }
+
+    pub fn concluding(mut self, conclusions: impl IntoIterator<Item = Conclusion>) -> Self {
+        self.conclusions.extend(conclusions);
+        self
+    }
+
+    pub fn map<Other>(self, wrap: impl Fn(Figures) -> Other) -> Outcome<Other> {
+        let wrap = |Found { figures, severity, predictors }| Found {
+            figures: wrap(figures),
+            severity,
+            predictors,
+        };
+        Outcome {
+            found: self.found.into_iter().map(wrap).collect(),
+            skipped: self.skipped,
+            conclusions: self.conclusions,
+        }
+    }
+}
+
+/// What a check passes on to the later checks and to the results. Each kind fills the field of
+/// [`Earlier`] that has its name.
+pub(crate) enum Conclusion {
+    Keys(Vec<usize>),
+    Suspects(Vec<usize>),
+    NoSignal,
+    InflatedImpurity(usize),
+    RelatedGroups(RelatedGroups),
+    RedundantGroup(Vec<usize>),
+    SoleSource(SoleSource),
+    Sensitivity(Sensitivity),
+}
+
+/// All that the checks so far have concluded.
+#[derive(Default)]
+pub(crate) struct Earlier {
+    /// The predictors that are keys or row numbers.
+    pub keys: Vec<usize>,
+    /// The keys, the leaks, and the predictors by which an invalid forest recognises units. They have a
+    /// finding of their own, and would mask or mimic any other.
+    pub suspects: Vec<usize>,
+    /// Whether the forest was not even shown to put the rows in order.
+    pub no_signal: bool,
+    /// The factors whose rare levels account for their impurity importance.
+    pub inflated_impurity: Vec<usize>,
+    pub related_groups: RelatedGroups,
+    pub redundant_groups: Vec<Vec<usize>>,
+    pub sole_sources: Vec<SoleSource>,
+    pub sensitivity: Sensitivity,
+    /// The predictors of every finding above a note.
+    pub explained: Vec<usize>,
+    /// Whether some finding makes the OOB estimate invalid.
+    pub is_invalid: bool,
+}
+
+impl Earlier {
+    pub fn note_finding(&mut self, severity: Severity, predictors: &[usize]) {
+        self.is_invalid |= severity == Severity::Invalid;
+        if severity != Severity::Note {
+            self.explained.extend(predictors);
+        }
+    }
+
+    pub fn note(&mut self, conclusion: Conclusion) {
+        match conclusion {
+            Conclusion::Keys(keys) => {
+                self.suspects.extend(&keys);
+                self.keys.extend(keys);
+            }
+            Conclusion::Suspects(suspects) => self.suspects.extend(suspects),
+            Conclusion::NoSignal => self.no_signal = true,
+            Conclusion::InflatedImpurity(factor) => self.inflated_impurity.push(factor),
+            Conclusion::RelatedGroups(groups) => self.related_groups = groups,
+            Conclusion::RedundantGroup(members) => self.redundant_groups.push(members),
+            Conclusion::SoleSource(group) => self.sole_sources.push(group),
+            Conclusion::Sensitivity(more) => {
+                self.sensitivity.predictors = more.predictors;
+                self.sensitivity.rankings.extend(more.rankings);
+            }
+        }
+    }
+}
+
+/// Groups of related predictors that were measured jointly.
+#[derive(Default)]
+pub(crate) struct RelatedGroups {
+    /// Each group has its leader first.
+    pub members: Vec<Vec<usize>>,
+    /// An entry for each measure and loss of the diagnosis, with a value for each group.
+    pub entries: Vec<Importance>,
+}
+
+/// A group of related predictors in which one member holds nearly all the information.
+pub(crate) struct SoleSource {
+    pub source: usize,
+    pub members: Vec<usize>,
+}
+
+/// The leading predictors under other losses and other values of mtry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sensitivity {
+    pub predictors: Vec<String>,
+    pub rankings: Vec<Ranking>,
+}
+
+/// Permutation importance under one loss and one mtry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ranking {
+    pub loss: Loss,
+    pub mtry: usize,
+    pub values: Vec<Figure>,
+}

@@ -1,0 +1,260 @@
+//! Related predictors that cover for each other, so that dropping all costs more than dropping each.
+
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Dataset, Result};
+
+use super::outcome::{Conclusion, Earlier, Found, Outcome, RelatedGroups, Severity, SoleSource};
+use super::proxy::{is_proxy, is_replaceable};
+use crate::evidence::{Evidence, LEADERS, MeasuredGroups, Points, Refitter};
+use crate::{Figure, Reason};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RedundantGroup {
+    /// What is lost without each member alone.
+    pub lost_alone: Vec<Figure>,
+    pub lost_together: Figure,
+    pub relied_on_together: Figure,
+    /// What is lost together, less the sum of what is lost alone.
+    pub excess: Figure,
+    pub threshold: f64,
+}
+
+pub struct Thresholds {
+    /// A group holds the predictors that share this much of their variation with its leader.
+    pub related: f64,
+    /// A member is left out if another predictor is this much closer to it, and not as close to the leader.
+    pub closer: f64,
+    /// A predictor that helps to reproduce the leader brings along its own relatives of this strength.
+    pub near_relative: f64,
+    /// Together the members must cost this many times the sum of what each costs alone. The costs of
+    /// unrelated predictors just add up.
+    pub together: f64,
+    /// A member is a source of information if it alone costs this share of what the group does.
+    pub source: f64,
+    /// The only source in a group, if it has this share of all that the members cost alone, makes the
+    /// others its proxies and not its equals.
+    pub sole_source: f64,
+}
+
+const THRESHOLDS: Thresholds = Thresholds {
+    related: 0.4,
+    closer: 0.2,
+    near_relative: 0.7,
+    together: 1.4,
+    source: 0.1,
+    sole_source: 0.8,
+};
+
+impl RedundantGroup {
+    pub const THRESHOLDS: Thresholds = THRESHOLDS;
+}
+
+const MAX_GROUPS: usize = 6;
+const MAX_MEMBERS: usize = 50;
+/// A larger group is not measured again to settle a close call.
+const MAX_MEMBERS_MEASURED_AGAIN: usize = 4;
+
+/// Forms groups of related predictors, and compares dropping each whole with dropping its members.
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Outcome<RedundantGroup>> {
+    let groups = nominate(evidence, &earlier.suspects);
+    let measured = refitter.measure_groups(&groups)?;
+    let outcome = if evidence.relied_on(evidence.order()[0]).figure.is_above_noise() {
+        judge(evidence, refitter, &groups, &measured)?
+    } else {
+        Outcome::skipped(Reason::NoPredictorStandsOut)
+    };
+    let related = RelatedGroups { members: groups, entries: measured.entries };
+    Ok(outcome.concluding([Conclusion::RelatedGroups(related)]))
+}
+
+/// The groups to measure, each with its leader first. No predictor is in two, and no suspect in any.
+fn nominate(evidence: &Evidence<'_>, suspects: &[usize]) -> Vec<Vec<usize>> {
+    let relied_on = |index: usize| evidence.relied_on(index).figure;
+    let mut groups = Vec::new();
+    let mut taken = suspects.to_vec();
+    // Many copies of one signal can each be too weak to be material, so weak predictors start groups too.
+    for &leader in evidence.order().iter().take(LEADERS) {
+        if !relied_on(leader).is_above_noise()
+            || taken.contains(&leader)
+            || groups.len() == MAX_GROUPS
+        {
+            continue;
+        }
+        let mut members = possible_members(evidence, leader);
+        members.retain(|member| *member != leader && !taken.contains(member));
+        members.sort_by(|&a, &b| relied_on(b).value.total_cmp(&relied_on(a).value).then(a.cmp(&b)));
+        members.dedup();
+        members.truncate(MAX_MEMBERS - 1);
+        if !members.is_empty() {
+            members.insert(0, leader);
+            taken.extend(&members);
+            groups.push(members);
+        }
+    }
+    groups
+}
+
+/// The predictors that are related to `leader`, and those that together reproduce it. Some may repeat.
+fn possible_members(evidence: &Evidence<'_>, leader: usize) -> Vec<usize> {
+    let associations = evidence.associations();
+    let belongs_elsewhere = |member: usize| {
+        let mut closer =
+            associations.related(member, associations.strength(leader, member) + THRESHOLDS.closer);
+        closer.any(|other| {
+            associations.strength(leader, other) < THRESHOLDS.related + THRESHOLDS.closer
+        })
+    };
+    let related = associations.related(leader, THRESHOLDS.related);
+    let mut members: Vec<usize> = related.filter(|&member| !belongs_elsewhere(member)).collect();
+    if is_replaceable(evidence, leader) {
+        let matters =
+            |&other: &usize| evidence.relied_on(other).figure.surely_reaches(evidence.material());
+        for part in associations.reproducers(evidence.data(), leader) {
+            // A part's own near relatives would cover for it in turn.
+            members.extend(associations.related(part, THRESHOLDS.near_relative).filter(matters));
+            members.push(part);
+        }
+    }
+    members
+}
+
+fn judge(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    groups: &[Vec<usize>],
+    measured: &MeasuredGroups,
+) -> Result<Outcome<RedundantGroup>> {
+    let mut outcome = Outcome::passed();
+    for (group, members) in groups.iter().enumerate() {
+        let alone: Vec<&Points> = members.iter().map(|&member| evidence.lost(member)).collect();
+        let costs = Costs::new(&alone, &measured.lost[group], evidence.data());
+        if let Some(source) = sole_source(evidence, members, &costs) {
+            outcome
+                .conclusions
+                .push(Conclusion::SoleSource(SoleSource { source, members: members.clone() }));
+            continue;
+        }
+        let costs = settle_close_call(evidence, refitter, members, costs)?;
+        if costs.are_redundant(evidence.material()) {
+            let figures = RedundantGroup {
+                lost_alone: costs.alone,
+                lost_together: costs.together,
+                relied_on_together: measured.relied_on[group].figure,
+                excess: costs.excess,
+                threshold: evidence.material(),
+            };
+            outcome.found.push(Found {
+                figures,
+                severity: Severity::Misleading,
+                predictors: members.clone(),
+            });
+            outcome.conclusions.push(Conclusion::RedundantGroup(members.clone()));
+        }
+    }
+    Ok(outcome)
+}
+
+/// The one member that holds the group's information, if there is one and another is its proxy.
+fn sole_source(evidence: &Evidence<'_>, members: &[usize], costs: &Costs) -> Option<usize> {
+    let least = evidence.material().max(THRESHOLDS.source * costs.together.value);
+    let is_source = |&member: &usize| evidence.lost(member).figure.surely_reaches(least);
+    let sources: Vec<usize> = members.iter().copied().filter(is_source).collect();
+    let [source] = sources[..] else { return None };
+    let dominates =
+        evidence.lost(source).figure.value >= THRESHOLDS.sole_source * costs.sum_alone();
+    (dominates && members.iter().any(|&member| is_proxy(evidence, member))).then_some(source)
+}
+
+/// Measures the costs again on twice the trees, if the trees' own noise could have hidden a redundancy.
+fn settle_close_call(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    members: &[usize],
+    costs: Costs,
+) -> Result<Costs> {
+    let Figure { value, se } = costs.excess;
+    let at_best = Costs { excess: Figure { value: value + se, se }, ..costs.clone() };
+    let is_close =
+        !costs.are_redundant(evidence.material()) && at_best.are_redundant(evidence.material());
+    let used_trees = refitter.budget().drop_column_trees;
+    let trees = (2 * used_trees).min(evidence.forest().settings().trees);
+    if !is_close || members.len() > MAX_MEMBERS_MEASURED_AGAIN || trees == used_trees {
+        return Ok(costs);
+    }
+    let sets = members.iter().map(|&member| vec![member]).chain([members.to_vec()]).collect();
+    let lost = refitter.lost_without(sets, trees)?;
+    let alone: Vec<&Points> = lost[..members.len()].iter().collect();
+    Ok(Costs::new(&alone, &lost[members.len()], evidence.data()))
+}
+
+/// What dropping a group's members costs, each alone and all together.
+#[derive(Clone)]
+struct Costs {
+    alone: Vec<Figure>,
+    together: Figure,
+    /// The cost together, less the costs alone that are positive.
+    excess: Figure,
+}
+
+impl Costs {
+    fn new(alone: &[&Points], together: &Points, data: &Dataset) -> Self {
+        let costly: Vec<&Points> =
+            alone.iter().copied().filter(|own| own.figure.value > 0.0).collect();
+        Self {
+            alone: alone.iter().map(|own| own.figure).collect(),
+            together: together.figure,
+            excess: together.less(&costly, data),
+        }
+    }
+
+    fn sum_alone(&self) -> f64 {
+        self.together.value - self.excess.value
+    }
+
+    fn are_redundant(&self, material: f64) -> bool {
+        let most_alone = self.alone.iter().map(|own| own.value).fold(0.0, f64::max);
+        self.together.value - most_alone >= material
+            && self.excess.surely_reaches(material / 2.0)
+            && self.together.value >= THRESHOLDS.together * self.sum_alone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Simulation;
+    use super::*;
+    use crate::Measure;
+
+    /// The target is the sum of two predictors with this correlation, and of some noise.
+    fn pair(correlation: f64) -> Simulation {
+        let mut table = Simulation::new(3000);
+        let a = table.add_normal("a");
+        let b = table.correlated(&a, correlation);
+        let noise = table.normal();
+        table.add("b", |row| b[row]);
+        table.add("y", |row| a[row] + b[row] + 0.5 * noise[row]);
+        table
+    }
+
+    #[test]
+    fn predictors_form_a_group_from_four_tenths_of_shared_variation() {
+        let severities = [0.6, 0.7].map(|correlation| pair(correlation).run(check).severity());
+        assert_eq!(severities, [None, Some(Severity::Misleading)]);
+    }
+
+    #[test]
+    fn a_group_must_cost_more_than_its_members_by_four_tenths() {
+        let together = pair(0.8).run(check).found[0].figures.lost_together.value;
+        let with_ratio = |ratio: f64| {
+            let mut table = pair(0.8);
+            table.pretend(Measure::DropColumn, 0, together / ratio / 2.0, 0.1);
+            table.pretend(Measure::DropColumn, 1, together / ratio / 2.0, 0.1);
+            table.run(check).severity()
+        };
+        assert_eq!([1.39, 1.41].map(with_ratio), [None, Some(Severity::Misleading)]);
+    }
+}

@@ -1,0 +1,190 @@
+//! What the checks work with: the [`Evidence`], which they can only read, and a [`Refitter`] for
+//! their experiments. Nothing here knows of any check.
+
+mod measurements;
+mod points;
+mod refitter;
+mod score;
+
+use silvics_forest::{Dataset, Forest, Predictor, Result, Stream};
+
+pub use self::measurements::Measurements;
+pub use self::points::Points;
+pub use self::refitter::{MeasuredGroups, Refitter};
+use self::score::Score;
+use crate::estimate::{shares, strongest_first};
+use crate::streams::StreamFor;
+use crate::structure::association::Associations;
+use crate::{Evaluation, Figure, Loss, Measure, Value};
+
+/// A disagreement matters only if it touches this many leading predictors of some measure.
+pub const LEADERS: usize = 10;
+
+/// How large a difference must be to deserve a reader's attention.
+#[derive(Clone, Copy, Debug)]
+pub struct Materiality {
+    /// A difference of this many skill points is material for any forest.
+    pub always_from: f64,
+    /// A weak forest has few points to lose, so for it the skill divided by this is enough.
+    pub parts_of_skill: f64,
+    /// Fewer skill points than this are never material.
+    pub never_below: f64,
+}
+
+impl Materiality {
+    pub const THRESHOLDS: Self = Self { always_from: 1.0, parts_of_skill: 15.0, never_below: 0.25 };
+
+    /// The least material difference for a forest with this skill.
+    pub(crate) fn for_skill(skill: f64) -> f64 {
+        let Self { always_from, parts_of_skill, never_below } = Self::THRESHOLDS;
+        (skill * parts_of_skill.recip()).clamp(never_below, always_from)
+    }
+}
+
+/// What is known of a forest before any check has run. Predictors are named by their index in the data.
+pub struct Evidence<'a> {
+    measurements: &'a Measurements<'a>,
+    evaluation: Evaluation<'a>,
+    score: Score,
+    skill: Figure,
+    relied_on: Vec<Points>,
+    lost: Vec<Points>,
+    impurity: Vec<f64>,
+    corrected_impurity: Vec<f64>,
+    order: Vec<usize>,
+    associations: Associations,
+}
+
+impl<'a> Evidence<'a> {
+    /// Gives `None` if the forest has no OOB loss to examine, or the target does not vary.
+    pub fn new(measurements: &'a Measurements<'a>) -> Result<Option<Self>> {
+        let forest = &measurements.cache.forest;
+        let data = forest.data();
+        let evaluation = Evaluation::of(forest);
+        let Some(score) = Score::of(&evaluation) else { return Ok(None) };
+        let skill = score.skill(data);
+        if !skill.se.is_finite() {
+            return Ok(None);
+        }
+        let values = |measure| -> Vec<f64> {
+            let singles = &measurements.entry(measure).values[..data.predictors().len()];
+            singles.iter().map(|value| value.value.unwrap_or(0.0)).collect()
+        };
+        let order = strongest_first(&values(Measure::Permutation));
+        let random = StreamFor::Associations.with_seed(forest.settings().seed);
+        Ok(Some(Self {
+            measurements,
+            evaluation,
+            score,
+            skill,
+            relied_on: Points::of_entry(measurements.entry(Measure::Permutation)),
+            lost: Points::of_entry(measurements.entry(Measure::DropColumn)),
+            impurity: shares(&values(Measure::Impurity)),
+            corrected_impurity: shares(&values(Measure::ImpurityCorrected)),
+            associations: Associations::new(data, &order, random, measurements.runtime)?,
+            order,
+        }))
+    }
+
+    pub fn forest(&self) -> &'a Forest {
+        &self.measurements.cache.forest
+    }
+
+    pub fn data(&self) -> &'a Dataset {
+        self.forest().data()
+    }
+
+    /// The rows that judge the forest, with their predictions.
+    pub fn evaluation(&self) -> &Evaluation<'a> {
+        &self.evaluation
+    }
+
+    /// The forest's loss, and a constant's, under the task's own loss.
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
+    /// The forest's skill: 0 for a constant prediction, and 100 for a perfect one.
+    pub fn skill(&self) -> Figure {
+        self.skill
+    }
+
+    /// The least difference, in skill points, that deserves a reader's attention.
+    pub fn material(&self) -> f64 {
+        Materiality::for_skill(self.skill.value)
+    }
+
+    /// The losses that the user asked for.
+    pub fn asked_losses(&self) -> &[Loss] {
+        &self.measurements.asked_losses
+    }
+
+    pub fn predictor(&self, index: usize) -> &'a Predictor {
+        &self.data().predictors()[index]
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        self.predictor(index).name.clone()
+    }
+
+    pub fn names(&self, indices: &[usize]) -> Vec<String> {
+        indices.iter().map(|&index| self.name(index)).collect()
+    }
+
+    /// All the predictors by permutation importance, strongest first.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// The leading predictors that the forest relies on beyond doubt.
+    pub fn leaders(&self) -> Vec<usize> {
+        let matters =
+            |&index: &usize| self.relied_on(index).figure.surely_reaches(self.material() / 2.0);
+        self.order.iter().copied().take(LEADERS).filter(matters).collect()
+    }
+
+    /// How much the forest relies on a predictor: its permutation importance, in skill points.
+    pub fn relied_on(&self, index: usize) -> &Points {
+        &self.relied_on[index]
+    }
+
+    /// A predictor's permutation importance as the results have it, in the units of the loss.
+    pub fn permutation(&self, index: usize) -> &Value {
+        &self.measurements.entry(Measure::Permutation).values[index]
+    }
+
+    /// What is lost without a predictor: its drop-column importance, in skill points.
+    pub fn lost(&self, index: usize) -> &Points {
+        &self.lost[index]
+    }
+
+    /// What is lost without a predictor, net of what the forest gains from losing a useless one. With
+    /// a small mtry that gain is large, since the draws then fall on better predictors.
+    pub fn net_lost(&self, index: usize) -> Figure {
+        let useless =
+            self.order.iter().filter(|&&other| !self.relied_on(other).figure.is_above_noise());
+        let losses: Vec<f64> = useless.map(|&other| self.lost(other).figure.value).collect();
+        let gain = -(losses.iter().sum::<f64>() / losses.len().max(1) as f64).min(0.0);
+        let lost = self.lost(index).figure;
+        Figure { value: lost.value + gain, ..lost }
+    }
+
+    /// Each predictor's share of the impurity importance.
+    pub fn impurity(&self) -> &[f64] {
+        &self.impurity
+    }
+
+    /// Each predictor's share of the corrected impurity importance.
+    pub fn corrected_impurity(&self) -> &[f64] {
+        &self.corrected_impurity
+    }
+
+    /// How the predictors are related to each other.
+    pub fn associations(&self) -> &Associations {
+        &self.associations
+    }
+
+    pub fn stream(&self, purpose: StreamFor) -> Stream {
+        purpose.with_seed(self.forest().settings().seed)
+    }
+}

@@ -1,0 +1,191 @@
+//! The experiments that checks run: small forests with one thing changed, and further measures.
+//!
+//! A refit has the same bags as the pilot forest that it is compared with, so their difference is paired.
+
+use std::sync::Arc;
+
+use silvics_forest::{Dataset, Forest, Predictor, Result, Runtime, Settings};
+
+use super::{Evidence, Measurements, Points, Score};
+use crate::estimate::shares;
+use crate::importance::{ImportanceCache, Plan, impurity};
+use crate::{Budget, Figure, Importance, Loss, Measure};
+
+pub struct Refitter<'a> {
+    measurements: &'a Measurements<'a>,
+    /// One skill point is a hundredth of this loss.
+    baseline: f64,
+    pilot: Forest,
+    pilot_score: Score,
+}
+
+/// A refit, beside the forest that it was compared with.
+pub struct Experiment {
+    pub forest: Forest,
+    pub skill: Figure,
+    /// The skill points that the change cost.
+    pub lost: Figure,
+}
+
+impl Experiment {
+    /// Each predictor's share of the refit's impurity importance.
+    pub fn impurity(&self) -> Vec<f64> {
+        shares(&impurity(&self.forest))
+    }
+}
+
+/// Groups of predictors under all the measures of the diagnosis.
+#[derive(Default)]
+pub struct MeasuredGroups {
+    /// An entry for each measure and loss of the plan, with a value for each group.
+    pub entries: Vec<Importance>,
+    pub relied_on: Vec<Points>,
+    pub lost: Vec<Points>,
+}
+
+impl<'a> Refitter<'a> {
+    /// Gives `None` if the pilot forest has no row out of bag.
+    pub fn new(evidence: &Evidence<'a>) -> Result<Option<Self>> {
+        let Measurements { runtime, cache, budget, .. } = evidence.measurements;
+        let pilot = cache.forest.regrowable(budget.experiment_trees, runtime)?;
+        let score = Score::with_trees(&pilot, cache.forest.settings().trees);
+        Ok(score.map(|pilot_score| Self {
+            measurements: evidence.measurements,
+            baseline: evidence.score.baseline.value,
+            pilot,
+            pilot_score,
+        }))
+    }
+
+    pub fn runtime(&self) -> &'a Runtime {
+        self.measurements.runtime
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.measurements.budget
+    }
+
+    /// The settings of the pilot, which are the forest's own with fewer trees.
+    pub fn pilot_settings(&self) -> &Settings {
+        self.pilot.settings()
+    }
+
+    /// The skill that a refit starts from.
+    pub fn pilot_skill(&self) -> Figure {
+        self.pilot_score.skill(self.pilot.data())
+    }
+
+    /// Each predictor's share of the pilot's impurity importance.
+    pub fn pilot_impurity(&self) -> Vec<f64> {
+        shares(&impurity(&self.pilot))
+    }
+
+    /// Refits without splitting on the `barred` predictors.
+    pub fn without(&self, barred: &[usize]) -> Result<Experiment> {
+        Ok(self.compare(self.grow(self.pilot.data().clone(), barred)?, &self.pilot_score))
+    }
+
+    /// Refits with each predictor in place of the one at its index, or appended if that is past the end.
+    pub fn with(
+        &self,
+        changes: impl IntoIterator<Item = (usize, Predictor)>,
+    ) -> Result<Experiment> {
+        let mut predictors = self.pilot.data().predictors().to_vec();
+        for (index, predictor) in changes {
+            match predictors.get_mut(index) {
+                Some(old) => *old = Arc::new(predictor),
+                None => predictors.push(Arc::new(predictor)),
+            }
+        }
+        let data = self.pilot.data().with_predictors(predictors, self.runtime());
+        Ok(self.compare(self.grow(data, &[])?, &self.pilot_score))
+    }
+
+    /// Grows a forest like the pilot on other `data`.
+    pub fn grow(&self, data: Dataset, barred: &[usize]) -> Result<Forest> {
+        let mtry = self.pilot_settings().mtry.min(data.predictors().len());
+        Forest::grow(
+            data,
+            Settings { mtry, ..self.pilot_settings().clone() },
+            barred,
+            self.runtime(),
+        )
+    }
+
+    /// A refit's score, as it would be with as many trees as the forest under diagnosis.
+    pub fn score(&self, forest: &Forest) -> Option<Score> {
+        Score::with_trees(forest, self.measurements.cache.forest.settings().trees)
+    }
+
+    /// Compares `forest` with the one that scored `before`. The figures are NaN if it cannot be scored.
+    pub fn compare(&self, forest: Forest, before: &Score) -> Experiment {
+        let Some(score) = self.score(&forest) else {
+            let unknown = Figure { value: f64::NAN, se: f64::NAN };
+            return Experiment { forest, skill: unknown, lost: unknown };
+        };
+        let rise = score.cost.minus(&before.cost).figure(forest.data().clusters());
+        let scale = 100.0 / self.baseline;
+        let lost = Figure { value: scale * rise.value, se: scale * rise.se };
+        Experiment { skill: score.skill(forest.data()), lost, forest }
+    }
+
+    /// Measures `groups` just as the single predictors were measured.
+    pub fn measure_groups(&self, groups: &[Vec<usize>]) -> Result<MeasuredGroups> {
+        if groups.is_empty() {
+            return Ok(MeasuredGroups::default());
+        }
+        let Measurements { cache, plan, .. } = self.measurements;
+        let entries = Plan { sets: groups.to_vec(), group_names: Vec::new(), ..plan.clone() }
+            .run(cache, self.runtime())?;
+        let points = |measure| Points::of_entry(self.measurements.find(&entries, measure));
+        Ok(MeasuredGroups {
+            relied_on: points(Measure::Permutation),
+            lost: points(Measure::DropColumn),
+            entries,
+        })
+    }
+
+    /// What is lost without each of `sets`, measured on this many `trees`.
+    pub fn lost_without(&self, sets: Vec<Vec<usize>>, trees: usize) -> Result<Vec<Points>> {
+        let forest = self.measurements.cache.forest.regrowable(trees, self.runtime())?;
+        let plan = Plan::paired(Measure::DropColumn, vec![self.measurements.main_loss()], sets);
+        Ok(Points::of_entry(&plan.run(&ImportanceCache::new(forest), self.runtime())?[0]))
+    }
+
+    /// The permutation importance of `predictors` under other `losses`, in the forest's own first trees.
+    pub fn permutation_by_loss(
+        &self,
+        predictors: &[usize],
+        losses: Vec<Loss>,
+    ) -> Result<Vec<Importance>> {
+        let cache = &self.measurements.cache;
+        let trees = self.budget().drop_column_trees;
+        let plan = permutation_plan(predictors, losses);
+        if cache.forest.is_regrowable() {
+            // Drop-column was measured on these very trees, so their sections are at hand.
+            plan.run(cache.regrowable(trees, self.runtime())?, self.runtime())
+        } else {
+            let first_trees = cache.forest.section(0..trees, self.runtime())?;
+            plan.run(&ImportanceCache::new(first_trees), self.runtime())
+        }
+    }
+
+    /// The permutation importance of `predictors` in a forest that is grown with other `settings`.
+    pub fn permutation_in_refit(
+        &self,
+        predictors: &[usize],
+        settings: Settings,
+    ) -> Result<Vec<Importance>> {
+        let forest = Forest::grow(self.pilot.data().clone(), settings, &[], self.runtime())?;
+        let plan = permutation_plan(predictors, vec![self.measurements.main_loss()]);
+        plan.run(&ImportanceCache::new(forest), self.runtime())
+    }
+}
+
+fn permutation_plan(predictors: &[usize], losses: Vec<Loss>) -> Plan {
+    Plan::paired(
+        Measure::Permutation,
+        losses,
+        predictors.iter().map(|&index| vec![index]).collect(),
+    )
+}

@@ -1,0 +1,40 @@
+//! A forest's loss beside a constant's, from which its skill follows.
+
+use silvics_forest::{Dataset, Forest};
+
+use crate::{Estimate, Evaluation, Figure};
+
+/// Both are under the task's own loss.
+pub struct Score {
+    pub cost: Estimate,
+    pub baseline: Estimate,
+}
+
+impl Score {
+    /// Gives `None` if no row is out of bag.
+    pub fn of(evaluation: &Evaluation<'_>) -> Option<Self> {
+        let scorer = evaluation.main_scorer().ok()?;
+        Some(Self { cost: scorer.cost(&evaluation.predictions), baseline: scorer.baseline() })
+    }
+
+    /// The score to be expected of `forest` if it had `trees` trees. A small forest's squared error
+    /// exceeds a large one's by a variance that it measures itself. Any other loss is left as it is.
+    pub fn with_trees(forest: &Forest, trees: usize) -> Option<Self> {
+        let evaluation = Evaluation::of(forest);
+        let scorer = evaluation.main_scorer().ok()?;
+        let mut losses = scorer.row_losses(&evaluation.predictions);
+        let settings = forest.settings();
+        if trees > settings.trees && scorer.row_loss.is_quadratic() && !settings.balance {
+            for (row, loss) in losses.iter_mut().enumerate() {
+                *loss = forest.expected_error(row, trees).unwrap_or(*loss);
+            }
+        }
+        Some(Self { cost: scorer.average(losses), baseline: scorer.baseline() })
+    }
+
+    /// The skill in points: 0 for a constant prediction, and 100 for a perfect one.
+    pub fn skill(&self, data: &Dataset) -> Figure {
+        let ratio = self.cost.over(&self.baseline);
+        Figure { value: 100.0 * (1.0 - ratio.value), se: 100.0 * ratio.se(data.clusters()) }
+    }
+}

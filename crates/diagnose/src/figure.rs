@@ -1,0 +1,41 @@
+//! A number with its standard error, and the tests that checks put it to.
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+/// A figure that is no more standard errors above zero than this could well be noise.
+const NOISE_ERRORS: f64 = 2.0;
+
+/// A number with its standard error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub value: f64,
+    pub se: f64,
+}
+
+impl Figure {
+    /// Whether the value is at least `least`, and lies more than `errors` standard errors above zero.
+    pub(crate) fn clears(self, least: f64, errors: f64) -> bool {
+        self.value >= least && self.value > errors * self.se
+    }
+
+    /// Whether the value is at least `least`, and too far above zero to be noise.
+    pub(crate) fn surely_reaches(self, least: f64) -> bool {
+        self.clears(least, NOISE_ERRORS)
+    }
+
+    /// Whether the value is too far above zero to be noise.
+    pub(crate) fn is_above_noise(self) -> bool {
+        self.surely_reaches(0.0)
+    }
+
+    /// Turns a loss into a gain, or a gain into a loss.
+    pub(crate) fn negated(self) -> Self {
+        Self { value: -self.value, ..self }
+    }
+}
+
+/// The number of standard errors that the best of `looks` figures passes by chance 2.5% of the time.
+pub(crate) fn z_for(looks: usize) -> f64 {
+    Normal::standard().inverse_cdf(1.0 - 0.025 / looks.max(1) as f64)
+}

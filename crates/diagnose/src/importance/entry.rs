@@ -1,0 +1,125 @@
+//! The values of one measure, as results hold them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Measure, Scale};
+use crate::{Loss, Reason};
+
+/// Two error bars of this many standard errors fail to overlap about when a 5% test parts them.
+const RANK_REACH: f64 = 1.39;
+
+/// One predictor's or one group's importance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    pub predictors: Vec<String>,
+    /// The name that the user gave a group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    pub value: Option<f64>,
+    /// Sampling error: what more rows would shrink.
+    pub se: Option<f64>,
+    /// Monte Carlo error: what more trees would shrink.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mc_se: Option<f64>,
+    /// The value over its Monte Carlo error, as randomForest prints it. It is no test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub z: Option<f64>,
+    /// The value as a share of the sum over all predictors, where that has a meaning.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
+    /// 1 is the most important. Equal values share a rank, and groups have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
+    /// The best and the worst rank that the error bars allow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank_range: Option<(usize, usize)>,
+    /// The rise in loss among the rows of each class.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_class: Vec<Option<f64>>,
+    /// The rise in each row's loss. Results never hold rows, so it is not saved with them.
+    #[serde(skip)]
+    pub by_row: Vec<f64>,
+    /// Each row's influence on the value, while a diagnosis needs it.
+    #[serde(skip)]
+    pub influences: Vec<f64>,
+}
+
+impl Value {
+    /// The error bar: the larger of the two errors. On a large table that is the Monte Carlo error.
+    pub fn error(&self) -> Option<f64> {
+        self.se.map(|se| se.max(self.mc_se.unwrap_or(0.0)))
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.group.is_some() || self.predictors.len() > 1
+    }
+}
+
+/// One measure under one loss: a value for each predictor in the data's order, then for each group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Importance {
+    pub measure: Measure,
+    pub loss: Option<Loss>,
+    pub scale: Scale,
+    /// The trees that it was measured on.
+    pub trees: Option<usize>,
+    /// The number of shuffles in each tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<usize>,
+    /// Conditional importance conditioned on the predictors whose 1 - p exceeded this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// The cost of a constant prediction, which values are shown as a percentage of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<f64>,
+    /// Why values or standard errors are missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// What a reader of the values must know.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Reason>,
+    pub values: Vec<Value>,
+}
+
+impl Importance {
+    /// A value's strength, for which larger is always more important.
+    pub fn strength(&self, value: &Value) -> Option<f64> {
+        value.value.map(|value| if self.scale == Scale::Depth { -value } else { value })
+    }
+
+    /// Fills in each predictor's rank, and the range of ranks that the error bars allow.
+    pub(super) fn rank(&mut self) {
+        let bars: Vec<Option<Bar>> = self.values.iter().map(|value| self.bar(value)).collect();
+        let sorted = |end: fn(&Bar) -> f64| {
+            let mut ends: Vec<f64> = bars.iter().flatten().map(end).collect();
+            ends.sort_unstable_by(f64::total_cmp);
+            ends
+        };
+        let lows = sorted(|bar| bar.low);
+        let middles = sorted(|bar| bar.middle);
+        let highs = sorted(|bar| bar.high);
+        let above =
+            |ends: &[f64], point: f64| ends.len() - ends.partition_point(|&end| end <= point);
+        for (value, bar) in self.values.iter_mut().zip(&bars) {
+            let Some(bar) = bar else { continue };
+            let best = 1 + above(&lows, bar.high);
+            let worst = highs.len() - highs.partition_point(|&end| end < bar.low);
+            value.rank = Some(1 + above(&middles, bar.middle));
+            value.rank_range = value.se.map(|_| (best, worst));
+        }
+    }
+
+    /// Groups and missing values have no bar, because they are not ranked.
+    fn bar(&self, value: &Value) -> Option<Bar> {
+        let middle = self.strength(value).filter(|_| !value.is_group())?;
+        let reach = RANK_REACH * value.error().unwrap_or(0.0);
+        Some(Bar { low: middle - reach, middle, high: middle + reach })
+    }
+}
+
+/// A predictor's strength, and how far its error may move that.
+struct Bar {
+    low: f64,
+    middle: f64,
+    high: f64,
+}

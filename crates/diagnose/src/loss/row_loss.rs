@@ -1,0 +1,107 @@
+//! What one row loses by one prediction.
+
+use super::scored_rows::ScoredRows;
+use crate::PriorCorrection;
+use crate::estimate::dot;
+use crate::predictions::probability;
+
+/// Probabilities are raised to this before their logarithm is taken.
+const LOG_LOSS_FLOOR: f64 = 1e-6;
+
+#[derive(Clone, Copy)]
+pub(crate) enum RowLoss {
+    SquaredError,
+    AbsoluteError,
+    PoissonDeviance,
+    GammaDeviance,
+    Brier,
+    Log,
+    /// 1 if the most probable class is the wrong one.
+    Miss,
+    /// A miss, seen as a false alarm for the class that was predicted.
+    FalseAlarm,
+}
+
+/// The constant prediction that makes a row loss least.
+#[derive(Clone, Copy)]
+pub(crate) enum Best {
+    Mean,
+    Median,
+}
+
+impl RowLoss {
+    #[inline(always)]
+    pub(super) fn of(
+        self,
+        row: usize,
+        prediction: &[f64],
+        rows: &ScoredRows<'_>,
+        correction: &PriorCorrection,
+    ) -> f64 {
+        let observed = rows.target.values[row];
+        let expected = || prediction[0] * rows.target.exposure(row);
+        let class = rows.target.class(row);
+        match self {
+            Self::SquaredError => (observed - expected()).powi(2),
+            Self::AbsoluteError => (observed - expected()).abs(),
+            Self::PoissonDeviance if observed == 0.0 => 2.0 * expected(),
+            Self::PoissonDeviance => {
+                2.0 * (observed * (observed / expected()).ln() - observed + expected())
+            }
+            Self::GammaDeviance => {
+                2.0 * (observed / expected() - 1.0 - (observed / expected()).ln())
+            }
+            Self::Brier if prediction.len() == 1 => (observed - prediction[0]).powi(2),
+            Self::Brier => (dot(prediction, prediction) + 1.0) / 2.0 - prediction[class],
+            Self::Log => -probability(prediction, class).max(LOG_LOSS_FLOOR).ln(),
+            // With many classes, a false alarm counts among the rows of all classes but the one predicted.
+            Self::FalseAlarm if prediction.len() > 1 => match correction.class(prediction) {
+                chosen if chosen == class => 0.0,
+                chosen => {
+                    rows.class_weights[class] / (rows.total_weight - rows.class_weights[chosen])
+                }
+            },
+            Self::Miss | Self::FalseAlarm => f64::from(correction.class(prediction) != class),
+        }
+    }
+
+    pub fn best_constant(self) -> Best {
+        match self {
+            Self::AbsoluteError => Best::Median,
+            Self::SquaredError
+            | Self::PoissonDeviance
+            | Self::GammaDeviance
+            | Self::Brier
+            | Self::Log
+            | Self::Miss
+            | Self::FalseAlarm => Best::Mean,
+        }
+    }
+
+    /// One tree's probabilities are mostly 0 or 1, which leaves their logarithm no meaning.
+    pub fn suits_a_single_tree(self) -> bool {
+        match self {
+            Self::Log => false,
+            Self::SquaredError
+            | Self::AbsoluteError
+            | Self::PoissonDeviance
+            | Self::GammaDeviance
+            | Self::Brier
+            | Self::Miss
+            | Self::FalseAlarm => true,
+        }
+    }
+
+    /// Whether the noise of having few trees adds exactly its variance to the loss.
+    pub fn is_quadratic(self) -> bool {
+        match self {
+            Self::SquaredError | Self::Brier => true,
+            Self::AbsoluteError
+            | Self::PoissonDeviance
+            | Self::GammaDeviance
+            | Self::Log
+            | Self::Miss
+            | Self::FalseAlarm => false,
+        }
+    }
+}

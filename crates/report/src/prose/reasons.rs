@@ -1,0 +1,54 @@
+//! The words for why a figure is missing, why a check did not run, and the notes on a measure.
+
+use silvics_diagnose::Reason;
+
+/// Words a reason as a clause, without a capital letter or a full stop.
+pub fn clause(reason: &Reason) -> String {
+    let fixed = match reason {
+        Reason::Worded(text) => text,
+        Reason::NoRowOutOfBag => "no row was ever out of bag",
+        Reason::ClassNeverOutOfBag { class } => {
+            return format!("no row of class {class:?} was ever out of bag");
+        }
+        Reason::ConstantTarget => "the target does not vary",
+        Reason::ZeroPrediction => {
+            "a prediction of zero makes the deviance infinite; the poisson task never predicts zero"
+        }
+        Reason::NotDefinedPerTree { loss } => {
+            return format!("{loss} is not defined for a single tree");
+        }
+        Reason::NoRowLosses => "this measure has no row losses, so it has no standard error",
+        Reason::NoSplitGains => "no tree has a split that gains anything, so every value is zero",
+        Reason::TooFewRowsForLinearModel { rows, columns } => {
+            return format!("{rows} rows are too few for a linear model with {columns} columns");
+        }
+        Reason::LinearModelTooLarge { rows, coefficients, max_coefficients, max_cells } => {
+            return format!(
+                "a linear model with {coefficients} coefficients on {rows} rows is past the limits of \
+                 {max_coefficients} coefficients and {max_cells} cells"
+            );
+        }
+        Reason::ExactLinearFit => "the linear model fits exactly, so its AIC is not finite",
+        Reason::BlanksInLinearModel => {
+            "a blank is a level of a factor; a number has an indicator for its blanks"
+        }
+        Reason::AliasedColumns { aliased, columns } => {
+            return format!("{aliased} of {columns} columns are aliased and are not counted");
+        }
+        Reason::Separation => {
+            "some rows are fitted perfectly (separation), so AIC uses the deviance's limit"
+        }
+        Reason::NothingToExamine => "there is no OOB loss to examine, or the target does not vary",
+        Reason::NoSignal => "the forest shows no signal, so its rankings mean nothing",
+        Reason::NoPredictorStandsOut => "no predictor stands out from the noise",
+        Reason::OnlyOnePredictor => "there is only one predictor to rank",
+        Reason::InvalidEstimate => {
+            "the OOB estimate is invalid, which may account for any disagreement"
+        }
+        Reason::ClustersAlreadySampled => "whole clusters are sampled already",
+        Reason::CoarseGrid => "on so coarse a grid of values, copies cannot be told from chance",
+        Reason::NoClasses => "the target has no classes",
+        Reason::SomeClassNeverOutOfBag => "a class was never out of bag",
+    };
+    fixed.to_owned()
+}
