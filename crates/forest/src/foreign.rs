@@ -9,7 +9,8 @@ use crate::sampling::GivenBags;
 use crate::tree::NumberTest;
 use crate::{Bag, Dataset, Error, Forest, Options, Predictor, Result, Runtime, Stage, Tree};
 
-/// A leaf's value may miss its rows' mean by this share of the largest target, to allow for rounding.
+/// A leaf's value may miss its rows' mean by this share of the largest target, to allow for
+/// rounding.
 const LEAF_TOLERANCE: f64 = 1e-6;
 
 /// How a factor's splits read its codes, which number its levels from 1.
@@ -18,45 +19,51 @@ const LEAF_TOLERANCE: f64 = 1e-6;
 pub enum Coding {
     /// Codes up to the threshold go left.
     Ordered,
-    /// The threshold has a bit for each code that goes left, or for each that goes right.
+    /// The threshold has a bit for each code that goes left.
     LeftBits,
+    /// The threshold has a bit for each code that goes right.
     RightBits,
 }
 
-/// What a leaf's value says about its in-bag rows, which shows whether the data is the training data.
+/// What a leaf's value says about its in-bag rows, which shows whether the data is the training
+/// data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Leaves {
-    /// Their mean, or their class shares.
+    /// It is their mean, or their class shares.
     Means,
-    /// The same in most leaves. randomForest now and then sends tied rows to both sides of a split.
+    /// It is their mean in most leaves. randomForest now and then sends tied rows to both sides of
+    /// a split.
     MostlyMeans,
-    /// The index of a commonest class.
+    /// It is the index of one of their commonest classes.
     Votes,
-    /// Values that the rows alone do not fix, such as those of reweighted classes.
+    /// The rows alone do not fix it, as when classes were reweighted.
     Other,
 }
 
-/// Node 0 is the root. Each list has an entry for each node, but for the last two.
+/// One tree as its package stores it. Node 0 is the root. Each list but the last two has one entry
+/// for each node.
 #[derive(Clone, Debug, Default)]
 pub struct ForeignTree {
-    /// A leaf's children are not positive.
+    /// Each node's left child. A leaf's children are zero or negative.
     pub left: Vec<i32>,
     pub right: Vec<i32>,
     pub predictor: Vec<i32>,
     /// Values up to it go left.
     pub threshold: Vec<f64>,
     pub blank_left: Vec<bool>,
-    /// Node after node: a value, a vote, or a share for each of the package's classes.
+    /// Each node's prediction in turn: a value, a vote, or a share for each of the package's
+    /// classes.
     pub values: Vec<f64>,
     /// The copies in the bag of each row of the table.
     pub counts: Vec<i32>,
 }
 
+/// A forest that another package grew.
 #[derive(Clone, Debug)]
 pub struct Foreign {
     pub package: String,
-    /// In the package's order.
+    /// The class labels, in the package's order.
     pub classes: Vec<String>,
     /// For each predictor that is a factor, its coding and its levels in the order of their codes.
     pub factors: Vec<Option<(Coding, Vec<String>)>>,
@@ -85,7 +92,8 @@ impl Foreign {
 }
 
 impl Forest {
-    /// Takes over another package's trees and bags. `options` describe them, for whatever needs a refit.
+    /// Takes over another package's trees and bags. `options` describe them, for whatever needs a
+    /// refit.
     pub fn adopt(
         data: Dataset,
         options: &Options,
@@ -115,7 +123,8 @@ struct Importer<'a> {
     data: &'a Dataset,
     /// The data's index for each of the package's predictors.
     predictor_of: Vec<usize>,
-    /// For each of the package's predictors that is a factor, the code of each rank. A blank has code 0.
+    /// For each of the package's predictors that is a factor, the code of each rank. A blank has
+    /// code 0.
     codes: Vec<Vec<usize>>,
     /// The data's class for each of the package's, which may know classes that no row has.
     class_of: Vec<Option<usize>>,
@@ -184,7 +193,8 @@ impl<'a> Importer<'a> {
         Ok(bag)
     }
 
-    /// The tree with the package's own numbers for predictors. `None` if it is not a tree for this data.
+    /// The tree with the package's own numbers for predictors. `None` if it is not a tree for this
+    /// data.
     fn convert(&self, given: &ForeignTree) -> Option<Tree> {
         let mut tree = Tree::without_weights(self.data.target().outputs());
         tree.push_root();

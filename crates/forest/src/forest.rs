@@ -64,6 +64,7 @@ impl Forest {
         ForestSpec { barred: barred.to_vec(), ..ForestSpec::new(settings) }.grow(data, runtime)
     }
 
+    /// Makes a forest of the trees that `spec` has just grown.
     pub(crate) fn grown(
         data: Dataset,
         spec: ForestSpec,
@@ -100,7 +101,7 @@ impl Forest {
         Self { tuning, ..self }
     }
 
-    /// The forest of some of these trees.
+    /// Returns the forest of some of these trees, with OOB predictions of its own.
     pub fn section(&self, trees: Range<usize>, runtime: &Runtime) -> Result<Self> {
         let mut section = self.clone();
         if trees.len() == self.trees.len() {
@@ -117,8 +118,8 @@ impl Forest {
         matches!(*self.origin, Origin::Grown)
     }
 
-    /// A regrowable forest of `trees` trees with these settings, for refits to be paired with. It is
-    /// made of this forest's first trees where those will do, and is grown anew otherwise.
+    /// A regrowable forest of `trees` trees with these settings, for refits to be paired with. It
+    /// is made of this forest's first trees where those will do, and is grown anew otherwise.
     pub fn regrowable(&self, trees: usize, runtime: &Runtime) -> Result<Self> {
         if self.is_regrowable() && trees <= self.trees.len() {
             return self.section(0..trees, runtime);
@@ -142,11 +143,13 @@ impl Forest {
         self.predict_out_of_bag(runtime, after_tree).map(drop)
     }
 
+    /// Makes the OOB predictions again, from the trees that the forest now has.
     fn rescored(self, runtime: &Runtime) -> Result<Self> {
         Ok(Self { oob: Arc::new(self.predict_out_of_bag(runtime, |_, _| ())?), ..self })
     }
 
-    /// Takes each tree's OOB rows to their leaves. `after_tree` is told how many trees are summed so far.
+    /// Takes each tree's OOB rows to their leaves. `after_tree` is told how many trees are summed
+    /// so far.
     fn predict_out_of_bag(
         &self,
         runtime: &Runtime,
@@ -189,6 +192,7 @@ impl Forest {
         &self.oob
     }
 
+    /// The trials by which the settings were chosen.
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
     }
@@ -231,10 +235,10 @@ impl Forest {
         predictor: usize,
         donor: usize,
     ) -> Vec<u32> {
-        let lent = donor * self.data.predictors().len();
+        let donor_start = donor * self.data.predictors().len();
         let redirect =
-            |own, wanted: u32| select_unpredictable(wanted as usize == predictor, lent, own);
-        Walker::new(self.level).leaves_by(self.tree(index), &self.data, rows, redirect)
+            |own, wanted: u32| select_unpredictable(wanted as usize == predictor, donor_start, own);
+        Walker::new(self.level).redirected_leaves(self.tree(index), &self.data, rows, redirect)
     }
 
     pub(crate) fn shared_trees(&self) -> Vec<Arc<Tree>> {

@@ -12,7 +12,8 @@ fn without_case(name: &str) -> String {
 pub struct NameIndex<'a> {
     names: Vec<&'a str>,
     exact: HashMap<&'a str, usize>,
-    /// Built on first need. `None` where several names differ only in case.
+    /// The names without their case, which are indexed when first needed. A name has `None` if
+    /// several differ only in case.
     loose: std::cell::OnceCell<HashMap<String, Option<usize>>>,
 }
 
@@ -22,6 +23,7 @@ impl<'a> NameIndex<'a> {
         Self { exact: names.iter().copied().zip(0..).collect(), names, loose: Default::default() }
     }
 
+    /// Returns the index of the name, if it is known.
     pub fn get(&self, name: &str) -> Option<usize> {
         let build = || {
             let mut loose = HashMap::new();
@@ -39,7 +41,7 @@ impl<'a> NameIndex<'a> {
             .or_else(|| *self.loose.get_or_init(build).get(&without_case(name))?)
     }
 
-    /// The error suggests the nearest name.
+    /// Returns the index of the name, or an error that suggests the nearest one.
     pub fn find(&self, name: &str) -> crate::Result<usize> {
         let unknown = || crate::Error::UnknownColumn {
             name: name.into(),
@@ -52,41 +54,45 @@ impl<'a> NameIndex<'a> {
 /// The known name that is the fewest edits away, letter case aside.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     // Edit distance is quadratic in length, and nobody mistypes a name this long.
-    let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
+    const COMPARED_CHARACTERS: usize = 100;
+    let start =
+        |text: &str| text.chars().take(COMPARED_CHARACTERS).collect::<String>().to_lowercase();
     let wanted = start(name);
     let distance = |other: &&str| strsim::osa_distance(&wanted, &start(other));
     known.into_iter().min_by_key(distance).map(str::to_owned)
 }
 
-/// Pairs of levels that differ only in letter case, accents, spacing or light punctuation.
+/// Lists the pairs of levels that differ only in letter case, accents, spacing or light
+/// punctuation.
 pub fn respellings(levels: &[String]) -> Vec<(&str, &str)> {
-    let bare = |level: &str| {
-        let letters: Vec<char> = level.nfkd().flat_map(char::to_lowercase).collect();
-        let is = |at: Option<usize>, test: fn(char) -> bool| {
-            at.and_then(|at| letters.get(at)).is_some_and(|&c| test(c))
-        };
-        // Marks can carry the meaning, as in "A-", "-1" and "1.5", so they count unless they join words.
-        let counts = |&(at, &c): &(usize, &char)| match c {
-            '.' => is(Some(at + 1), char::is_numeric),
-            '-' => {
-                !(is(at.checked_sub(1), char::is_alphabetic)
-                    && is(Some(at + 1), char::is_alphabetic))
-            }
-            '_' | ' ' => {
-                is(at.checked_sub(1), char::is_numeric) && is(Some(at + 1), char::is_numeric)
-            }
-            _ => {
-                !c.is_whitespace()
-                    && !matches!(c, '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
-            }
-        };
-        letters.iter().enumerate().filter(counts).map(|(_, c)| c).collect::<String>()
-    };
-    let mut first = HashMap::new();
-    let earlier = levels
-        .iter()
-        .map(|level| (*first.entry(bare(level)).or_insert(level.as_str()), level.as_str()));
-    earlier.filter(|(first, own)| first != own).collect()
+    let mut first_spelling = HashMap::new();
+    let with_first = levels.iter().map(|level| {
+        (*first_spelling.entry(bare(level)).or_insert(level.as_str()), level.as_str())
+    });
+    with_first.filter(|(first, own)| first != own).collect()
+}
+
+/// Strips a level of all that is only spelling.
+fn bare(level: &str) -> String {
+    let characters: Vec<char> = level.nfkd().flat_map(char::to_lowercase).collect();
+    let kept = (0..characters.len()).filter(|&at| has_meaning(&characters, at));
+    kept.map(|at| characters[at]).collect()
+}
+
+/// Whether the character at `at` tells levels apart. Punctuation can, as in "A-", "-1" and "1.5",
+/// but not where it only joins words.
+fn has_meaning(characters: &[char], at: usize) -> bool {
+    let before = characters[..at].last().copied();
+    let after = characters.get(at + 1).copied();
+    let lies_between = |kind: fn(char) -> bool| before.is_some_and(kind) && after.is_some_and(kind);
+    match characters[at] {
+        '.' => after.is_some_and(char::is_numeric),
+        '-' => !lies_between(char::is_alphabetic),
+        '_' | ' ' => lies_between(char::is_numeric),
+        // These are the accents, and the characters that have no width.
+        '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{feff}' => false,
+        other => !other.is_whitespace(),
+    }
 }
 
 #[cfg(test)]

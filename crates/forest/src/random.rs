@@ -4,8 +4,12 @@
 //! is part of the results, which must not change with a library's version, and because every node
 //! starts a stream, which must therefore cost nothing to start.
 
+/// The state advances by this for each draw. It is 2^64 divided by the golden ratio.
 const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+/// This odd number spreads a child's index over all the bits of a key.
+const CHILD_MULTIPLIER: u64 = 0xD134_2543_DE82_EF95;
 
+/// Scrambles `bits`, so that every bit of the result depends on all of them.
 #[inline(always)]
 fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -33,12 +37,14 @@ impl Key {
         Self(mix(seed.wrapping_add(STEP))).child(purpose as u64)
     }
 
+    /// The key numbered `index` below this one. Its stream is unrelated to this key's.
     #[inline(always)]
     #[must_use]
     pub fn child(self, index: u64) -> Self {
-        Self(mix(self.0 ^ index.wrapping_add(1).wrapping_mul(0xD134_2543_DE82_EF95)))
+        Self(mix(self.0 ^ index.wrapping_add(1).wrapping_mul(CHILD_MULTIPLIER)))
     }
 
+    /// Starts this key's stream from its beginning.
     #[inline(always)]
     pub fn stream(self) -> Stream {
         Stream(self.0)
@@ -49,6 +55,7 @@ impl Key {
     }
 }
 
+/// A sequence of random draws.
 #[derive(Clone, Debug)]
 pub struct Stream(u64);
 
@@ -59,18 +66,20 @@ impl Stream {
         mix(self.0)
     }
 
-    /// Uniform on `0..bound`, with a bias under `bound / 2^64`.
+    /// Draws uniformly from `0..bound`, with a bias under `bound / 2^64`.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.next()) * bound as u128) >> 64) as usize
     }
 
-    /// Uniform between 0 and 1, both excluded.
+    /// Draws uniformly between 0 and 1, both excluded.
     pub fn uniform(&mut self) -> f64 {
-        ((self.next() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+        // A double holds an integer of this many bits, plus a half, exactly.
+        const BITS: u32 = f64::MANTISSA_DIGITS - 1;
+        ((self.next() >> (u64::BITS - BITS)) as f64 + 0.5) / (1u64 << BITS) as f64
     }
 
-    /// Standard normal, by the Box-Muller transform.
+    /// Draws from the standard normal distribution, by the Box-Muller transform.
     pub fn normal(&mut self) -> f64 {
         (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
     }

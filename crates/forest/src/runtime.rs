@@ -11,7 +11,10 @@ use crate::{Dataset, Error, Remote, Result};
 const MAX_THREADS: usize = 1024;
 /// Once this many results wait to be folded, the threads that bring more must wait too.
 const MAX_BACKLOG: usize = 16;
+/// [`Runtime::map`] groups its steps into about this many batches for each thread.
+const BATCHES_PER_THREAD: usize = 64;
 
+/// The kind of work that is under way, as a progress display names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Stage {
@@ -29,13 +32,14 @@ pub enum Stage {
 /// Lets another thread watch the work, and stop it.
 #[derive(Debug, Default)]
 pub struct Monitor {
+    /// The stage under way, and its number of steps.
     stage: Mutex<(Stage, usize)>,
     done: AtomicUsize,
     cancelled: AtomicBool,
 }
 
 impl Monitor {
-    /// The stage under way, its steps done, and its steps in all.
+    /// Returns the stage under way, the number of its steps that are done, and their number in all.
     pub fn progress(&self) -> (Stage, usize, usize) {
         let (stage, total) = *self.stage.lock().unwrap();
         (stage, self.done.load(Relaxed).min(total), total)
@@ -51,7 +55,8 @@ impl Monitor {
     }
 }
 
-/// Owns its thread pool, because a global pool hangs in a forked process.
+/// The means by which one call does its work. It owns its thread pool, because a global pool hangs
+/// in a forked process.
 pub struct Runtime {
     pool: rayon::ThreadPool,
     level: Level,
@@ -106,8 +111,10 @@ impl Runtime {
     /// Runs `work` on `0..steps` in parallel, and hands the results to `fold` in that order, so
     /// that sums do not depend on which thread finished first. Each thread has its own `scratch`.
     ///
-    /// Jobs nest: `work` may start a job of its own, which the threads that are idle then join. Only the
-    /// outermost job is shown as progress. `fold` must start no job, since other steps may wait for it.
+    /// Jobs nest: `work` may start a job of its own, which the threads that are idle then join.
+    /// Only the outermost job is shown as progress. While a thread waits for its inner job it may
+    /// take up other steps, so `work` must not start a job while it holds a lock that another step
+    /// needs. For the same reason `fold` must start no job at all.
     pub fn fold<Scratch, T: Send>(
         &self,
         stage: Stage,
@@ -145,7 +152,8 @@ impl Runtime {
         if monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    /// The results of `work` on `0..steps`, computed in parallel, or the error of the first step that fails.
+    /// The results of `work` on `0..steps`, computed in parallel, or the error of the first step
+    /// that fails.
     pub fn try_map<T: Send>(
         &self,
         stage: Stage,
@@ -163,7 +171,7 @@ impl Runtime {
         work: impl Fn(usize) -> T + Sync,
     ) -> Result<Vec<T>> {
         // Batches keep the queue's cost small when the steps are many and short.
-        let batch = steps.div_ceil(64 * self.threads()).max(1);
+        let batch = steps.div_ceil(BATCHES_PER_THREAD * self.threads()).max(1);
         let run = |(): &mut (), index: usize| -> Vec<T> {
             (index * batch..steps.min((index + 1) * batch)).map(&work).collect()
         };

@@ -4,8 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error, Result};
 
+const DEFAULT_TREES: usize = 500;
+const SKLEARN_TREES: usize = 100;
 const MAX_TREES: usize = 1_000_000;
-/// The share of distinct rows that a bootstrap holds, 1 - 1/e.
+/// Without replacement a bag takes this share of the rows, 1 - 1/e. A bootstrap holds as many
+/// distinct rows.
 const SUBSAMPLE_FRACTION: f64 = 0.632;
 
 /// A package whose defaults replace those of silvics.
@@ -29,7 +32,8 @@ pub enum Like {
     Sklearn,
 }
 
-/// `None` takes the default.
+/// The options as a user gives them. Each that is `None` takes its default, or is chosen by OOB
+/// loss. [`Settings`] says what they mean.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
@@ -46,37 +50,43 @@ pub struct Options {
     pub seed: Option<u64>,
 }
 
-/// Sizes count bootstrap copies.
+/// All the choices by which a forest is grown. The sizes of nodes count every copy that the bag has
+/// of a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub trees: usize,
-    /// Predictors drawn at each node.
+    /// How many predictors are drawn at each node.
     pub mtry: usize,
     /// No split may leave a child smaller than this.
     pub min_leaf: usize,
     /// A node smaller than this is a leaf.
     pub min_split: usize,
-    /// The root is at depth 0.
+    /// A node at this depth is a leaf. The root is at depth 0.
     pub max_depth: Option<usize>,
     /// Whether a factor's gain is cut by what chance alone earns with so many levels.
     #[serde(default)]
     pub level_penalty: bool,
+    /// The number of draws for a bag, as a share of the rows or clusters.
     pub sample_fraction: f64,
+    /// Whether those draws are made with replacement.
     pub replace: bool,
+    /// Whether a bag has equally many draws from each class.
     pub balance: bool,
     pub seed: u64,
 }
 
 impl Options {
-    /// Whether the leaf size, and with it whatever else is not given, is left to be chosen by OOB loss.
+    /// Whether the leaf size is left to be chosen by OOB loss. Only then are mtry and the level
+    /// penalty chosen too.
     pub(crate) fn tunes(&self) -> bool {
         self.min_leaf.is_none() && self.min_split.is_none() && self.like.is_none()
     }
 
-    /// The settings for `data`. What is left to be chosen comes out as in the textbook.
+    /// Returns the checked settings for `data`. Whatever is left to be chosen by OOB loss gets its
+    /// textbook value.
     pub fn resolve(&self, data: &Dataset) -> Result<Settings> {
         let defaults = data.target().task.response().defaults(self.like, data.predictors().len());
-        let trees = if self.like == Some(Like::Sklearn) { 100 } else { 500 };
+        let trees = if self.like == Some(Like::Sklearn) { SKLEARN_TREES } else { DEFAULT_TREES };
         let fraction = if self.no_replace { SUBSAMPLE_FRACTION } else { 1.0 };
         let settings = Settings {
             trees: self.trees.unwrap_or(trees),
@@ -114,11 +124,13 @@ impl From<&Settings> for Options {
 }
 
 impl Settings {
+    /// Refuses settings that cannot be used on `data`.
     pub(crate) fn check(&self, data: &Dataset) -> Result<()> {
         let require = |holds: bool, name, problem: &str| {
             if holds { Ok(()) } else { Err(Error::option(name, problem)) }
         };
-        let (predictors, rows) = (data.predictors().len(), data.rows());
+        let predictors = data.predictors().len();
+        let rows = data.rows();
         require(
             (1..=MAX_TREES).contains(&self.trees),
             "trees",

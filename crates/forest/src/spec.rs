@@ -15,6 +15,11 @@ use crate::{Bag, Dataset, Draw, Forest, Result, Runtime, Settings, Stage, pack, 
 const GROW: u8 = 0;
 /// No tree takes more than this for each of its leaves, each of which brings a split with it.
 const MAX_BYTES_PER_LEAF: f64 = 64.0;
+/// Each OOB sum is a double, and is held once for the current block and once for the total.
+const OOB_BYTES_PER_SUM: f64 = 16.0;
+/// The bound on a forest's size is loose, so a forest whose bound is under this is taken to be
+/// small.
+const SAFE_BOUND: f64 = 4.0 * SMALL;
 
 /// All that fixes a run of trees, besides the data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,6 +64,7 @@ impl ForestSpec {
         })
     }
 
+    /// Grows the trees, on the runtime's workers if they hold `data`, and on its threads otherwise.
     pub fn grow(self, data: Dataset, runtime: &Runtime) -> Result<Forest> {
         self.settings.check(&data)?;
         self.check_memory(&data, runtime)?;
@@ -96,7 +102,7 @@ impl ForestSpec {
 
     pub(crate) fn grower<'a>(&'a self, data: &'a Dataset, runtime: &Runtime) -> Grower<'a> {
         let mut grower = Grower::new(data, &self.settings, runtime.level());
-        grower.bar(&self.barred, true);
+        grower.set_barred(&self.barred, true);
         grower
     }
 
@@ -136,14 +142,14 @@ impl ForestSpec {
         GrownTree { kept: grower.copy_of_tree(), oob_rows: bag.oob.clone(), oob_leaves }
     }
 
-    /// Refuses a forest that will not fit. Where a bound on its size leaves any doubt, the first tree
-    /// is grown and measured.
+    /// Refuses a forest that will not fit. Where a bound on its size leaves any doubt, the first
+    /// tree is grown and measured.
     fn check_memory(&self, data: &Dataset, runtime: &Runtime) -> Result<()> {
         let rows = data.rows() as f64;
         let trees = self.settings.trees as f64;
-        let oob_sums = 16.0 * rows * (data.target().outputs() + 1) as f64;
+        let oob_sums = OOB_BYTES_PER_SUM * rows * (data.target().outputs() + 1) as f64;
         let most_leaves = rows * trees / self.settings.min_leaf as f64;
-        if oob_sums + MAX_BYTES_PER_LEAF * most_leaves <= 4.0 * SMALL {
+        if oob_sums + MAX_BYTES_PER_LEAF * most_leaves <= SAFE_BOUND {
             return Ok(());
         }
         let tree_bytes = self.first_tree(data, runtime).tree.bytes() as f64;

@@ -1,7 +1,7 @@
 //! Opening a forest that a user stored with its data, as a pickle or an RDS file does.
 //!
-//! The trees come from the stored model, and are never grown again. The bags come from the stored seed
-//! and sampling settings, so what a scheme draws for those must never change.
+//! The trees come from the stored model, and are never grown again. The bags come from the stored
+//! seed and sampling settings, so what a scheme draws for those must never change.
 
 use std::sync::Arc;
 
@@ -61,8 +61,9 @@ impl Forest {
         Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
     }
 
-    /// The settings that were tuned are not stored, so they are tuned again, and believed if they give
-    /// the stored first tree. Otherwise the leaf size is read from the leaves. Only refits depend on them.
+    /// Restores a forest whose tuned settings were not stored. They are tuned again, and believed
+    /// if they give the stored first tree. Otherwise the leaf size is read from the leaves. Only
+    /// refits depend on these settings.
     fn restore_unrecorded(
         data: Dataset,
         model: &Model,
@@ -130,7 +131,8 @@ fn retrace(
     Ok(Retraced { forest, smallest_leaf })
 }
 
-/// The data's predictor for each of those that the model's trees test, if the two describe one table.
+/// The data's predictor for each of those that the model's trees test, if the two describe one
+/// table.
 fn match_predictors(data: &Dataset, model: &Model) -> Option<Vec<usize>> {
     let target = data.target();
     let inputs: Vec<Input> =

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::{Error, NameIndex, Result};
 
+/// The contents of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// NaN is a blank.
@@ -14,6 +15,7 @@ pub enum Values {
     Levels { levels: Vec<String>, codes: Vec<u32> },
 }
 
+/// A column and its name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
@@ -25,6 +27,7 @@ impl Column {
         Self { name: name.to_owned(), values: Values::Numbers(values) }
     }
 
+    /// Makes a column of text, in which `None` is a blank.
     pub fn labels<'a>(name: &str, labels: impl IntoIterator<Item = Option<&'a str>>) -> Self {
         let mut known = HashMap::new();
         let mut levels = Vec::new();
@@ -63,6 +66,7 @@ impl Table {
     pub const MAX_ROWS: usize = 100_000_000;
     pub const MAX_COLUMNS: usize = 4_000_000;
 
+    /// Refuses columns that differ in length, share a name or pass the limits.
     pub fn new(columns: Vec<Column>) -> Result<Self> {
         let rows = columns.first().map_or(0, Column::rows);
         if rows > Self::MAX_ROWS || columns.len() > Self::MAX_COLUMNS {
@@ -103,6 +107,7 @@ impl Table {
         NameIndex::new(self.columns.iter().map(|column| column.name.as_str()))
     }
 
+    /// Finds a column by its name, as [`NameIndex::find`] does.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let exact = self.columns.iter().position(|column| column.name == name);
         Ok(&self.columns[exact.map_or_else(|| self.names().find(name), Ok)?])

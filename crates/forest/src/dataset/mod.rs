@@ -22,19 +22,21 @@ pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
 use crate::sampling::scheme_for;
 use crate::{Clusters, Error, NameIndex, Result, Runtime, Scheme, Stage, Table};
 
-/// The rows of a larger table are seldom in cache when they are wanted.
+/// The rows of a table with more bytes than this are seldom in cache when they are wanted.
 const CACHED_BYTES: usize = 4 << 20;
 /// A walk reads most cache lines of a row no longer than this.
 const SHORT_ROW_BYTES: usize = 512;
 const LINE_BYTES: usize = 64;
 
-/// Cheap to clone: the columns are shared.
+/// The data that a forest is grown on. It is cheap to clone, because the columns are shared.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     roles: Arc<Roles>,
     predictors: Arc<[Arc<Predictor>]>,
+    /// The predictors' ranks again, row after row.
     by_row: Arc<Ranks>,
-    /// No blanks and no levels to order, so a predictor's keys are its ranks.
+    /// Whether there are no blanks and no levels to order, so that every predictor's keys are its
+    /// ranks.
     plain: bool,
     target: Arc<Target>,
     scheme: Arc<dyn Scheme>,
@@ -51,7 +53,8 @@ struct Source {
 }
 
 impl Dataset {
-    /// Leaves out the rows with a blank target or no weight.
+    /// Reads the target and ranks the predictors. Rows with a blank target or no weight are left
+    /// out.
     pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
         let roles = &roles.spelt_as_in(table)?;
         let columns = roles.predictor_columns(table)?;
@@ -89,7 +92,7 @@ impl Dataset {
         }
     }
 
-    /// `target` must have a value for each row.
+    /// The same rows and predictors with another target, which must have a value for each row.
     #[must_use]
     pub fn with_target(&self, target: Target) -> Self {
         Self { target: Arc::new(target), ..self.clone() }
@@ -145,17 +148,17 @@ impl Dataset {
         &self.source.rows
     }
 
-    /// Rows in the table, used or not.
+    /// The number of rows in the table, whether they are used or not.
     pub fn table_rows(&self) -> usize {
         self.source.table_rows
     }
 
-    /// Rows of the table that were left out for a blank target.
+    /// The number of rows that were left out for a blank target.
     pub fn blank_target_rows(&self) -> usize {
         self.source.blank_target
     }
 
-    /// Rows of the table that were left out for having no weight or no exposure.
+    /// The number of rows that were left out for having no weight or no exposure.
     pub fn zero_weight_rows(&self) -> usize {
         self.source.zero_weight
     }
@@ -176,9 +179,11 @@ impl Dataset {
         self.by_row.as_bytes().len() / self.rows()
     }
 
-    /// Brings `rows` into cache in one tight loop, in which far more misses overlap than in their use.
+    /// Brings `rows` into the processor's cache before they are used. In this tight loop far more
+    /// cache misses overlap than would in the work itself.
     pub(crate) fn warm(&self, rows: &[u32]) {
-        let (table, bytes) = (self.by_row.as_bytes(), self.row_bytes());
+        let table = self.by_row.as_bytes();
+        let bytes = self.row_bytes();
         if table.len() <= CACHED_BYTES || bytes > SHORT_ROW_BYTES {
             return;
         }

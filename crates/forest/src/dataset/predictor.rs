@@ -7,22 +7,23 @@ use crate::{Column, Values};
 /// What the ranks stand for. Rank 0 is a blank, and rank `r` is entry `r - 1`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scale {
-    /// Ascending.
+    /// The distinct numbers, in ascending order.
     Numbers(Vec<f64>),
-    /// Days since 1970-01-01, ascending.
+    /// The distinct dates as days since 1970-01-01, in ascending order.
     Dates(Vec<f64>),
-    /// In one canonical order, which growing ignores.
+    /// The distinct labels. Their order is fixed, but has no effect on growing.
     Levels(Vec<String>),
 }
 
+/// A column that trees may split on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predictor {
     pub name: String,
     pub scale: Scale,
-    /// Blank rows.
+    /// The number of blank rows.
     pub missing: usize,
     pub(crate) ranks: Ranks,
-    /// The rank of most rows, if there is one.
+    /// A rank that a large share of the rows have, if there is one. Only speed depends on it.
     pub(crate) usual: Option<u32>,
 }
 
@@ -48,7 +49,7 @@ impl Predictor {
         Self::from_ranks(&column.name, scale, &ranks)
     }
 
-    /// `ranks` must lie within `scale`.
+    /// Makes a predictor from each row's rank, which must lie within `scale`.
     pub fn from_ranks(name: &str, scale: Scale, ranks: &[u32]) -> Self {
         let missing = ranks.iter().filter(|&&rank| rank == 0).count();
         let usual = usual_rank(ranks);
@@ -64,7 +65,7 @@ impl Predictor {
         self
     }
 
-    /// Distinct values, blanks aside.
+    /// The number of distinct values, not counting the blank.
     #[inline(always)]
     pub fn distinct(&self) -> usize {
         self.scale.len()
@@ -124,18 +125,24 @@ impl Scale {
     }
 }
 
-/// Only speed depends on it, so a few rows decide.
+/// Looks for a rank that a large share of the rows have. It tries only the blank and the median of
+/// a few rows, since a wrong answer costs nothing but time.
 fn usual_rank(ranks: &[u32]) -> Option<u32> {
-    let mut some: Vec<u32> = ranks.iter().step_by(ranks.len() / 64 + 1).copied().collect();
+    const SAMPLED_ROWS: usize = 64;
+    const LEAST_PERCENT: usize = 40;
+    let mut some: Vec<u32> =
+        ranks.iter().step_by(ranks.len() / SAMPLED_ROWS + 1).copied().collect();
     if some.is_empty() {
         return None;
     }
     let middle = some.len() / 2;
-    let blanks_or_median = [0, *some.select_nth_unstable(middle).1].into_iter();
-    let share = |rank: &u32| some.iter().filter(|&own| own == rank).count();
-    blanks_or_median.max_by_key(share).filter(|rank| 5 * share(rank) >= 2 * some.len())
+    let blank_and_median = [0, *some.select_nth_unstable(middle).1];
+    let rows_with = |rank: &u32| some.iter().filter(|&own| own == rank).count();
+    let commoner = blank_and_median.into_iter().max_by_key(rows_with);
+    commoner.filter(|rank| 100 * rows_with(rank) >= LEAST_PERCENT * some.len())
 }
 
+/// Returns the levels that `rows` have, in sorted order, and each row's rank among them.
 fn rank_levels(levels: &[String], codes: &[u32], rows: &[u32]) -> (Vec<String>, Vec<u32>) {
     let mut rank_of = vec![0; levels.len() + 1];
     rows.iter().for_each(|&row| rank_of[codes[row as usize] as usize] = 1);

@@ -1,16 +1,24 @@
-//! The rank of each of some numbers among their distinct values.
+//! Finding the rank of each of some numbers among their distinct values.
 
 /// Fewer entries than this are sorted by comparison.
 const FEW: usize = 64;
-/// A crowd of close values is spread out again this many times at most, and then sorted by comparison.
+/// A crowd of close values is spread out again this many times at most, and then sorted by
+/// comparison.
 const SPREADS: usize = 3;
+/// Integers are ranked by a table of their range, if that has at most this many entries for each
+/// row.
+const TABLE_ENTRIES_PER_ROW: usize = 4;
+/// A radix sort gets this many more bits than would number its entries, so that few share a place.
+const SPARE_BITS: u32 = 5;
 
-/// The distinct values in ascending order, and each value's rank among them, from 1. NaN has rank 0.
+/// Returns the distinct values in ascending order, and each value's rank among them, from 1. NaN
+/// has rank 0.
 pub fn rank_numbers(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
     rank_small_integers(values).unwrap_or_else(|| rank_by_sorting(values))
 }
 
-/// Counts, codes and ages need no sort.
+/// Ranks whole numbers of a small range without sorting them, as suits counts, codes and ages. Any
+/// other values give `None`.
 fn rank_small_integers(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
     let (mut low, mut high) = (i32::MAX, i32::MIN);
     for &value in values.iter().filter(|value| !value.is_nan()) {
@@ -21,7 +29,7 @@ fn rank_small_integers(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
         (low, high) = (low.min(whole), high.max(whole));
     }
     let span = usize::try_from(i64::from(high) - i64::from(low)).ok()?;
-    if span > 4 * values.len() {
+    if span > TABLE_ENTRIES_PER_ROW * values.len() {
         return None;
     }
     let slot = |value: f64| if value.is_nan() { 0 } else { (value as i32 - low) as usize + 1 };
@@ -52,7 +60,9 @@ fn rank_by_sorting(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
     // Adding zero turns -0 into 0, so that no cut can part them.
     let mut distinct: Vec<f64> =
         entries.iter().map(|entry| values[entry.row as usize] + 0.0).collect();
-    let (mut ranks, mut count, mut previous) = (vec![0; values.len()], 0, f64::NAN);
+    let mut ranks = vec![0; values.len()];
+    let mut count = 0;
+    let mut previous = f64::NAN;
     for (place, entry) in entries.iter().enumerate() {
         let value = distinct[place];
         distinct[count] = value;
@@ -64,7 +74,8 @@ fn rank_by_sorting(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
     (distinct, ranks)
 }
 
-/// A radix sort by place leaves only short runs to compare, unless the values crowd.
+/// Sorts `entries` by their values. A radix sort by place leaves only short stretches to be
+/// compared, unless the values crowd together. Those are spread out again, at most `spreads` times.
 fn sort(entries: &mut [Entry], values: &[f64], spreads: usize) {
     let value = |entry: &Entry| values[entry.row as usize];
     if entries.len() < FEW || spreads == 0 {
@@ -77,7 +88,7 @@ fn sort(entries: &mut [Entry], values: &[f64], spreads: usize) {
     if low == high {
         return;
     }
-    let bits = (entries.len().ilog2() + 5).next_multiple_of(8).min(u32::BITS);
+    let bits = (entries.len().ilog2() + SPARE_BITS).next_multiple_of(u8::BITS).min(u32::BITS);
     let scale = f64::from(u32::MAX >> (u32::BITS - bits)) / (high - low);
     if !scale.is_normal() {
         return sort(entries, values, 0);

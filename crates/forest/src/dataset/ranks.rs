@@ -25,6 +25,7 @@ macro_rules! with_ranks {
 }
 pub(crate) use with_ranks;
 
+/// An integer type in which ranks are stored.
 pub(crate) trait Rank: Copy + Default + Send + Sync {
     fn narrow(rank: u32) -> Self;
     fn wide(self) -> u32;
@@ -48,6 +49,7 @@ macro_rules! impl_rank {
 impl_rank!(u8, u16, u32);
 
 impl Ranks {
+    /// Makes `len` zeros of the narrowest type that can hold `largest`.
     fn zeros(len: usize, largest: usize) -> Self {
         match largest {
             0..=0xFF => Self::U8(vec![0; len]),
@@ -56,6 +58,7 @@ impl Ranks {
         }
     }
 
+    /// Makes `len` zeros of the same type as these ranks.
     pub fn zeros_alike(&self, len: usize) -> Self {
         match self {
             Self::U8(_) => Self::U8(vec![0; len]),
@@ -86,8 +89,10 @@ impl Ranks {
         with_ranks!(self, ranks => ranks[index].wide())
     }
 
-    /// The same ranks, row after row, so that one row's walk down a tree stays in cache.
+    /// Lays out the predictors' ranks row after row, so that one row's walk down a tree stays in
+    /// cache.
     pub fn by_row(predictors: &[Arc<Predictor>], rows: usize) -> Self {
+        // Each thread fills this many rows at a time, which stay in cache meanwhile.
         const TILE_ROWS: usize = 64;
         let width = predictors.len();
         let largest = predictors.iter().map(|predictor| predictor.distinct()).max().unwrap_or(0);

@@ -6,23 +6,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Column, Error, Result, Table, Task, Values};
 
-/// Every column that has no role here is a predictor.
+/// Names the columns that have a special role. Every other column is a predictor.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Roles {
     pub target: String,
-    /// By default classification for text or two values, and regression otherwise.
+    /// By default this is Poisson with an exposure, classification for text or two values, and
+    /// regression otherwise.
     pub task: Option<Task>,
-    /// The event class; by default the rarest.
+    /// The label of the event class. By default that is the rarest class.
     pub positive: Option<String>,
+    /// The columns to ignore.
     pub drop: Vec<String>,
-    /// Numbers to treat as levels.
+    /// The columns of numbers that are to be treated as levels.
     pub categorical: Vec<String>,
-    /// Weights in splits, leaves and losses. They do not change which rows are drawn.
+    /// The column that weighs rows in splits, leaves and losses. It does not change which rows are
+    /// drawn.
     pub weight: Option<String>,
-    /// Multiplies the weight of each row of a class.
+    /// A factor for the weight of each row of a class, by the class's label.
     pub class_weight: BTreeMap<String, f64>,
+    /// The column by which a count is divided to give its rate.
     pub exposure: Option<String>,
+    /// The column that says which rows are sampled together.
     pub cluster: Option<String>,
 }
 
@@ -42,13 +47,15 @@ impl Roles {
         roles.into_iter().filter_map(|(role, name)| Some((role, name?)))
     }
 
+    /// Whether the column called `name` is dropped or has a special role.
     pub(super) fn sets_aside(&self, name: &str) -> bool {
         self.special().any(|(_, special)| special == name) || self.drop.iter().any(|n| n == name)
     }
 
     /// The same roles, with each name as `table` spells it.
     pub(super) fn spelt_as_in(&self, table: &Table) -> Result<Self> {
-        let (mut roles, names) = (self.clone(), table.names());
+        let mut roles = self.clone();
+        let names = table.names();
         let single =
             [&mut roles.weight, &mut roles.exposure, &mut roles.cluster].into_iter().flatten();
         for name in [&mut roles.target]

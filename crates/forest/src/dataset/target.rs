@@ -2,6 +2,7 @@
 
 use crate::Task;
 
+/// The column that is predicted, for the rows that are used.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub name: String,
@@ -12,8 +13,10 @@ pub struct Target {
     pub positive: usize,
     /// Each row's number, count or class index.
     pub values: Vec<f64>,
-    /// Each row's weight times its class's weight, scaled to a mean of 1. It is `None` when all are equal.
+    /// Each row's weight times its class's weight, scaled to a mean of 1. It is `None` when all are
+    /// equal.
     pub weights: Option<Vec<f64>>,
+    /// Each row's exposure, if the target is a count that has one.
     pub exposure: Option<Vec<f64>>,
 }
 

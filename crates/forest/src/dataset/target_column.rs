@@ -1,4 +1,5 @@
-//! Reading the target, its weights and its exposure from a table, and choosing the rows to learn from.
+//! Reading the target, its weights and its exposure from a table, and choosing the rows to learn
+//! from.
 
 use super::roles::refuse_infinite;
 use crate::{Column, Error, Result, Roles, Table, Target, Task, Values};
@@ -60,7 +61,8 @@ impl TargetColumn<'_> {
     }
 }
 
-/// Reads the target, and returns it with the rows of `table` that have a target, weight and exposure.
+/// Reads the target, and returns it with the rows of `table` that have a target, weight and
+/// exposure.
 pub(super) fn read_target(table: &Table, roles: &Roles) -> Result<(Target, Vec<u32>)> {
     let column = table.column(&roles.target)?;
     let mut rows: Vec<u32> = (0..table.rows() as u32).collect();

@@ -1,37 +1,53 @@
-//! The predictors that a node may split on.
+//! Drawing the predictors that a node may split on.
 
 use crate::Stream;
 
-/// The predictors known to have one value in a node, and so in all below it. Only the first 128 are
-/// kept track of: among more, one is seldom drawn twice along a path.
+/// The number of words that [`Constants`] has, with a bit for each predictor.
+const WORDS: usize = 2;
+const WORD_BITS: usize = u64::BITS as usize;
+
+/// The predictors that are known to have one value in a node, and so in all the nodes below it.
+/// Only the first 128 are kept track of, because among more than that one is seldom drawn twice on
+/// a path.
 #[derive(Clone, Copy, Default)]
-pub struct Constants([u64; 2]);
+pub struct Constants([u64; WORDS]);
 
 impl Constants {
     #[inline(always)]
-    fn bit(predictor: u32) -> u64 {
-        u64::from(predictor < 128).wrapping_shl(predictor)
+    fn word(predictor: u32) -> usize {
+        predictor as usize / WORD_BITS % WORDS
     }
 
+    /// The predictor's bit within its word, or zero if it is not kept track of.
+    #[inline(always)]
+    fn bit(predictor: u32) -> u64 {
+        u64::from((predictor as usize) < WORDS * WORD_BITS).wrapping_shl(predictor)
+    }
+
+    /// Adds `predictor` if it `is_constant`, without a branch.
     #[inline(always)]
     pub fn note(&mut self, predictor: u32, is_constant: bool) {
-        self.0[predictor as usize / 64 % 2] |= Self::bit(predictor) * u64::from(is_constant);
+        self.0[Self::word(predictor)] |= Self::bit(predictor) * u64::from(is_constant);
     }
 
     #[inline(always)]
     fn contains(&self, predictor: u32) -> bool {
-        self.0[predictor as usize / 64 % 2] & Self::bit(predictor) != 0
+        self.0[Self::word(predictor)] & Self::bit(predictor) != 0
     }
 }
 
-/// Draws without replacement, at a cost that does not depend on the number of predictors.
+/// Draws predictors without replacement, by the first steps of a Fisher-Yates shuffle. The cost
+/// does not depend on the number of predictors.
 pub struct Candidates {
-    /// The identity between nodes, so that a node's draws depend on its key alone.
+    /// The shuffle so far. It is put back in order after each node, so that a node's draws depend
+    /// on its random key alone.
     order: Vec<u32>,
+    /// The place in `order` that each of this node's draws overwrote.
     swaps: Vec<u32>,
     drawn: usize,
+    /// Room for the candidates that [`Self::draw`] returns.
     batch: Vec<u32>,
-    /// A barred predictor is drawn and uses up its place, but is never offered.
+    /// A barred predictor is drawn and uses up its draw, but is never searched.
     pub barred: Vec<bool>,
 }
 
@@ -46,7 +62,8 @@ impl Candidates {
         }
     }
 
-    /// Draws `count` more, and returns those neither barred nor constant. `None` when no predictor is left.
+    /// Draws `count` more predictors, and returns those that are neither barred nor constant.
+    /// Returns `None` once every predictor has been drawn.
     #[inline(always)]
     pub fn draw(
         &mut self,
@@ -72,7 +89,7 @@ impl Candidates {
         Some(&self.batch[..offered])
     }
 
-    /// Readies the next node.
+    /// Undoes this node's draws, ready for the next node.
     #[inline(always)]
     pub fn put_back(&mut self) {
         for &pick in &self.swaps[..self.drawn] {

@@ -1,34 +1,50 @@
-//! Running totals at up to 256 cuts of a large node, and their scores.
+//! The totals to the left of up to 256 cuts of a large node, and those cuts' scores.
+//!
+//! The totals form a table with a column for each cut. Its lines hold the counts, the masses, and
+//! then the sums of the response or of each class. The cuts are either the edges of buckets
+//! ([`CutTotals::fill`]) or a list of exact cuts ([`CutTotals::begin_list`]).
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
 use super::histogram::{Histogram, Rows};
 use super::node_response::NodeResponse;
-use super::score::{Cuts, Kernel, sortable};
+use super::score::{Cuts, Kernel, NO_SCORE, sortable};
 use crate::lanes::{Buffer, LANES, load, padded, running_sum, store};
 
+/// At most this many cuts are scored at once, so a cut's number fits in a byte.
 pub const MAX_CUTS: usize = 256;
-/// Not a power of two, so that lines do not compete for one cache set.
+/// The distance between lines. It is not a power of two, so that the lines do not compete for one
+/// cache set.
 pub const STRIDE: usize = MAX_CUTS + LANES;
+// These are the numbers of the lines. That of the counts is used only when the totals are
+// weighted.
 const COUNT: usize = 0;
 const MASS: usize = 1;
 const FIRST_SUM: usize = 2;
 
-/// A line each for the counts, the masses, and the response or each class.
+/// The totals inside each of 16 neighbouring buckets.
+pub struct BucketTotals<S: Simd> {
+    pub masses: i32x16<S>,
+    pub sums: i32x16<S>,
+}
+
+/// One thread's memory for the table of totals.
 #[derive(Default)]
 pub struct CutTotals {
     lines: Buffer<i32>,
     scores: Buffer<i32>,
     histogram: Histogram,
-    /// Each row's place among the lines of the classes.
+    /// With many classes, the cell of the table to which each row adds its mass.
     cells: Buffer<i32>,
     line_count: usize,
     cuts: usize,
+    /// Whether the cuts are a list, and not the edges of buckets.
     listed: bool,
 }
 
 impl CutTotals {
+    /// Makes room for a node of `len` rows.
     #[inline(always)]
     pub fn begin_node(&mut self, response: &NodeResponse, len: usize) {
         let gini = response.totals.kernel == Kernel::Gini;
@@ -41,8 +57,9 @@ impl CutTotals {
         self.histogram.begin_node(len);
     }
 
-    /// Takes a cut after each of `buckets` buckets, given each row's bucket, and the one that `usual`ly
-    /// holds most. `bucket_of` is padded to whole vectors.
+    /// Takes a cut after each of `buckets` buckets. `bucket_of` gives each row's bucket, padded to
+    /// whole vectors. `usual` is the bucket that is likely to hold most of the rows, if there is
+    /// one.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
@@ -52,8 +69,10 @@ impl CutTotals {
         buckets: usize,
         usual: Option<i32>,
     ) {
-        (self.cuts, self.listed) = (buckets, false);
-        let (len, totals) = (bucket_of.len(), &response.totals);
+        self.cuts = buckets;
+        self.listed = false;
+        let len = bucket_of.len();
+        let totals = &response.totals;
         if totals.kernel == Kernel::Gini {
             self.fill_classes(simd, response, bucket_of);
         } else {
@@ -63,7 +82,7 @@ impl CutTotals {
                 totals: [totals.mass, totals.sum],
             };
             let (masses, sums) = self.lines[MASS * STRIDE..].split_at_mut(STRIDE);
-            self.histogram.accumulate(simd, rows, (buckets, usual), [masses, sums]);
+            self.histogram.accumulate(simd, rows, buckets, usual, [masses, sums]);
         }
         if totals.weighted {
             let counts = &mut self.lines[COUNT * STRIDE..][..MAX_CUTS];
@@ -75,6 +94,7 @@ impl CutTotals {
         }
     }
 
+    /// Fills the line of each class, and the line of the masses from those.
     #[inline(always)]
     fn fill_classes<S: Simd>(&mut self, simd: S, response: &NodeResponse, bucket_of: &[i32]) {
         let width = padded(self.cuts);
@@ -103,7 +123,8 @@ impl CutTotals {
         }
     }
 
-    /// Takes the first bucket's rows, the blanks, from the left of every cut to its right.
+    /// Moves the rows of the first bucket, which are the blanks, from the left of every cut to its
+    /// right.
     #[inline(always)]
     pub fn move_first_last<S: Simd>(&mut self, simd: S) {
         for line in self.lines.chunks_exact_mut(STRIDE).take(self.line_count) {
@@ -114,18 +135,23 @@ impl CutTotals {
         }
     }
 
-    /// The masses and sums of the 16 buckets from `at`, by which levels are ordered.
+    /// Returns the totals by which levels are ordered, for the 16 buckets from `at`.
     #[inline(always)]
-    pub fn buckets<S: Simd>(&self, simd: S, response: &NodeResponse, at: usize) -> [i32x16<S>; 2] {
-        let run = if response.totals.kernel == Kernel::Gini { response.singled_run } else { 0 };
+    pub fn buckets<S: Simd>(&self, simd: S, response: &NodeResponse, at: usize) -> BucketTotals<S> {
+        let run = if response.totals.kernel == Kernel::Gini { response.ordering_run } else { 0 };
         let line = |line: usize| &self.lines[line * STRIDE..];
-        [differences(simd, line(MASS), at), differences(simd, line(FIRST_SUM + run), at)]
+        BucketTotals {
+            masses: differences(simd, line(MASS), at),
+            sums: differences(simd, line(FIRST_SUM + run), at),
+        }
     }
 
-    /// Moves each bucket to its place. Several may share one.
+    /// Moves each bucket to the place that `place_of` gives it. Several buckets may share a place.
     #[inline(always)]
     pub fn reorder<S: Simd>(&mut self, simd: S, response: &NodeResponse, place_of: &[i32]) {
-        let (width, own) = (padded(self.cuts), &mut self.scores[..MAX_CUTS]);
+        let width = padded(self.cuts);
+        // Nothing is scored yet, so the scores' memory can hold each bucket's own total.
+        let own = &mut self.scores[..MAX_CUTS];
         let lines = self.lines.chunks_exact_mut(STRIDE).take(self.line_count);
         for line in lines.skip(if response.totals.weighted { COUNT } else { MASS }) {
             for at in (0..width).step_by(LANES).rev() {
@@ -139,12 +165,14 @@ impl CutTotals {
         }
     }
 
-    /// Scores every cut, and returns the best as a sortable integer, negative if none is allowed.
+    /// Scores every cut, and returns the best score as a sortable integer. It is negative if no cut
+    /// is allowed.
     #[inline(always)]
     pub fn score<S: Simd>(&mut self, simd: S, response: &NodeResponse) -> i32 {
-        let (totals, lines) = (&response.totals, &*self.lines);
+        let totals = &response.totals;
+        let lines = &*self.lines;
         let count_line = if totals.weighted { COUNT } else { MASS };
-        let mut best = i32x16::splat(simd, -1);
+        let mut best = i32x16::splat(simd, NO_SCORE);
         for at in (0..self.cuts).step_by(LANES) {
             let counts = load(simd, lines, count_line * STRIDE + at);
             let cuts = Cuts::new(totals, counts, load(simd, lines, MASS * STRIDE + at));
@@ -164,7 +192,8 @@ impl CutTotals {
         best.reduce_max()
     }
 
-    /// Appends the cuts that have `score`, but for those that only repeat the cut before.
+    /// Appends the cuts that have `score`. A cut after an empty bucket is left out, because it
+    /// divides the rows as the cut before it does.
     #[inline(always)]
     pub fn find<S: Simd>(&self, simd: S, score: i32, found: &mut Vec<usize>) {
         let masses = &self.lines[MASS * STRIDE..];
@@ -172,7 +201,8 @@ impl CutTotals {
         for at in (0..self.cuts).step_by(LANES) {
             let here: i32x16<S> = load(simd, masses, at);
             let tied = load::<S, i32x16<S>>(simd, &self.scores, at).simd_eq(score);
-            let mut bits = (tied & here.simd_ne(before.slide::<15>(here))).to_bitmask();
+            let at_previous_cut = before.slide::<{ LANES - 1 }>(here);
+            let mut bits = (tied & here.simd_ne(at_previous_cut)).to_bitmask();
             while bits != 0 {
                 found.push(at + bits.trailing_zeros() as usize);
                 bits &= bits - 1;
@@ -181,14 +211,15 @@ impl CutTotals {
         }
     }
 
-    /// The first cut after `cut` that has more rows to its left.
+    /// Returns the first cut after `cut` that has more rows to its left, or `cut` itself if none
+    /// has.
     #[inline(always)]
     pub fn next_filled(&self, cut: usize) -> usize {
         let masses = &self.lines[MASS * STRIDE..][..self.cuts];
         (cut + 1..self.cuts).find(|&next| masses[next] != masses[cut]).unwrap_or(cut)
     }
 
-    /// One total for each line: those at `cut`, or zeros.
+    /// Fills `totals` with each line's total at `cut`, or with zeros if there is no cut.
     #[inline(always)]
     pub fn read(&self, cut: Option<usize>, totals: &mut Vec<i32>) {
         let total = |line| cut.map_or(0, |cut| self.lines[line * STRIDE + cut]);
@@ -198,8 +229,9 @@ impl CutTotals {
 
     /// Starts a list of cuts that [`Self::push`] writes one by one.
     #[inline(always)]
-    pub fn clear(&mut self) {
-        (self.cuts, self.listed) = (0, true);
+    pub fn begin_list(&mut self) {
+        self.cuts = 0;
+        self.listed = true;
     }
 
     /// Whether such a list has replaced the buckets.
@@ -208,6 +240,7 @@ impl CutTotals {
         self.listed
     }
 
+    /// Appends a cut to the list, given its total for each line.
     #[inline(always)]
     pub fn push(&mut self, totals: &[i32]) {
         for (line, &total) in self.lines.chunks_exact_mut(STRIDE).zip(totals) {
@@ -216,9 +249,10 @@ impl CutTotals {
         self.cuts += 1;
     }
 
-    /// Voids what earlier lists left after the pushed cuts: no cut may have an empty side.
+    /// Ends the list. The rest of its last vector is set to zero, which makes those cuts not
+    /// allowed, since they have an empty side.
     #[inline(always)]
-    pub fn seal<S: Simd>(&mut self, simd: S) {
+    pub fn end_list<S: Simd>(&mut self, simd: S) {
         for line in 0..self.line_count {
             store(i32x16::splat(simd, 0), &mut self.lines, line * STRIDE + self.cuts);
         }
@@ -234,11 +268,12 @@ impl CutTotals {
         }
         match response.totals.kernel {
             Kernel::Gini => totals[FIRST_SUM + response.run_of[place] as usize] += mass,
-            _ => totals[FIRST_SUM] += response.sums[place],
+            Kernel::Variance | Kernel::Poisson => totals[FIRST_SUM] += response.sums[place],
         }
     }
 }
 
+/// Turns the buckets' own totals into running totals.
 #[inline(always)]
 fn accumulate<S: Simd>(simd: S, line: &mut [i32]) {
     let mut before = 0;
@@ -256,17 +291,19 @@ fn differences<S: Simd>(simd: S, line: &[i32], at: usize) -> i32x16<S> {
     totals - totals.shift_elements_right::<1>(at.checked_sub(1).map_or(0, |last| line[last]))
 }
 
-/// Adds each value to its cell. Distant rows take turns, since neighbours often share a cell.
+/// Adds each value to its cell of `totals`. Neighbouring rows often share a cell and would wait for
+/// each other, so the two halves of the node take turns, two rows at a time.
 #[inline(always)]
 fn scatter(cells: &[i32], values: &[i32], totals: &mut [i32]) {
-    let (half, values) = (cells.len() / 2, &values[..cells.len()]);
-    let (cells, values) = (cells.split_at(half), values.split_at(half));
-    let first = cells.0.as_chunks::<2>().0.iter().zip(values.0.as_chunks::<2>().0);
-    let second = cells.1.as_chunks::<2>().0.iter().zip(values.1.as_chunks::<2>().0);
-    for (first, second) in first.zip(second) {
+    let half = cells.len() / 2;
+    let (first_cells, second_cells) = cells.split_at(half);
+    let (first_values, second_values) = values[..cells.len()].split_at(half);
+    let first = first_cells.as_chunks::<2>().0.iter().zip(first_values.as_chunks::<2>().0);
+    let second = second_cells.as_chunks::<2>().0.iter().zip(second_values.as_chunks::<2>().0);
+    for ((first_cells, first_values), (second_cells, second_values)) in first.zip(second) {
         for place in 0..2 {
-            totals[first.0[place].cast_unsigned() as usize] += first.1[place];
-            totals[second.0[place].cast_unsigned() as usize] += second.1[place];
+            totals[first_cells[place].cast_unsigned() as usize] += first_values[place];
+            totals[second_cells[place].cast_unsigned() as usize] += second_values[place];
         }
     }
 }

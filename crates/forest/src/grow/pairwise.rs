@@ -1,7 +1,8 @@
 //! The exact search in a small node.
 //!
-//! Every row is taken as a cut, and the totals to its left come from comparing it with every other
-//! row. That is quadratic, but it needs no sort and no branch, and fills the vector lanes.
+//! Every row's key is taken as a cut, and the totals to its left come from comparing it with every
+//! other row. That is quadratic, but it needs no sort and no branch, and fills the vector lanes.
+//! The code is compiled once for each number of `VECTORS` that a small node can fill.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
@@ -10,73 +11,82 @@ use fearless_simd_macros::simd;
 use super::candidates::Constants;
 use super::keys::{BLANK_FIRST, Choice, holds, mean_keys, move_blanks_last};
 use super::node_response::NodeResponse;
+use super::pair_totals::{
+    AT_OWN_KEY, COUNT_MASK, RowTotals, UP_TO_OWN_KEY, add_row, load_all, row_totals,
+};
 use super::query::Query;
 use super::sample::{COUNT_BITS, SMALL_ROWS};
-use super::score::{Cuts, Kernel, penalised, sortable};
+use super::score::{Cuts, Kernel, NO_SCORE, penalised, sortable};
 use crate::lanes::{Buffer, LANES, live, load, masked, nth_bit, store};
 
-/// A slot of keys that is worth scoring.
+/// One order of the node's rows whose cuts are worth scoring. A candidate that varies has one, and
+/// a number with blanks has two: one with the blanks first and one with them last.
 #[derive(Clone, Copy, Default)]
-struct Offer {
-    slot: u32,
+struct RowOrder {
+    /// Which stretch of [`Pairwise::keys`] and [`Pairwise::scores`] belongs to this order.
+    stretch: u32,
     predictor: u32,
+    /// The level penalty, which is taken from each of its scores.
     penalty: f32,
 }
 
+/// One thread's memory for searching small nodes.
 #[derive(Default)]
 pub struct Pairwise {
-    /// A slot of keys for each candidate, and one more for each that has blanks.
+    /// The rows' keys, in a stretch of whole vectors for each order.
     keys: Buffer<i32>,
+    /// The score of the cut at each of those keys.
     scores: Buffer<i32>,
-    /// Each row's sum above its count, so that one addition serves both.
+    /// Each row's sum in the high bits and its count in the low bits, so one addition serves both.
     packed: Buffer<i32>,
-    offers: Vec<Offer>,
+    orders: Vec<RowOrder>,
     winner_keys: Buffer<i32>,
-    /// The score that a candidate must beat: that of the node's last choice.
+    /// The score of the node's best cut so far, which a further candidate must beat.
     best: i32,
 }
 
 impl Pairwise {
-    /// The keys of the last choice.
+    /// The rows' keys in the order that won the last search.
     #[inline(always)]
     pub fn winner_keys(&self) -> &[i32] {
         &self.winner_keys
     }
 
+    /// Forgets the last node, and packs the `len` rows of the new one.
     #[inline(always)]
     pub fn begin_node<S: Simd>(&mut self, simd: S, response: &NodeResponse, len: usize) {
-        self.best = -1;
+        self.best = NO_SCORE;
         self.packed.reserve(SMALL_ROWS);
         self.winner_keys.reserve(SMALL_ROWS);
         let counts = if response.totals.weighted { &response.counts } else { &response.masses };
         for at in (0..len).step_by(LANES) {
             let sums: i32x16<S> = load(simd, &response.sums, at);
-            store(
-                (sums << COUNT_BITS) + load::<S, i32x16<S>>(simd, counts, at),
-                &mut self.packed,
-                at,
-            );
+            let counts: i32x16<S> = load(simd, counts, at);
+            store((sums << COUNT_BITS) + counts, &mut self.packed, at);
         }
     }
 
-    /// The score of the best cut along the response itself, in a node of one vector. With one response
-    /// and no limit on leaves, no division of the rows scores more (Breiman et al. 1984).
+    /// Scores the best cut along the response itself, in a node that fills one vector. With one
+    /// response and no limit on leaves, no division of the rows scores more (Breiman et al. 1984).
+    ///
+    /// Poisson deviance has such a limit when some rows have no count, since each child must keep
+    /// one. Another division can then score more, and a search that stops at this score can miss
+    /// it.
     #[inline(always)]
-    pub fn ideal<S: Simd>(&self, simd: S, node: Query<'_>) -> i32 {
-        let keys = mean_keys::<S>(
-            load(simd, &node.response.sums, 0),
-            load(simd, &node.response.masses, 0),
-        );
-        let [scores] = score_cuts::<S, 1>(simd, (&keys.to_array(), &self.packed), node);
+    pub fn score_along_response<S: Simd>(&self, simd: S, node: Query<'_>) -> i32 {
+        let sums = load(simd, &node.response.sums, 0);
+        let keys = mean_keys::<S>(sums, load(simd, &node.response.masses, 0));
+        let [scores] = score_cuts::<S, 1>(simd, &keys.to_array(), &self.packed, node);
         sortable(scores).reduce_max()
     }
 
+    /// Whether the node's best cut so far has at least this score.
     #[inline(always)]
     pub fn has_reached(&self, score: i32) -> bool {
         self.best >= score
     }
 
-    /// `None` unless a candidate beats those that the node has tried before.
+    /// Returns the candidates' best cut, if it beats those that the node has tried before.
     #[inline(always)]
     pub fn search<S: Simd>(
         &mut self,
@@ -91,183 +101,248 @@ impl Pairwise {
             _ => search::<S, 4>(simd, self, node, constants),
         }
     }
+
+    /// Makes room for two orders of each candidate.
+    #[inline(always)]
+    fn reserve(&mut self, candidates: usize, width: usize) {
+        let orders = 2 * candidates;
+        self.keys.reserve(orders * width);
+        self.scores.reserve(orders * width);
+        if self.orders.len() < orders {
+            self.orders.resize(orders, RowOrder::default());
+        }
+    }
+
+    /// Reads the candidates' ranks, and lists an order for each that varies. Returns how many do.
+    #[inline(always)]
+    fn list_orders<S: Simd, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        constants: &mut Constants,
+    ) -> usize {
+        let width = VECTORS * LANES;
+        let keys = &mut *self.keys;
+        let orders = &mut self.orders[..];
+        // All the loads come first, so that their cache misses overlap.
+        node.gather(node.candidates, keys, width);
+        let mut listed = 0;
+        let candidates = node.candidates.iter().zip(keys.chunks_exact(width));
+        for (stretch, (&predictor, keys)) in (0..).zip(candidates) {
+            let varies = varies::<S, VECTORS>(simd, keys, node.len);
+            constants.note(predictor, !varies);
+            orders[listed] = RowOrder { stretch, predictor, penalty: 0.0 };
+            listed += usize::from(varies);
+        }
+        listed
+    }
+
+    /// Puts the levels of each factor in order, and adds an order with the blanks last for each
+    /// number that has some. Returns the new number of orders, of which there were `varying`.
+    #[inline(always)]
+    fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        varying: usize,
+    ) -> usize {
+        let width = VECTORS * LANES;
+        let keys = &mut *self.keys;
+        let orders = &mut self.orders[..];
+        let packed = &self.packed[..width];
+        let mut free_stretch = node.candidates.len();
+        let mut listed = varying;
+        for index in 0..varying {
+            let order = orders[index];
+            let predictor = &node.data.predictors()[order.predictor as usize];
+            let own = order.stretch as usize * width..(order.stretch as usize + 1) * width;
+            if predictor.needs_ordering() {
+                orders[index].penalty =
+                    order_levels::<S, VECTORS>(simd, &mut keys[own], packed, node);
+            } else if predictor.missing > 0
+                && holds(simd, &keys[own.clone()], node.len, BLANK_FIRST)
+            {
+                keys.copy_within(own, free_stretch * width);
+                move_blanks_last(simd, &mut keys[free_stretch * width..][..width]);
+                orders[listed] = RowOrder { stretch: free_stretch as u32, ..order };
+                listed += 1;
+                free_stretch += 1;
+            }
+        }
+        listed
+    }
+
+    /// Scores every cut of the first `listed` orders. Returns the first order with the highest
+    /// score, if that beats the node's best so far.
+    #[inline(always)]
+    fn best_order<S: Simd, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        listed: usize,
+    ) -> Option<RowOrder> {
+        let width = VECTORS * LANES;
+        let all_keys = &*self.keys;
+        let all_scores = &mut *self.scores;
+        let packed = &self.packed[..width];
+        // Each lane keeps its best score, and the first order that had it.
+        let mut best = i32x16::splat(simd, self.best);
+        let mut winners = i32x16::splat(simd, 0);
+        for (index, &RowOrder { stretch, penalty, .. }) in self.orders[..listed].iter().enumerate()
+        {
+            let start = stretch as usize * width;
+            let scores = &mut all_scores[start..start + width];
+            let gross =
+                score_cuts::<S, VECTORS>(simd, &all_keys[start..start + width], packed, node);
+            let mut highest = i32x16::splat(simd, NO_SCORE);
+            for (vector, gross) in gross.into_iter().enumerate() {
+                let net = if penalty > 0.0 {
+                    penalised(sortable(gross), penalty)
+                } else {
+                    sortable(gross)
+                };
+                store(net, scores, vector * LANES);
+                highest = highest.max(net);
+            }
+            winners = masked(highest.simd_le(best), winners, index as i32);
+            best = best.max(highest);
+        }
+        let best_score = best.reduce_max();
+        let winner = masked(best.simd_eq(best_score), winners, i32::MAX).reduce_min() as usize;
+        if best_score == self.best {
+            return None;
+        }
+        self.best = best_score;
+        Some(self.orders[winner])
+    }
+
+    /// Keeps the keys of the `winner`, and picks one of its cuts that have the best score.
+    #[inline(always)]
+    fn pick_cut<S: Simd, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        node: Query<'_>,
+        winner: RowOrder,
+    ) -> Choice {
+        let width = VECTORS * LANES;
+        let start = winner.stretch as usize * width;
+        let mut tied_rows = 0;
+        for at in (0..width).step_by(LANES) {
+            let scores: i32x16<S> = load(simd, &self.scores, start + at);
+            tied_rows |= (scores.simd_eq(self.best) & live(simd, at, node.len)).to_bitmask() << at;
+        }
+        let keys = &self.keys[start..][..width];
+        self.winner_keys[..width].copy_from_slice(keys);
+        let mut row = tied_rows.trailing_zeros() as usize;
+        // Most tied rows merely share a key. If the first and the last do, no draw is made.
+        if keys[row] != keys[tied_rows.ilog2() as usize] {
+            row = nth_bit(tied_rows, node.break_tie(tied_rows.count_ones() as usize));
+        }
+        Choice { predictor: winner.predictor, cut: keys[row] }
+    }
 }
 
 #[simd]
 fn search<S: Simd, const VECTORS: usize>(
     simd: S,
-    scratch: &mut Pairwise,
+    pairwise: &mut Pairwise,
     node: Query<'_>,
     constants: &mut Constants,
 ) -> Option<Choice> {
-    let (width, slots) = (VECTORS * LANES, 2 * node.candidates.len());
-    scratch.keys.reserve(slots * width);
-    scratch.scores.reserve(slots * width);
-    if scratch.offers.len() < slots {
-        scratch.offers.resize(slots, Offer::default());
-    }
-    let (keys, scores, offers) =
-        (&mut *scratch.keys, &mut *scratch.scores, &mut scratch.offers[..]);
-
-    // All the loads come first, so that their cache misses overlap.
-    node.gather(node.candidates, keys, width);
-    let packed = &scratch.packed[..width];
-    let mut offered = 0;
-    for (slot, (&predictor, keys)) in
-        (0..).zip(node.candidates.iter().zip(keys.chunks_exact(width)))
-    {
-        let varies = varies::<S, VECTORS>(simd, keys, node.len);
-        constants.note(predictor, !varies);
-        offers[offered] = Offer { slot, predictor, penalty: 0.0 };
-        offered += usize::from(varies);
-    }
+    pairwise.reserve(node.candidates.len(), VECTORS * LANES);
+    let mut listed = pairwise.list_orders::<S, VECTORS>(simd, node, constants);
     if !node.data.is_plain() {
-        offered =
-            order_levels_and_blanks::<S, VECTORS>(simd, (keys, packed), (offers, offered), node);
+        listed = pairwise.order_levels_and_blanks::<S, VECTORS>(simd, node, listed);
     }
-
-    // Each lane's best score, and the first offer that had it.
-    let (mut best, mut winner) = (i32x16::splat(simd, scratch.best), i32x16::splat(simd, 0));
-    for (offer, &Offer { slot, penalty, .. }) in offers[..offered].iter().enumerate() {
-        let start = slot as usize * width;
-        let (keys, scores) = (&keys[start..start + width], &mut scores[start..start + width]);
-        let mut highest = i32x16::splat(simd, -1);
-        for (vector, score) in
-            score_cuts::<S, VECTORS>(simd, (keys, packed), node).into_iter().enumerate()
-        {
-            let score =
-                if penalty > 0.0 { penalised(sortable(score), penalty) } else { sortable(score) };
-            store(score, scores, vector * LANES);
-            highest = highest.max(score);
-        }
-        winner = masked(highest.simd_le(best), winner, offer as i32);
-        best = best.max(highest);
-    }
-    let winner = masked(best.simd_eq(best.reduce_max()), winner, i32::MAX).reduce_min() as usize;
-    let best = best.reduce_max();
-    if std::mem::replace(&mut scratch.best, best) == best {
-        return None;
-    }
-
-    let (winner, predictor) = (offers[winner].slot as usize, offers[winner].predictor);
-    let mut ties = 0;
-    for at in (0..width).step_by(LANES) {
-        let scores: i32x16<S> = load(simd, scores, winner * width + at);
-        ties |= (scores.simd_eq(best) & live(simd, at, node.len)).to_bitmask() << at;
-    }
-    let keys = &keys[winner * width..][..width];
-    scratch.winner_keys[..width].copy_from_slice(keys);
-    let mut row = ties.trailing_zeros() as usize;
-    if keys[row] != keys[ties.ilog2() as usize] {
-        row = nth_bit(ties, node.break_tie(ties.count_ones() as usize));
-    }
-    Some(Choice { predictor, cut: keys[row] })
+    let winner = pairwise.best_order::<S, VECTORS>(simd, node, listed)?;
+    Some(pairwise.pick_cut::<S, VECTORS>(simd, node, winner))
 }
 
+/// Whether the first `len` keys differ among themselves.
 #[inline(always)]
 fn varies<S: Simd, const VECTORS: usize>(simd: S, keys: &[i32], len: usize) -> bool {
-    let mut others = 0;
+    let mut unlike_first = 0;
     for (vector, own) in load_all::<S, VECTORS>(simd, keys).into_iter().enumerate() {
-        others |= own.simd_ne(keys[0]).to_bitmask() << (vector * LANES);
+        unlike_first |= own.simd_ne(keys[0]).to_bitmask() << (vector * LANES);
     }
-    others << (u64::BITS as usize - len) != 0
+    // The shift drops the bits of the padding.
+    unlike_first << (u64::BITS as usize - len) != 0
 }
 
-/// Turns levels into their means, and adds an offer with the blanks last. Returns how many offers there are.
+/// Replaces each row's level by a key that sorts as the level's mean does. Returns the level
+/// penalty.
 #[inline(always)]
-fn order_levels_and_blanks<S: Simd, const VECTORS: usize>(
+fn order_levels<S: Simd, const VECTORS: usize>(
     simd: S,
-    (keys, packed): (&mut [i32], &[i32]),
-    (offers, varying): (&mut [Offer], usize),
+    keys: &mut [i32],
+    packed: &[i32],
     node: Query<'_>,
-) -> usize {
-    let (width, mut spare, mut offered) = (VECTORS * LANES, node.candidates.len(), varying);
-    for offer in 0..varying {
-        let Offer { slot, predictor: index, .. } = offers[offer];
-        let predictor = &node.data.predictors()[index as usize];
-        let own = slot as usize * width..(slot as usize + 1) * width;
-        if predictor.needs_ordering() {
-            let keys = &mut keys[own];
-            let [counts, masses, sums] =
-                unpacked_totals::<S, VECTORS, true>(simd, (keys, packed), node);
-            if node.response.totals.level_score > 0.0 {
-                offers[offer].penalty =
-                    node.response.totals.penalty(count_levels(simd, packed, counts));
-            }
-            for vector in 0..VECTORS {
-                store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
-            }
-        } else if predictor.missing > 0 && holds(simd, &keys[own.clone()], node.len, BLANK_FIRST) {
-            keys.copy_within(own, spare * width);
-            move_blanks_last(simd, &mut keys[spare * width..][..width]);
-            offers[offered] = Offer { slot: spare as u32, ..offers[offer] };
-            (offered, spare) = (offered + 1, spare + 1);
-        }
+) -> f32 {
+    let RowTotals { counts, masses, sums } =
+        row_totals::<S, VECTORS, AT_OWN_KEY>(simd, keys, packed, node);
+    for vector in 0..VECTORS {
+        store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
     }
-    offered
+    let totals = &node.response.totals;
+    if totals.level_score > 0.0 { totals.penalty(count_levels(simd, packed, counts)) } else { 0.0 }
 }
 
-/// The rows' shares of their levels' `counts` add up to one for each level.
+/// Counts a node's levels, given the count of each row's level. The rows' shares of those counts
+/// add up to one for each level.
 #[inline(always)]
 fn count_levels<S: Simd, const VECTORS: usize>(
     simd: S,
     packed: &[i32],
-    counts: [i32x16<S>; VECTORS],
+    level_counts: [i32x16<S>; VECTORS],
 ) -> usize {
     let mut shares = f32x16::splat(simd, 0.0);
-    for (own, counts) in load_all::<S, VECTORS>(simd, packed).into_iter().zip(counts) {
-        shares += (own & ((1 << COUNT_BITS) - 1)).to_float::<f32x16<S>>()
-            / counts.max(1).to_float::<f32x16<S>>();
+    for (own, counts) in load_all::<S, VECTORS>(simd, packed).into_iter().zip(level_counts) {
+        shares +=
+            (own & COUNT_MASK).to_float::<f32x16<S>>() / counts.max(1).to_float::<f32x16<S>>();
     }
     (shares.reduce_sum() + 0.5) as usize
 }
 
-/// The [`totals`] of the counts, the masses and the sums.
-#[inline(always)]
-fn unpacked_totals<S: Simd, const VECTORS: usize, const EQUAL: bool>(
-    simd: S,
-    (keys, packed): (&[i32], &[i32]),
-    node: Query<'_>,
-) -> [[i32x16<S>; VECTORS]; 3] {
-    let (weighted, len) = (node.response.totals.weighted, node.rows.len());
-    let [mut sums, masses] = match weighted {
-        true => totals::<S, VECTORS, 2, EQUAL>(simd, keys, [packed, &node.response.masses], len),
-        false => [totals::<S, VECTORS, 1, EQUAL>(simd, keys, [packed], len)[0]; 2],
-    };
-    let mut counts = sums;
-    for vector in 0..VECTORS {
-        counts[vector] &= (1 << COUNT_BITS) - 1;
-        sums[vector] >>= COUNT_BITS;
-    }
-    [counts, if weighted { masses } else { counts }, sums]
-}
-
-/// A key in the padding is harmless as a cut: it parts the rows as some real key does, or not at all.
+/// Scores the cut at each row's key. A key in the padding does no harm, because it divides the rows
+/// as some real key does, or not at all.
 #[inline(always)]
 fn score_cuts<S: Simd, const VECTORS: usize>(
     simd: S,
-    (keys, packed): (&[i32], &[i32]),
+    keys: &[i32],
+    packed: &[i32],
     node: Query<'_>,
 ) -> [f32x16<S>; VECTORS] {
-    let response = node.response;
-    let [counts, masses, sums] = unpacked_totals::<S, VECTORS, false>(simd, (keys, packed), node);
+    let totals = &node.response.totals;
+    let left = row_totals::<S, VECTORS, UP_TO_OWN_KEY>(simd, keys, packed, node);
+    let mut cuts = [Cuts::new(totals, left.counts[0], left.masses[0]); VECTORS];
+    for (vector, cuts) in cuts.iter_mut().enumerate().skip(1) {
+        *cuts = Cuts::new(totals, left.counts[vector], left.masses[vector]);
+    }
+    if totals.kernel == Kernel::Gini {
+        return score_classes(simd, keys, &cuts, node.response);
+    }
     let mut scores = [f32x16::splat(simd, 0.0); VECTORS];
-    let mut cuts = [Cuts::new(&response.totals, counts[0], masses[0]); VECTORS];
-    for vector in 1..VECTORS {
-        cuts[vector] = Cuts::new(&response.totals, counts[vector], masses[vector]);
+    for vector in 0..VECTORS {
+        scores[vector] = cuts[vector].score(totals, left.sums[vector]);
     }
-    if response.totals.kernel != Kernel::Gini {
-        for vector in 0..VECTORS {
-            scores[vector] = cuts[vector].score(&response.totals, sums[vector]);
-        }
-        return scores;
-    }
+    scores
+}
 
-    let (own_keys, mut start) = (load_all::<S, VECTORS>(simd, keys), 0);
+/// Scores `cuts` in a node with three or more classes, by adding up the contrast of each class.
+#[inline(always)]
+fn score_classes<S: Simd, const VECTORS: usize>(
+    simd: S,
+    keys: &[i32],
+    cuts: &[Cuts<S>; VECTORS],
+    response: &NodeResponse,
+) -> [f32x16<S>; VECTORS] {
+    let own_keys = load_all::<S, VECTORS>(simd, keys);
+    let mut scores = [f32x16::splat(simd, 0.0); VECTORS];
+    let mut start = 0;
     for run in response.runs() {
         let mut left = [[i32x16::splat(simd, 0); VECTORS]];
         for (&key, &mass) in keys[start..run.end].iter().zip(&response.masses[start..run.end]) {
-            add_row::<S, VECTORS, 1, false>(&mut left, &own_keys, key, [mass]);
+            add_row::<S, VECTORS, 1, UP_TO_OWN_KEY>(&mut left, &own_keys, key, [mass]);
         }
         for vector in 0..VECTORS {
             scores[vector] += cuts[vector].contrast(left[0][vector], run.mass);
@@ -278,53 +353,4 @@ fn score_cuts<S: Simd, const VECTORS: usize>(
         scores[vector] = cuts[vector].score_contrast(&response.totals, scores[vector]);
     }
     scores
-}
-
-#[inline(always)]
-fn load_all<S: Simd, const VECTORS: usize>(simd: S, keys: &[i32]) -> [i32x16<S>; VECTORS] {
-    let mut vectors = [i32x16::splat(simd, 0); VECTORS];
-    for (index, vector) in vectors.iter_mut().enumerate() {
-        *vector = load(simd, keys, index * LANES);
-    }
-    vectors
-}
-
-/// For each row, the totals of `values` over the rows whose key is at most its own, or `EQUAL` to it.
-#[inline(always)]
-fn totals<S: Simd, const VECTORS: usize, const VALUES: usize, const EQUAL: bool>(
-    simd: S,
-    keys: &[i32],
-    mut values: [&[i32]; VALUES],
-    len: usize,
-) -> [[i32x16<S>; VECTORS]; VALUES] {
-    let own_keys = load_all::<S, VECTORS>(simd, keys);
-    let mut totals = [[i32x16::splat(simd, 0); VECTORS]; VALUES];
-    for column in &mut values {
-        *column = &column[..VECTORS * LANES];
-    }
-    for group in 0..(len / 4).min(VECTORS * LANES / 4) {
-        for row in 4 * group..4 * group + 4 {
-            let mut parts = [0; VALUES];
-            for (part, column) in parts.iter_mut().zip(values) {
-                *part = column[row];
-            }
-            add_row::<S, VECTORS, VALUES, EQUAL>(&mut totals, &own_keys, keys[row], parts);
-        }
-    }
-    totals
-}
-
-#[inline(always)]
-fn add_row<S: Simd, const VECTORS: usize, const VALUES: usize, const EQUAL: bool>(
-    totals: &mut [[i32x16<S>; VECTORS]; VALUES],
-    own_keys: &[i32x16<S>; VECTORS],
-    key: i32,
-    parts: [i32; VALUES],
-) {
-    for (vector, own) in own_keys.iter().enumerate() {
-        let included = if EQUAL { own.simd_eq(key) } else { own.simd_ge(key) };
-        for (totals, part) in totals.iter_mut().zip(parts) {
-            totals[vector] = included.select(totals[vector] + part, totals[vector]);
-        }
-    }
 }

@@ -1,77 +1,92 @@
-//! The trees that would have grown without a predictor, at a fraction of their cost.
+//! The trees that would have grown without a set of predictors, at a fraction of their cost.
 //!
-//! Barring a predictor changes a tree only below the first split on it along each path, because a
-//! barred predictor is still drawn and every other candidate keeps its score.
+//! Barring a set changes a tree only below the first split on it along each path, because a barred
+//! predictor is still drawn and every other candidate keeps its score. The subtree that takes the
+//! place of such a split is called a detour.
 
-use super::Grower;
 use super::retrace::Child;
 use super::sample::Span;
 use super::thresholds::close_gaps;
+use super::{Grower, streams};
 use crate::lanes::Buffer;
 use crate::{Bag, Key, PredictorSets, Tree};
 
-pub const NO_DETOUR: u32 = u32::MAX;
+/// A node of the given tree, with all that growing knew of it.
+#[derive(Clone, Copy)]
+struct Visit {
+    node: usize,
+    span: Span,
+    depth: usize,
+    random_key: Key,
+}
 
-enum Step {
-    Enter {
-        node: usize,
-        span: Span,
-        depth: usize,
-        key: Key,
-    },
-    /// The path has left the first split on this set.
+/// What a depth-first pass over the tree must do next.
+enum Action {
+    Enter(Visit),
+    /// The pass is done with the subtree of the first split on this set.
     Leave {
         set: usize,
     },
 }
 
 impl Grower<'_> {
-    /// Makes `self.tree` a copy of `tree` with more subtrees appended: one for each first split on a
-    /// set along a path, grown without that set. `detours` gets the subtree's root for each such
-    /// split. Only the nodes that are `reached` are visited.
+    /// Makes `self.tree` a copy of `tree` with its detours appended. The tree has this `number` in
+    /// the whole forest, and grew on `bag`. Only the nodes that are `reached` get a detour.
+    ///
+    /// Returns, for each node of `tree`, the root of its detour if it has one.
     pub fn regrow(
         &mut self,
-        (index, tree, bag): (usize, &Tree, &Bag),
+        tree: &Tree,
+        number: usize,
+        bag: &Bag,
         sets: &PredictorSets,
         reached: &[bool],
-        detours: &mut Vec<u32>,
-    ) {
+    ) -> Vec<Option<u32>> {
         self.tree.clone_from(tree);
-        detours.clear();
-        detours.resize(tree.node_count(), NO_DETOUR);
-        let mut on_path = vec![false; sets.len()];
-        let mut met = 0;
+        let mut detours = vec![None; tree.node_count()];
+        let mut is_on_path = vec![false; sets.len()];
+        let mut sets_on_path = 0;
         let mut keys = Buffer::default();
         let span = self.sample.load(self.data, bag);
+        let random_key = streams::root_key(self.settings.seed, number);
 
-        let mut steps = vec![Step::Enter { node: 0, span, depth: 0, key: self.root_key(index) }];
-        while let Some(step) = steps.pop() {
-            let (node, span, depth, key) = match step {
-                Step::Enter { node, span, depth, key } => (node, span, depth, key),
-                Step::Leave { set } => {
-                    (on_path[set], met) = (false, met - 1);
+        let mut actions = vec![Action::Enter(Visit { node: 0, span, depth: 0, random_key })];
+        while let Some(action) = actions.pop() {
+            let at = match action {
+                Action::Enter(visit) => visit,
+                Action::Leave { set } => {
+                    is_on_path[set] = false;
+                    sets_on_path -= 1;
                     continue;
                 }
             };
-            let Some((predictor, left)) = tree.split(node) else { continue };
-            if !reached[node] || met == sets.len() {
+            let Some((predictor, left)) = tree.split(at.node) else { continue };
+            if !reached[at.node] || sets_on_path == sets.len() {
                 continue;
             }
-            if let Some(set) = sets.set_of(predictor).filter(|&set| !on_path[set]) {
-                (on_path[set], met) = (true, met + 1);
-                steps.push(Step::Leave { set });
-                self.bar(sets.members(set), true);
-                let copy = self.sample.duplicate(span);
-                detours[node] = self.grow_subtree(copy, depth, key);
-                self.bar(sets.members(set), false);
+            if let Some(set) = sets.set_of(predictor).filter(|&set| !is_on_path[set]) {
+                is_on_path[set] = true;
+                sets_on_path += 1;
+                actions.push(Action::Leave { set });
+                detours[at.node] = Some(self.grow_detour(at, sets.members(set)));
             }
-
-            for Child { side, span } in self.divide_as(node, span, &mut keys) {
-                let key = key.child(side as u64);
-                steps.push(Step::Enter { node: left + side, span, depth: depth + 1, key });
+            for Child { side, span } in self.divide_as(at.node, at.span, &mut keys) {
+                let random_key = streams::child_key(at.random_key, side as u32);
+                let depth = at.depth + 1;
+                actions.push(Action::Enter(Visit { node: left + side, span, depth, random_key }));
             }
         }
         close_gaps(&mut self.tree.topology, &mut self.gaps, self.data);
         self.tree.topology.mark_leaves(tree.node_count());
+        detours
+    }
+
+    /// Grows the node's subtree again without the `barred` predictors, and returns the new root.
+    fn grow_detour(&mut self, at: Visit, barred: &[usize]) -> u32 {
+        self.set_barred(barred, true);
+        let copy = self.sample.duplicate(at.span);
+        let root = self.grow_subtree(copy, at.depth, at.random_key);
+        self.set_barred(barred, false);
+        root
     }
 }

@@ -1,12 +1,13 @@
-//! Sending a bag down a tree that was grown elsewhere, to learn what growing it would have recorded.
+//! Sending a bag down a tree that was grown elsewhere, to learn what growing it would have
+//! recorded.
 //!
-//! The rows are divided and summed exactly as in growing. A tree that silvics grew therefore comes back
-//! with the same node numbers, weights and gains, to the last bit.
+//! The rows are divided and summed exactly as in growing. A tree that silvics grew therefore comes
+//! back with the same node numbers, weights and gains, to the last bit.
 
 use fearless_simd::dispatch;
 
 use super::keys::gather;
-use super::sample::{Span, left_is_smaller};
+use super::sample::{Children, Span, left_is_smaller};
 use super::{Grower, Parent};
 use crate::dataset::with_ranks;
 use crate::lanes::Buffer;
@@ -17,7 +18,7 @@ use crate::{Bag, Tree};
 pub(crate) struct LeafRows<'a> {
     /// The leaf's number in the given tree.
     pub leaf: u32,
-    /// The rows, with their copies.
+    /// The number of rows, counting every copy in the bag.
     pub count: usize,
     /// Each output that they have, with its mean over them. It is empty if no row came.
     pub means: &'a [(u32, f64)],
@@ -25,7 +26,9 @@ pub(crate) struct LeafRows<'a> {
 
 /// A node of the given tree that waits to be copied.
 struct Visit {
+    /// The node's number in the given tree.
     given: usize,
+    /// Its number in the copy.
     node: u32,
     span: Span,
     parent: Option<Parent>,
@@ -39,8 +42,9 @@ pub(super) struct Child {
 }
 
 impl Grower<'_> {
-    /// Makes `self.tree` a copy of `given` that tests this data's ranks, with the weights and gains of
-    /// `bag`. `predictor_of` turns the given tree's predictors into the data's, whose kinds must match.
+    /// Makes `self.tree` a copy of `given` that tests this data's ranks, with the weights and gains
+    /// of `bag`. `predictor_of` turns the given tree's predictors into the data's, whose kinds must
+    /// match.
     pub fn retrace(
         &mut self,
         given: &Tree,
@@ -62,9 +66,7 @@ impl Grower<'_> {
                 outputs.clear();
                 summary.inspect(|&summary| self.list_means(summary, &mut outputs));
                 at_leaf(LeafRows { leaf, count: at.span.count as usize, means: &outputs });
-                outputs.clear();
-                given.for_each_output(leaf, |output, value| outputs.push((output as u32, value)));
-                self.tree.leaves.set(at.node, outputs.iter().copied());
+                self.copy_leaf(given, &at, &mut outputs);
                 continue;
             };
             let predictor = predictor_of[given_predictor];
@@ -83,6 +85,14 @@ impl Grower<'_> {
         self.tree.topology.mark_leaves(0);
     }
 
+    /// Gives `at.node` the prediction of the given leaf. `outputs` is only room to work in.
+    fn copy_leaf(&mut self, given: &Tree, at: &Visit, outputs: &mut Vec<(u32, f64)>) {
+        outputs.clear();
+        given
+            .for_each_output(at.given as u32, |output, value| outputs.push((output as u32, value)));
+        self.tree.leaves.set(at.node, outputs.iter().copied());
+    }
+
     /// Gives `at.node` the test of the given node, and returns its left child.
     fn copy_split(&mut self, given: &Tree, at: &Visit, index: usize) -> u32 {
         let predictor = &self.data.predictors()[index];
@@ -96,8 +106,8 @@ impl Grower<'_> {
         }
     }
 
-    /// Divides `span` as the split `node` of `self.tree` does. Returns the larger child and then the
-    /// smaller, which lies on top of the sample and so must be visited first.
+    /// Divides `span` as the split `node` of `self.tree` does. Returns the larger child and then
+    /// the smaller, which lies on top of the sample and so must be visited first.
     pub(super) fn divide_as(
         &mut self,
         node: usize,
@@ -109,14 +119,14 @@ impl Grower<'_> {
         keys.reserve(span.len);
         with_ranks!(&predictor.ranks, ranks => gather(ranks, self.sample.padded_rows(span), keys));
 
-        // Of two equal children, growing takes a number's right child for the smaller, and a factor's
-        // left. Reversing a factor's sides here gives the same order.
+        // Of two equal children, growing takes a number's right child for the smaller, and a
+        // factor's left. Reversing a factor's sides here gives the same order.
         let reversed = predictor.is_categorical();
         for key in &mut keys[..span.len] {
             let goes_right = split.sends_right(*key as u32, &self.tree.topology.level_sets);
             *key = i32::from(goes_right != reversed);
         }
-        let (left_count, [smaller, larger]) = dispatch!(self.level, simd => {
+        let (left_count, Children { smaller, larger }) = dispatch!(self.level, simd => {
             let left_count = self.sample.sides(simd, span, keys, 0).left_count;
             (left_count, self.sample.divide(simd, span, keys, 0, left_count))
         });

@@ -1,4 +1,4 @@
-//! The split criteria: the one place where the tasks differ.
+//! The split criteria, as the searches compute them.
 //!
 //! Each scores 16 cuts at once from the totals to their left. Scores order the cuts of one node,
 //! and are proportional to the gain. They use no fused or approximate instruction, so every
@@ -8,24 +8,29 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
 /// The score of a cut that is not allowed. Real scores are never negative.
-pub const INVALID: f32 = -1.0;
+const INVALID: f32 = -1.0;
+/// A search starts from this [`sortable`] score. Every allowed cut beats it, and no other cut does.
+pub const NO_SCORE: i32 = -1;
 
 /// A factor with this many levels in a node gains about as much by chance as a number does.
 pub const FREE_LEVELS: usize = 8;
-/// The share of a penalised score that remains, so that a factor can still split where nothing else can.
+/// A penalised score keeps at least this share of itself, so that a factor can still split a node
+/// where nothing else can.
 const REMAINDER: f32 = 1e-6;
 
+/// The formula by which the cuts of one node are scored.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kernel {
     /// Squared error, which for two classes is half the Gini impurity.
     #[default]
     Variance,
+    /// Poisson deviance.
     Poisson,
     /// Squared error summed over three or more classes.
     Gini,
 }
 
-/// A node's totals, in the integers of its response.
+/// A node's totals, in the integers that the searches add.
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
     pub kernel: Kernel,
@@ -35,18 +40,19 @@ pub struct Totals {
     pub count: i32,
     pub mass: i32,
     pub sum: i32,
-    /// The score that each level of a factor earns by chance; zero without the level penalty.
+    /// The score that each level of a factor earns by chance. It is zero without the level penalty.
     pub level_score: f32,
 }
 
 impl Totals {
+    /// The level penalty of a factor that has this many levels in the node.
     #[inline(always)]
     pub fn penalty(&self, levels: usize) -> f32 {
         self.level_score * levels.saturating_sub(FREE_LEVELS) as f32
     }
 }
 
-/// Takes and gives [`sortable`] scores. Those of cuts that are not allowed stay negative.
+/// Takes `penalty` from [`sortable`] scores. The scores of cuts that are not allowed stay negative.
 #[inline(always)]
 pub fn penalised<S: Simd>(scores: i32x16<S>, penalty: f32) -> i32x16<S> {
     let real: f32x16<S> = scores.bitcast();
@@ -68,22 +74,22 @@ impl<S: Simd> Cuts<S> {
         Self { left_count, left_mass: left_mass.to_float(), right_mass }
     }
 
-    /// The squared difference of the two sides' means, times their squared masses.
+    /// Returns the squared difference of the two sides' means, times their squared masses.
     #[inline(always)]
     pub fn contrast(&self, left_sum: i32x16<S>, sum: i32) -> f32x16<S> {
-        let (left, right): (f32x16<S>, f32x16<S>) =
-            (left_sum.to_float(), (sum - left_sum).to_float());
+        let left: f32x16<S> = left_sum.to_float();
+        let right: f32x16<S> = (sum - left_sum).to_float();
         let difference = left * self.right_mass - right * self.left_mass;
         difference * difference
     }
 
-    /// The scores, given the contrast of the response or the summed contrasts of the classes.
+    /// Scores the cuts, given the contrast of the response or the summed contrasts of the classes.
     #[inline(always)]
     pub fn score_contrast(&self, totals: &Totals, contrast: f32x16<S>) -> f32x16<S> {
         self.allow(totals, contrast / (self.left_mass * self.right_mass))
     }
 
-    /// The scores under a criterion with one response.
+    /// Scores the cuts under a criterion with one response.
     #[inline(always)]
     pub fn score(&self, totals: &Totals, left_sum: i32x16<S>) -> f32x16<S> {
         if totals.kernel != Kernel::Poisson {
@@ -98,6 +104,7 @@ impl<S: Simd> Cuts<S> {
         self.allow(totals, positive.select(gain.abs(), f32x16::splat(gain.simd, INVALID)))
     }
 
+    /// Marks as not allowed the cuts that leave a side smaller than a leaf may be.
     #[inline(always)]
     fn allow(&self, totals: &Totals, scores: f32x16<S>) -> f32x16<S> {
         let large_enough = self.left_count.simd_ge(totals.min_leaf)
@@ -106,27 +113,29 @@ impl<S: Simd> Cuts<S> {
     }
 }
 
-/// Half the Poisson deviance, in a form whose rounding errors cancel near a ratio of 1.
+/// Returns half the Poisson deviance, in a form whose rounding errors cancel near a ratio of 1.
 #[inline(always)]
 fn deviance<S: Simd>(observed: f32x16<S>, expected: f32x16<S>) -> f32x16<S> {
     let ratio = observed / expected;
     expected * (ratio * ln(ratio) - (ratio - 1.0))
 }
 
-/// The natural logarithm, by the series for artanh on the significand, centred on 1.
+/// Returns the natural logarithm. It splits off the power of two that leaves a significand `s` near
+/// 1, and sums the series for `ln s = 2 artanh((s - 1) / (s + 1))`.
 #[inline(always)]
 fn ln<S: Simd>(value: f32x16<S>) -> f32x16<S> {
     const ROOT_HALF: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits().cast_signed();
+    const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
     let bits: i32x16<S> = value.bitcast();
-    let exponent = (bits - ROOT_HALF) >> 23;
-    let significand: f32x16<S> = (bits - (exponent << 23)).bitcast();
+    let exponent = (bits - ROOT_HALF) >> FRACTION_BITS;
+    let significand: f32x16<S> = (bits - (exponent << FRACTION_BITS)).bitcast();
     let z = (significand - 1.0) / (significand + 1.0);
     let square = z * z;
     let tail = ((square * (2.0 / 9.0) + 2.0 / 7.0) * square + 2.0 / 5.0) * square + 2.0 / 3.0;
     exponent.to_float::<f32x16<S>>() * std::f32::consts::LN_2 + z * (tail * square + 2.0)
 }
 
-/// An integer that sorts as the score does, so that maxima need no rule for NaN.
+/// Returns integers that sort as the scores do, so that taking a maximum needs no rule for NaN.
 #[inline(always)]
 pub fn sortable<S: Simd>(scores: f32x16<S>) -> i32x16<S> {
     scores.bitcast()

@@ -4,51 +4,57 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::inputs::Source;
-use super::steps::{STEP_ROWS, Steps};
+use super::steps::{Position, STEP_ROWS, Steps};
 use crate::Tree;
-use crate::tree::as_ranks;
+use crate::tree::{LEFT_WORD, as_ranks};
 use crate::walk::{Walk, Walker};
 
 /// Laying a tree out as steps pays once the batch has a row for this many nodes.
 const NODES_PER_ROW: usize = 8;
 
+/// One thread's copy of the rows that it is predicting.
 #[derive(Default)]
 pub struct Batch {
-    /// Blocks of `block_rows` rows, each column after column.
-    cells: Vec<f64>,
+    /// The rows' values in blocks of `block_rows` rows. Within a block they lie column after
+    /// column.
+    values: Vec<f64>,
     rows: usize,
     block_rows: usize,
+    /// The number of inputs.
     width: usize,
-    /// No factors and no blanks.
+    /// Whether the batch has neither factors nor blanks.
     plain: bool,
     steps: Steps,
 }
 
 impl Batch {
+    /// Copies in `rows` of the `sources`. The last block is filled up with copies of the last row.
     pub fn fill(&mut self, sources: &[Source<'_>], rows: Range<usize>) {
-        (self.rows, self.width) = (rows.len(), sources.len());
+        self.rows = rows.len();
+        self.width = sources.len();
         self.block_rows = rows.len().min(STEP_ROWS);
-        self.cells.clear();
+        self.values.clear();
         for first in rows.clone().step_by(self.block_rows) {
             for source in sources {
                 let block = first..first + self.block_rows;
-                self.cells.extend(block.map(|row| source.get(row.min(rows.end - 1))));
+                self.values.extend(block.map(|row| source.get(row.min(rows.end - 1))));
             }
         }
         self.plain = sources.iter().all(|source| matches!(source, Source::Numbers(_)))
-            && !self.cells.iter().any(|cell| cell.is_nan());
+            && !self.values.iter().any(|value| value.is_nan());
     }
 
-    /// The sum of each row's leaves, `outputs` numbers a row.
+    /// Adds up the leaves that each row reaches, and returns `outputs` sums for each row.
     pub fn sums(&mut self, trees: &[Arc<Tree>], outputs: usize, walker: &mut Walker) -> Vec<f64> {
-        let (mut sums, mut ended) = (vec![0.0; self.rows * outputs], [0; STEP_ROWS]);
+        let mut sums = vec![0.0; self.rows * outputs];
+        let mut ended = [Position::default(); STEP_ROWS];
         for tree in trees {
             let by_steps = self.plain && tree.node_count() <= NODES_PER_ROW * self.rows;
             if by_steps {
                 self.steps.lay_out(tree, self.block_rows);
             }
-            let blocks = self.cells.chunks(self.block_rows * self.width);
-            for (cells, sums) in blocks.zip(sums.chunks_mut(self.block_rows * outputs)) {
+            let blocks = self.values.chunks(self.block_rows * self.width);
+            for (values, sums) in blocks.zip(sums.chunks_mut(self.block_rows * outputs)) {
                 let rows = sums.len() / outputs;
                 let mut add = |row: usize, leaf: u32| {
                     tree.for_each_output(leaf, |output, value| {
@@ -56,13 +62,11 @@ impl Batch {
                     });
                 };
                 if by_steps {
-                    self.steps.follow(cells, &mut ended[..rows]);
-                    for &walk in &ended[..rows] {
-                        add((walk >> 32) as usize, walk as u32);
-                    }
+                    self.steps.follow(values, &mut ended[..rows]);
+                    ended[..rows].iter().for_each(|at| add(at.row(), at.node()));
                 } else {
                     walker.start(tree, 0..rows);
-                    follow(tree, cells, self.block_rows, walker);
+                    follow(tree, values, self.block_rows, walker);
                     walker.ended.iter().for_each(|walk| add(walk.slot(), walk.node()));
                 }
             }
@@ -71,12 +75,13 @@ impl Batch {
     }
 }
 
-fn follow(tree: &Tree, cells: &[f64], rows: usize, walker: &mut Walker) {
+/// Takes the walker's walks to their leaves, reading a block of `rows` rows of any kind.
+fn follow(tree: &Tree, values: &[f64], rows: usize, walker: &mut Walker) {
     let words_of = tree.topology.words();
     let threshold_above = tree.topology.thresholds();
-    walker.finish_by(tree, move |walk: Walk| {
+    walker.finish_by_reading(tree, move |walk: Walk| {
         let (words, predictor) = words_of(walk.node());
-        let cell = cells[predictor as usize * rows + walk.slot()];
-        as_ranks(words, threshold_above(words[2]), cell)
+        let value = values[predictor as usize * rows + walk.slot()];
+        as_ranks(words, threshold_above(words[LEFT_WORD]), value)
     });
 }

@@ -16,12 +16,50 @@ const MAGIC: &[u8; 8] = b"\x89silvics";
 const VERSION: u32 = 1;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
+/// A class share may pass 1 by rounding, but no further than this.
+const MAX_SHARE: f64 = 1.0 + 1e-9;
+/// No target can give a larger leaf, and leaves within it cannot overflow when they are summed.
+const MAX_LEAF: f64 = 1e100;
+
+#[derive(Serialize, Deserialize)]
+struct InputV1 {
+    name: String,
+    kind: u8,
+    /// It is empty unless the input is a factor.
+    levels: Vec<String>,
+}
+
+impl InputV1 {
+    const NUMBERS: u8 = 0;
+    const DATES: u8 = 1;
+    const LEVELS: u8 = 2;
+
+    fn of(input: &Input) -> Self {
+        let name = input.name.clone();
+        match &input.kind {
+            InputKind::Numbers => Self { name, kind: Self::NUMBERS, levels: Vec::new() },
+            InputKind::Dates => Self { name, kind: Self::DATES, levels: Vec::new() },
+            InputKind::Levels(levels) => Self { name, kind: Self::LEVELS, levels: levels.clone() },
+        }
+    }
+
+    fn restore(self) -> Option<Input> {
+        let kind = match self.kind {
+            Self::NUMBERS => InputKind::Numbers,
+            Self::DATES => InputKind::Dates,
+            Self::LEVELS => InputKind::Levels(self.levels),
+            _ => return None,
+        };
+        Some(Input { name: self.name, kind })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct ModelV1 {
-    /// Each input's name, its kind (0 numbers, 1 dates, 2 levels) and its levels.
-    inputs: Vec<(String, u8, Vec<String>)>,
+    inputs: Vec<InputV1>,
     target: String,
     task: u8,
+    /// Each class's label and its number of training rows.
     classes: Vec<(String, u64)>,
     balanced: bool,
     exposure: Option<String>,
@@ -32,22 +70,21 @@ struct ModelV1 {
 /// no file can describe a loop. Each node takes what it needs from the two lists in turn.
 #[derive(Default, Serialize, Deserialize)]
 struct TreeV1 {
-    /// A leaf is 0, followed with many classes by how many it holds and by each of them. A split is 1
-    /// plus twice its input, plus 1 if blanks go right; for levels, how many go left and each follow.
+    /// A leaf is the word 0. With many classes, there follow the number of classes that it holds
+    /// and then those classes.
+    ///
+    /// A split is 1 plus twice its input, plus 1 if blanks go right. For a factor, there follow the
+    /// number of levels that go left and then those levels.
     words: Vec<u32>,
     /// Thresholds, leaf values, and the class shares of mixed leaves.
     numbers: Vec<f64>,
 }
 
 impl Model {
+    /// Returns the contents of a model file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let input = |input: &Input| match &input.kind {
-            InputKind::Numbers => (input.name.clone(), 0, Vec::new()),
-            InputKind::Dates => (input.name.clone(), 1, Vec::new()),
-            InputKind::Levels(levels) => (input.name.clone(), 2, levels.clone()),
-        };
         let stored = ModelV1 {
-            inputs: self.inputs.iter().map(input).collect(),
+            inputs: self.inputs.iter().map(InputV1::of).collect(),
             target: self.target.clone(),
             task: self.task.response().file_code(),
             classes: self
@@ -63,7 +100,7 @@ impl Model {
         Self::frame(&postcard::to_stdvec(&stored).expect("every length is known"))
     }
 
-    /// A payload with its header and checksum.
+    /// Puts the header before a payload, and the checksum after it.
     #[doc(hidden)]
     pub fn frame(payload: &[u8]) -> Vec<u8> {
         let mut bytes =
@@ -73,31 +110,41 @@ impl Model {
         bytes
     }
 
-    /// Checks everything that prediction relies on, so that no file can make it panic or hang.
+    /// Reads a model file. It checks everything that prediction relies on, so that no file can make
+    /// prediction panic or hang.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let fault = |problem: &str| Error::Model(problem.into());
-        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| fault("it is not a silvics model"))?;
-        let cut_short = || fault("it is cut short");
-        let (version, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        let version = u32::from_le_bytes(*version);
-        if version != VERSION {
-            return Err(Error::Model(format!(
-                "it has format version {version}, and this silvics reads version {VERSION}; a newer silvics may read it"
-            )));
-        }
-        let (length, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        let whole = rest
-            .split_last_chunk()
-            .filter(|(payload, _)| payload.len() as u64 >= u64::from_le_bytes(*length));
-        let (payload, checksum) = whole.ok_or_else(cut_short)?;
-        if crc32fast::hash(&bytes[..HEADER + payload.len()]) != u32::from_le_bytes(*checksum) {
-            return Err(fault("it is damaged: its checksum does not match"));
-        }
-        let stored = postcard::take_from_bytes(payload).ok().filter(|(_, rest)| rest.is_empty());
+        let stored =
+            postcard::take_from_bytes(unframe(bytes)?).ok().filter(|(_, rest)| rest.is_empty());
         stored
             .and_then(|(stored, _)| restore(stored))
             .ok_or_else(|| fault("it is damaged: it does not describe a forest"))
     }
+}
+
+fn fault(problem: &str) -> Error {
+    Error::Model(problem.into())
+}
+
+/// Checks a file's header and checksum, and returns its payload.
+fn unframe(bytes: &[u8]) -> Result<&[u8]> {
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| fault("it is not a silvics model"))?;
+    let cut_short = || fault("it is cut short");
+    let (version, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
+    let version = u32::from_le_bytes(*version);
+    if version != VERSION {
+        return Err(fault(&format!(
+            "it has format version {version}, and this silvics reads version {VERSION}; a newer silvics may read it"
+        )));
+    }
+    let (length, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
+    let whole = rest
+        .split_last_chunk()
+        .filter(|(payload, _)| payload.len() as u64 >= u64::from_le_bytes(*length));
+    let (payload, checksum) = whole.ok_or_else(cut_short)?;
+    if crc32fast::hash(&bytes[..HEADER + payload.len()]) != u32::from_le_bytes(*checksum) {
+        return Err(fault("it is damaged: its checksum does not match"));
+    }
+    Ok(payload)
 }
 
 impl TreeV1 {
@@ -141,19 +188,12 @@ impl TreeV1 {
     }
 }
 
+/// Builds the model, or returns `None` if no forest could have been stored so.
 fn restore(stored: ModelV1) -> Option<Model> {
-    let input = |(name, kind, levels)| {
-        Some(Input {
-            name,
-            kind: [InputKind::Numbers, InputKind::Dates, InputKind::Levels(levels)]
-                .into_iter()
-                .nth(usize::from(kind))?,
-        })
-    };
     let task = *Task::VARIANTS.iter().find(|task| task.response().file_code() == stored.task)?;
     let (classes, sizes): (Vec<String>, Vec<u64>) = stored.classes.into_iter().unzip();
     let mut model = Model {
-        inputs: stored.inputs.into_iter().map(input).collect::<Option<_>>()?,
+        inputs: stored.inputs.into_iter().map(InputV1::restore).collect::<Option<_>>()?,
         target: stored.target,
         task,
         class_sizes: sizes
@@ -208,7 +248,7 @@ struct TreeReader<'a> {
 impl TreeReader<'_> {
     fn read_prediction(&mut self) -> Option<f64> {
         let possible =
-            if self.model.task.has_classes() { 0.0..=1.0 + 1e-9 } else { -1e100..=1e100 };
+            if self.model.task.has_classes() { 0.0..=MAX_SHARE } else { -MAX_LEAF..=MAX_LEAF };
         self.numbers.next().filter(|value| possible.contains(value))
     }
 
@@ -222,7 +262,7 @@ impl TreeReader<'_> {
         (0..count).map(read_share).collect()
     }
 
-    /// `test` is twice the input's index, plus 1 if blanks go right.
+    /// Reads the split at node `at`. `test` is twice the input's index, plus 1 if blanks go right.
     fn read_split(&mut self, tree: &mut Tree, at: u32, test: u32) -> Option<()> {
         let input = test / 2;
         if let InputKind::Levels(known) = &self.model.inputs.get(input as usize)?.kind {

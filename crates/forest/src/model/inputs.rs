@@ -9,65 +9,78 @@ use crate::{Column, Error, Result, Values};
 /// A column as the trees read it: a number, or the rank of a level.
 pub enum Source<'a> {
     Numbers(&'a [f64]),
-    Ranks(Vec<u32>),
+    Ranks {
+        ranks: Vec<u32>,
+        /// The rank that stands for every level that the forest never saw.
+        unseen: u32,
+    },
     /// A column of blanks alone has no kind of its own.
     Blank,
 }
 
 impl<'a> Source<'a> {
-    /// Also returns the rows with an unseen level.
-    pub fn new(input: &Input, column: &'a Column) -> Result<(Self, usize)> {
+    /// Reads `column` as the values of `input`, and refuses it if it is of another kind.
+    pub fn new(input: &Input, column: &'a Column) -> Result<Self> {
         let mismatch = |found: &str, expected: &str| {
-            Err(Error::column(
-                &column.name,
-                format!("holds {found}, but the forest was grown on {expected}"),
-            ))
+            let problem = format!("holds {found}, but the forest was grown on {expected}");
+            Err(Error::column(&column.name, problem))
         };
-        let levels = match (&input.kind, &column.values) {
-            (InputKind::Levels(levels), _) => levels,
+        match (&input.kind, &column.values) {
+            (InputKind::Levels(known), values) => Ok(Self::of_levels(known, values)),
             (InputKind::Numbers, Values::Numbers(values))
             | (InputKind::Dates, Values::Dates(values)) => {
                 refuse_infinite(column, 0..values.len() as u32)?;
-                return Ok((Self::Numbers(values), 0));
+                Ok(Self::Numbers(values))
             }
-            _ if (0..column.rows()).all(|row| column.is_blank(row)) => return Ok((Self::Blank, 0)),
-            (InputKind::Numbers, Values::Dates(_)) => return mismatch("dates", "numbers"),
-            (InputKind::Numbers, _) => return mismatch("text", "numbers"),
-            (InputKind::Dates, _) => return mismatch("numbers or text", "dates"),
-        };
-        let (known, unseen): (HashMap<&str, u32>, _) =
-            (levels.iter().map(String::as_str).zip(1..).collect(), levels.len() as u32 + 1);
-        let of_number = |number: f64| known.get((number + 0.0).to_string().as_str()).copied();
-        let ranks: Vec<u32> = match &column.values {
+            _ if (0..column.rows()).all(|row| column.is_blank(row)) => Ok(Self::Blank),
+            (InputKind::Numbers, Values::Dates(_)) => mismatch("dates", "numbers"),
+            (InputKind::Numbers, _) => mismatch("text", "numbers"),
+            (InputKind::Dates, _) => mismatch("numbers or text", "dates"),
+        }
+    }
+
+    /// Ranks `values` among the `known` levels. A number is matched by the way that it is written.
+    fn of_levels(known: &[String], values: &Values) -> Self {
+        let unseen = known.len() as u32 + 1;
+        let known: HashMap<&str, u32> = known.iter().map(String::as_str).zip(1..).collect();
+        let rank_of = |level: &str| known.get(level).copied().unwrap_or(unseen);
+        let ranks = match values {
             Values::Numbers(values) | Values::Dates(values) => {
-                let mut seen = HashMap::new();
+                let mut met = HashMap::new();
                 let rank = |&value: &f64| {
+                    // Adding zero turns -0 into 0.
+                    let look_up = || rank_of(&(value + 0.0).to_string());
                     if value.is_nan() {
                         0
                     } else {
-                        *seen
-                            .entry(value.to_bits())
-                            .or_insert_with(|| of_number(value).unwrap_or(unseen))
+                        *met.entry(value.to_bits()).or_insert_with(look_up)
                     }
                 };
                 values.iter().map(rank).collect()
             }
             Values::Levels { levels, codes } => {
-                let rank = |level: &String| known.get(level.as_str()).copied().unwrap_or(unseen);
-                let rank_of: Vec<u32> = [0].into_iter().chain(levels.iter().map(rank)).collect();
-                codes.iter().map(|&code| rank_of[code as usize]).collect()
+                let by_code: Vec<u32> =
+                    [0].into_iter().chain(levels.iter().map(|level| rank_of(level))).collect();
+                codes.iter().map(|&code| by_code[code as usize]).collect()
             }
         };
-        let strangers = ranks.iter().filter(|&&rank| rank == unseen).count();
-        Ok((Self::Ranks(ranks), strangers))
+        Self::Ranks { ranks, unseen }
     }
 
-    /// A number, or a rank as the bits of one.
+    /// Counts the rows with a level that the forest never saw.
+    pub fn unseen_rows(&self) -> usize {
+        match self {
+            Self::Ranks { ranks, unseen } => ranks.iter().filter(|&rank| rank == unseen).count(),
+            Self::Numbers(_) | Self::Blank => 0,
+        }
+    }
+
+    /// Returns the row's number, or a double whose bits are the row's rank.
     #[inline(always)]
     pub fn get(&self, row: usize) -> f64 {
         match self {
             Self::Numbers(values) => values[row],
-            Self::Ranks(ranks) => f64::from_bits(ranks[row].into()),
+            Self::Ranks { ranks, .. } => f64::from_bits(ranks[row].into()),
             Self::Blank => f64::NAN,
         }
     }

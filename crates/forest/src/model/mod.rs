@@ -15,9 +15,13 @@ use crate::dataset::outputs_for;
 use crate::walk::Walker;
 use crate::{Forest, Predictor, Result, Runtime, Scale, Stage, Table, Task, Tree};
 
-/// Rows are predicted in batches of about this many cells, which stay in cache while each tree visits them.
+/// Rows are predicted in batches of about this many cells, which stay in cache while each tree
+/// visits them.
 const BATCH_CELLS: usize = 1 << 16;
+/// A batch never has more cells than this, however large the trees are.
+const MAX_BATCH_CELLS: usize = 16 * BATCH_CELLS;
 
+/// What an input held when the forest was grown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum InputKind {
     Numbers,
@@ -25,6 +29,7 @@ pub enum InputKind {
     Levels(Vec<String>),
 }
 
+/// A column that a model needs in order to predict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     pub name: String,
@@ -42,31 +47,34 @@ impl Input {
     }
 }
 
+/// A forest's trees, with what is needed to match new rows to them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub inputs: Vec<Input>,
     pub target: String,
     pub task: Task,
     pub classes: Vec<String>,
-    /// The training rows of each class.
+    /// How many training rows each class had.
     pub class_sizes: Vec<usize>,
     /// Whether the classes were drawn equally.
     pub balanced: bool,
+    /// The name of the column of exposures, if there was one.
     pub exposure: Option<String>,
     trees: Vec<Arc<Tree>>,
 }
 
-/// The mean of each row's leaves.
+/// The mean of the leaves that each row reaches.
 pub struct Means {
-    /// Row after row, [`Model::outputs`] each.
+    /// The means, row after row, with [`Model::outputs`] numbers for each row.
     pub values: Vec<f64>,
-    /// For each input, the rows with a level that the forest never saw.
+    /// For each input, how many rows have a level that the forest never saw.
     pub unseen: Vec<usize>,
 }
 
 impl From<&Forest> for Model {
     fn from(forest: &Forest) -> Self {
-        let (data, target) = (forest.data(), forest.data().target());
+        let data = forest.data();
+        let target = data.target();
         Self {
             inputs: data.predictors().iter().map(|predictor| Input::of(predictor)).collect(),
             target: target.name.clone(),
@@ -81,7 +89,7 @@ impl From<&Forest> for Model {
 }
 
 impl Model {
-    /// As [`crate::Target::outputs`].
+    /// How many numbers a prediction has. Two classes need one, the share of the second.
     pub fn outputs(&self) -> usize {
         outputs_for(self.classes.len())
     }
@@ -94,32 +102,39 @@ impl Model {
         &self.trees[index]
     }
 
-    /// Columns and levels are matched by name. An unseen level follows the larger child of each split.
+    /// Predicts each row of `table`. Columns and levels are matched by name. An unseen level
+    /// follows the larger child of each split.
     pub fn means(&self, table: &Table, runtime: &Runtime) -> Result<Means> {
-        let (names, mut unseen) = (table.names(), Vec::new());
-        let mut sources = Vec::new();
-        for input in &self.inputs {
-            let (source, strangers) =
-                Source::new(input, &table.columns()[names.find(&input.name)?])?;
-            sources.push(source);
-            unseen.push(strangers);
-        }
-        let (rows, width, outputs) = (table.rows(), sources.len(), self.outputs());
-        // A large tree is read once for each batch, so it asks for more rows in each.
-        let nodes = self.trees.first().map_or(0, |tree| tree.node_count());
-        let batch = (BATCH_CELLS / width)
-            .max(nodes.min(16 * BATCH_CELLS / width))
-            .min(rows.div_ceil(runtime.threads()))
-            .max(1);
-
-        let predict = |(batch_of, walker): &mut (Batch, Walker), index: usize| {
-            batch_of.fill(&sources, index * batch..rows.min((index + 1) * batch));
-            batch_of.sums(&self.trees, outputs, walker)
-        };
-        let (mut values, trees) = (Vec::with_capacity(rows * outputs), self.trees.len() as f64);
-        let gather = |sums: Vec<f64>| values.extend(sums.iter().map(|sum| sum / trees));
+        let sources = self.sources(table)?;
+        let rows = table.rows();
+        let batch_rows = self.batch_rows(rows, runtime);
         let scratch = || (Batch::default(), Walker::new(runtime.level()));
-        runtime.fold(Stage::Predicting, rows.div_ceil(batch), scratch, predict, gather)?;
-        Ok(Means { values, unseen })
+        let predict = |(batch, walker): &mut (Batch, Walker), index: usize| {
+            batch.fill(&sources, index * batch_rows..rows.min((index + 1) * batch_rows));
+            batch.sums(&self.trees, self.outputs(), walker)
+        };
+        let trees = self.trees.len() as f64;
+        let mut values = Vec::with_capacity(rows * self.outputs());
+        let average = |sums: Vec<f64>| values.extend(sums.iter().map(|sum| sum / trees));
+        runtime.fold(Stage::Predicting, rows.div_ceil(batch_rows), scratch, predict, average)?;
+        Ok(Means { values, unseen: sources.iter().map(Source::unseen_rows).collect() })
+    }
+
+    /// Finds each input's column in `table`.
+    fn sources<'a>(&self, table: &'a Table) -> Result<Vec<Source<'a>>> {
+        let names = table.names();
+        let source = |input: &Input| Source::new(input, &table.columns()[names.find(&input.name)?]);
+        self.inputs.iter().map(source).collect()
+    }
+
+    /// Chooses how many of `rows` rows are predicted together. Every tree is read once for each
+    /// batch, so large trees ask for large batches, as long as each thread still gets one.
+    fn batch_rows(&self, rows: usize, runtime: &Runtime) -> usize {
+        let width = self.inputs.len();
+        let nodes = self.trees.first().map_or(0, |tree| tree.node_count());
+        (BATCH_CELLS / width)
+            .max(nodes.min(MAX_BATCH_CELLS / width))
+            .min(rows.div_ceil(runtime.threads()))
+            .max(1)
     }
 }

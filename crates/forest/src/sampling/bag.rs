@@ -4,8 +4,8 @@ use crate::{Key, Purpose, Settings, Stream, Target};
 
 /// The rows that one tree learns from, and those that judge it.
 ///
-/// A row is in-bag if its count is positive, and out of bag (OOB) if it is listed in `oob`. It can be
-/// neither: a row that was not drawn is unused when another row of its cluster was.
+/// A row is in-bag if its count is positive, and out of bag (OOB) if it is listed in `oob`. It can
+/// be neither: a row that was not drawn is unused when another row of its cluster was.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bag {
     /// How many copies of each row the tree learns from.
@@ -54,7 +54,8 @@ impl Draw<'_> {
         ((size as f64 * self.settings.sample_fraction).round() as usize).max(1)
     }
 
-    /// Calls `take` on each of `draws` draws from `0..size`, with replacement if the settings say so.
+    /// Calls `take` on each of `draws` draws from `0..size`, with replacement if the settings say
+    /// so.
     #[inline]
     pub fn sample(
         self,
@@ -71,8 +72,9 @@ impl Draw<'_> {
         }
     }
 
-    /// Adds to `counts` equally many draws from each class among the rows of `pool`. `draws_for` turns
-    /// the size of the smallest class into that number, so that it too can keep rows out of bag.
+    /// Adds to `counts` equally many draws from each class among the rows of `pool`. `draws_for`
+    /// turns the size of the smallest class into that number, so that it too can keep rows out of
+    /// bag.
     pub fn sample_balanced(
         self,
         pool: impl Iterator<Item = usize>,

@@ -1,7 +1,7 @@
 //! Which rows each tree learns from, and which rows judge it, with a file for each scheme.
 //!
-//! Nothing else in silvics decides this. Predictions, losses, importances and checks all follow from
-//! the [`Bag`] that a [`Scheme`] fills.
+//! Nothing else in silvics decides this. Predictions, losses, importances and checks all follow
+//! from the [`Bag`] that a [`Scheme`] fills.
 
 mod bag;
 mod given_bags;

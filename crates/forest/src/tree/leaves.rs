@@ -10,7 +10,8 @@ pub(crate) enum LeafStore {
     /// The shares of three or more classes, of which a leaf lists only those that it holds.
     ClassShares {
         ranges: Vec<ShareRange>,
-        /// The first entries are a whole share of each class in turn. All pure leaves point at those.
+        /// The first entries are a whole share of each class in turn. All pure leaves point at
+        /// those.
         shares: Vec<(u32, f64)>,
     },
 }

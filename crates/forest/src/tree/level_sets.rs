@@ -7,6 +7,8 @@ const LIST_FLAG: u32 = 1 << 31;
 /// A bitmap is quicker to read than a list, so it may be longer by this many words.
 const BITMAP_ALLOWANCE: usize = 8;
 
+const WORD_BITS: usize = u32::BITS as usize;
+
 /// Sets laid end to end. Each is a header with its length, and then that many words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LevelSets(Vec<u32>);
@@ -16,12 +18,12 @@ impl LevelSets {
     #[inline]
     pub fn push(&mut self, levels: &mut Vec<u32>) -> u32 {
         let start = self.0.len();
-        let words = levels.iter().max().map_or(0, |&level| level as usize / 32 + 1);
+        let words = levels.iter().max().map_or(0, |&level| level as usize / WORD_BITS + 1);
         if words <= BITMAP_ALLOWANCE + levels.len() {
             self.0.push(words as u32);
             self.0.resize(start + 1 + words, 0);
             for &level in levels.iter() {
-                self.0[start + 1 + level as usize / 32] |= 1 << (level % 32);
+                self.0[start + 1 + level as usize / WORD_BITS] |= 1 << (level % u32::BITS);
             }
         } else {
             levels.sort_unstable();
@@ -39,7 +41,9 @@ impl LevelSets {
         if self.is_list(start) {
             words.binary_search(&level).is_ok()
         } else {
-            words.get(level as usize / 32).is_some_and(|word| word.wrapping_shr(level) & 1 == 1)
+            words
+                .get(level as usize / WORD_BITS)
+                .is_some_and(|word| word.wrapping_shr(level) & 1 == 1)
         }
     }
 
@@ -71,6 +75,6 @@ impl LevelSets {
 
 /// The numbers of the bits that are set.
 pub(super) fn levels_in_bitmap(bitmap: &[u32]) -> Vec<u32> {
-    let is_set = |level: &u32| bitmap[*level as usize / 32].wrapping_shr(*level) & 1 == 1;
-    (0..32 * bitmap.len() as u32).filter(is_set).collect()
+    let is_set = |level: &u32| bitmap[*level as usize / WORD_BITS].wrapping_shr(*level) & 1 == 1;
+    (0..u32::BITS * bitmap.len() as u32).filter(is_set).collect()
 }

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use self::leaves::LeafStore;
 use self::node::Rule;
-pub(crate) use self::node::{AT_LEAF, Node, Nodes, as_ranks};
+pub(crate) use self::node::{AT_LEAF, LEFT_WORD, Node, NodeWords, Nodes, as_ranks};
 pub(crate) use self::topology::{NumberTest, Topology};
 use self::weights::NodeWeights;
 use crate::Target;
 
-/// Nodes are numbered from 0, the root. Children come after their parents, the right after the left.
+/// One decision tree. Nodes are numbered from 0, the root. Children come after their parents, and
+/// the right child just after the left.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
     pub(crate) topology: Topology,
@@ -69,8 +70,8 @@ impl Tree {
         self.leaves.are_alike(leaf, other)
     }
 
-    /// The summed mass of the in-bag rows that reach `node`. Every tree of a forest knows it; a tree
-    /// that was read from a model file does not.
+    /// The summed mass of the in-bag rows that reach `node`. Every tree of a forest knows it; a
+    /// tree that was read from a model file does not.
     #[inline(always)]
     pub fn weight(&self, node: usize) -> Option<f64> {
         self.weights.get(node)
@@ -131,8 +132,8 @@ impl Tree {
         left
     }
 
-    /// Turns the leaf `node` into a split on a factor with `distinct` levels, and returns its new left
-    /// child. The `left_levels` are ranks, and may repeat.
+    /// Turns the leaf `node` into a split on a factor with `distinct` levels, and returns its new
+    /// left child. The `left_levels` are ranks, and may repeat.
     #[inline(always)]
     pub(crate) fn split_on_levels(
         &mut self,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::level_sets::{LevelSets, levels_in_bitmap};
-use super::node::{AT_LEAF, Node, PREDICTOR_BITS, Rule};
+use super::node::{AT_LEAF, Node, NodeWords, PREDICTOR_BITS, Rule, TEST_WORD};
 
 /// The test of a split on a number or a date.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,8 @@ pub(crate) struct NumberTest {
     pub blanks_right: bool,
 }
 
-/// Nodes are numbered from 0, the root. Children come after their parents, the right after the left.
+/// Nodes are numbered from 0, the root. Children come after their parents, the right after the
+/// left.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Topology {
     pub nodes: Vec<Node>,
@@ -55,7 +56,8 @@ impl Topology {
         }
     }
 
-    /// Finds a split's threshold from its left child, in a form that a tight loop can keep in registers.
+    /// Returns a function that finds a split's threshold from its left child. A tight loop can keep
+    /// such a function in registers.
     #[inline(always)]
     pub fn thresholds(&self) -> impl Fn(u32) -> f64 + Copy {
         let thresholds = &self.thresholds[..];
@@ -68,19 +70,20 @@ impl Topology {
         if self.split(node as usize).is_none() { node | AT_LEAF } else { node }
     }
 
-    /// Finds a split's three words and its predictor. A fourth word makes the copy one instruction; it
-    /// belongs to the next node, which a split always has.
+    /// Returns a function that finds a split's words and its predictor. The fourth word belongs to
+    /// the next node, which a split always has.
     #[inline(always)]
-    pub fn words(&self) -> impl Fn(u32) -> ([u32; 4], u32) + Copy {
+    pub fn words(&self) -> impl Fn(u32) -> (NodeWords, u32) + Copy {
         let words: &[u32] = bytemuck::cast_slice(&self.nodes);
         move |split| {
             let start = 3 * split as usize;
             let words = &words[..start + 4][start..];
-            ([words[0], words[1], words[2], words[3]], words[0] & PREDICTOR_BITS)
+            ([words[0], words[1], words[2], words[3]], words[TEST_WORD] & PREDICTOR_BITS)
         }
     }
 
-    /// Tells each split, from node `first` on, which of its children are leaves. Walks rely on this.
+    /// Tells each split, from node `first` on, which of its children are leaves. Walks rely on
+    /// this.
     pub fn mark_leaves(&mut self, first: usize) {
         let last = self.nodes.len() - 1;
         for at in first..last {

@@ -1,43 +1,73 @@
 //! Taking rows down a tree.
 //!
-//! Many walks advance together, a level at a time. A scalar pass only loads each walk's node and
-//! rank, so that the loads overlap. Vector passes then apply the rules and drop the finished walks.
+//! Many walks advance together, one level of the tree at a time. A scalar pass only loads each
+//! walk's node and rank, so that the loads overlap. That pass comes in two forms: `general` asks a
+//! closure which row to read, and `direct` is quicker for the usual cases. Vector passes then apply
+//! the split rule (`step`) and set aside the walks that have ended (`list`).
+//!
+//! # Glossary
+//!
+//! | word | meaning |
+//! |---|---|
+//! | walk | One row on its way down a tree, perhaps with one set of predictors changed. |
+//! | block | Up to [`BLOCK_ROWS`] rows that are walked together. |
+//! | slot | A row's place in its block. |
+//! | set | Some predictors that are shuffled or barred together. |
+//! | tag | One word that holds a walk's slot in its low bits and its set in the rest. |
+//! | entry | Where a walk stands: a node's number, with a flag if that node is a leaf. |
+//! | start | The place where a row's ranks begin, in the table that is stored row after row. |
+//! | cell | The place of one rank in that table: a row's start plus a predictor's index. |
+//! | donor | The row that lends its values of a set to another row, in a shuffle. |
+//! | parting | A node on a row's own path at which its donor's value would go the other way. |
+//! | carry | A walk carries a row's start when that moves along with it in the list of walks. |
 
 mod direct;
+mod general;
 mod list;
+mod step;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x16};
-use fearless_simd_macros::simd;
+use fearless_simd::Level;
 
 pub(crate) use self::direct::Reading;
-use self::list::SLOT_BITS;
 pub use self::list::{BLOCK_ROWS, MAX_SETS, Walk, Walks};
-use crate::dataset::{Rank, with_ranks};
-use crate::lanes::{Buffer, LANES, live, load, padded, store};
-use crate::tree::Nodes;
+pub use self::step::NOTED_PREDICTORS;
+use crate::lanes::{Buffer, LANES};
+use crate::tree::NodeWords;
 use crate::{Dataset, Tree};
 
-/// While a row follows its own path, its tag has room to note this many predictors' partings.
-pub const NOTED_PREDICTORS: usize = (u32::BITS - SLOT_BITS) as usize;
+/// The rows that [`Walker::leaves`] takes down a tree at a time.
+const ROWS_AT_A_TIME: usize = BLOCK_ROWS / 2;
 
 /// One thread's memory for walks.
 pub(crate) struct Walker {
+    /// The vector instructions to use.
     level: Level,
+    /// The walks that are under way.
     pub walks: Walks,
+    /// The walks that have reached their leaves.
     pub ended: Walks,
-    /// Where a second reading goes the other way. Each has its node's predictor in place of a set.
-    /// Of the [`NOTED_PREDICTORS`] only a row's first parting is listed.
+    /// A walk for each parting, which stands at the child that the donor's value goes to, and has
+    /// the node's predictor in place of a set. See also [`NOTED_PREDICTORS`].
     pub partings: Walks,
-    /// Each walk's node, and one more word so that it moves in one instruction.
-    nodes: Buffer<[u32; 4]>,
-    ranks: [Buffer<u32>; 2],
+    /// A copy of the node at which each walk stands.
+    nodes: Buffer<NodeWords>,
+    /// The rank that each walk follows at that node.
+    followed_ranks: Buffer<u32>,
+    /// Its donor's rank there, when partings are looked for.
+    donor_ranks: Buffer<u32>,
 }
 
 impl Walker {
     pub fn new(level: Level) -> Self {
-        let (walks, ended, partings, nodes, ranks) = Default::default();
-        Self { level, walks, ended, partings, nodes, ranks }
+        Self {
+            level,
+            walks: Walks::default(),
+            ended: Walks::default(),
+            partings: Walks::default(),
+            nodes: Buffer::default(),
+            followed_ranks: Buffer::default(),
+            donor_ranks: Buffer::default(),
+        }
     }
 
     /// Starts a walk from the root for each of `slots`.
@@ -46,53 +76,57 @@ impl Walker {
         self.walks.extend(slots.len(), slots.map(|slot| (Walk::new(root, slot, 0), true)));
     }
 
-    /// The leaf that each of `rows` reaches.
+    /// Returns the leaf that each of `rows` reaches.
     pub fn leaves(&mut self, tree: &Tree, data: &Dataset, rows: &[u32]) -> Vec<u32> {
-        self.by_blocks(tree, data, rows, |walker, starts| {
-            walker.finish_own(tree, data, |walk| starts[walk.slot()])
+        self.leaves_in_blocks(tree, data, rows, |walker, starts| {
+            walker.finish_in_one_row(tree, data, |walk| starts[walk.slot()])
         })
     }
 
-    /// As [`Self::finish`], where each walk reads one row throughout.
-    #[inline(always)]
-    pub fn finish_own(
-        &mut self,
-        tree: &Tree,
-        data: &Dataset,
-        start: impl Fn(Walk) -> usize + Copy,
-    ) {
-        if Self::carries(data) {
-            self.walks.carry(start);
-            self.finish_directly(tree, data, Reading::Carried);
-        } else {
-            self.finish(tree, data, move |walk, _| [start(walk)]);
-        }
-    }
-
-    /// As [`Self::leaves`], reading each predictor from the row that starts at `redirect(own start, predictor)`.
-    pub fn leaves_by(
+    /// Returns the leaf that each of `rows` reaches when it reads some predictors from other rows.
+    /// `redirect` turns a row's own start and a predictor into the start of the row to read.
+    pub fn redirected_leaves(
         &mut self,
         tree: &Tree,
         data: &Dataset,
         rows: &[u32],
         redirect: impl Fn(usize, u32) -> usize,
     ) -> Vec<u32> {
-        self.by_blocks(tree, data, rows, |walker, starts| {
+        self.leaves_in_blocks(tree, data, rows, |walker, starts| {
             walker.finish(tree, data, |walk, predictor| [redirect(starts[walk.slot()], predictor)]);
         })
     }
 
-    /// `finish` is given the walks of some of the rows, and where each slot's row starts.
+    /// Takes the walks to their leaves. Each reads one row throughout, whose start `start_of`
+    /// gives.
     #[inline(always)]
-    fn by_blocks(
+    pub fn finish_in_one_row(
+        &mut self,
+        tree: &Tree,
+        data: &Dataset,
+        start_of: impl Fn(Walk) -> usize + Copy,
+    ) {
+        if Self::can_carry(data) {
+            self.walks.carry(start_of);
+            self.finish_directly(tree, data, Reading::Carried);
+        } else {
+            self.finish(tree, data, move |walk, _| [start_of(walk)]);
+        }
+    }
+
+    /// Starts the walks of `rows` a block at a time, and collects their leaves. `finish` must take
+    /// each block's walks to their ends, and is told the start of each slot's row.
+    #[inline(always)]
+    fn leaves_in_blocks(
         &mut self,
         tree: &Tree,
         data: &Dataset,
         rows: &[u32],
         finish: impl Fn(&mut Self, &[usize; BLOCK_ROWS]),
     ) -> Vec<u32> {
-        let (mut leaves, mut starts) = (vec![0; rows.len()], [0; BLOCK_ROWS]);
-        for (rows, leaves) in rows.chunks(BLOCK_ROWS / 2).zip(leaves.chunks_mut(BLOCK_ROWS / 2)) {
+        let mut leaves = vec![0; rows.len()];
+        let mut starts = [0; BLOCK_ROWS];
+        for (rows, leaves) in rows.chunks(ROWS_AT_A_TIME).zip(leaves.chunks_mut(ROWS_AT_A_TIME)) {
             for (start, &row) in starts.iter_mut().zip(rows) {
                 *start = row as usize * data.predictors().len();
             }
@@ -104,102 +138,13 @@ impl Walker {
         leaves
     }
 
-    /// Takes the walks to their leaves, which become `ended`. `rows` gives the start of the row whose
-    /// rank a walk follows for a predictor. If it gives a second row, the `partings` are listed.
-    #[inline(always)]
-    pub fn finish<const ROWS: usize>(
-        &mut self,
-        tree: &Tree,
-        data: &Dataset,
-        rows: impl Fn(Walk, u32) -> [usize; ROWS] + Copy,
-    ) {
-        let words_of = tree.topology.words();
-        with_ranks!(data.by_row(), ranks => {
-                   let ranks = &ranks[..];
-                   self.finish_by(tree, move |walk: Walk| {
-                       let (words, predictor) = words_of(walk.node());
-                       let mut found = [0; ROWS];
-        for (rank, start) in found.iter_mut().zip(rows(walk, predictor)) {
-        *rank = ranks[start + predictor as usize].wide();
-        }
-        (words, found)
-                   });
-               });
-    }
-
-    /// The same, where `read` gives the words of a walk's node and the ranks to test there.
-    #[inline(always)]
-    pub fn finish_by<const ROWS: usize>(
-        &mut self,
-        tree: &Tree,
-        read: impl Fn(Walk) -> ([u32; 4], [u32; ROWS]) + Copy,
-    ) {
-        self.begin::<false>();
-        while !self.walks.is_empty() {
-            let [own, other] = &mut self.ranks;
-            fetch(&self.walks, read, &mut self.nodes, own, other);
-            self.advance::<ROWS, false>(tree);
-        }
-    }
-
+    /// Forgets the last results, and sets aside the walks that start at a leaf.
     fn begin<const CARRYING: bool>(&mut self) {
         self.ended.clear();
         self.partings.clear();
         self.nodes.reserve(self.walks.len + LANES);
-        self.ranks.iter_mut().for_each(|ranks| ranks.reserve(self.walks.len));
-        self.walks.sift::<CARRYING>(self.level, &mut self.ended);
+        self.followed_ranks.reserve(self.walks.len);
+        self.donor_ranks.reserve(self.walks.len);
+        self.walks.move_ended::<CARRYING>(self.level, &mut self.ended);
     }
-
-    #[inline(never)]
-    fn advance<const ROWS: usize, const CARRYING: bool>(&mut self, tree: &Tree) {
-        dispatch!(self.level, simd => step::<_, ROWS>(simd, self, tree));
-        self.walks.sift::<CARRYING>(self.level, &mut self.ended);
-    }
-}
-
-#[inline(never)]
-fn fetch<const ROWS: usize>(
-    walks: &Walks,
-    read: impl Fn(Walk) -> ([u32; 4], [u32; ROWS]),
-    nodes: &mut [[u32; 4]],
-    own: &mut [u32],
-    other: &mut [u32],
-) {
-    let slots = nodes.iter_mut().zip(own.iter_mut().zip(other));
-    for (walk, (node, (own, other))) in walks.iter().zip(slots) {
-        let (words, ranks) = read(walk);
-        (*node, *own) = (words, ranks[0]);
-        if let Some(&rank) = ranks.get(1) {
-            *other = rank;
-        }
-    }
-}
-
-#[simd]
-fn step<S: Simd, const ROWS: usize>(simd: S, walker: &mut Walker, tree: &Tree) {
-    let len = walker.walks.len;
-    let mut partings = walker.partings.tail(len);
-    let words = walker.nodes[..padded(len)].as_flattened();
-    let [own, other] = [&walker.ranks[0][..padded(len)], &walker.ranks[1][..padded(len)]];
-    let (entries, tags) =
-        (&mut walker.walks.nodes[..padded(len)], &mut walker.walks.tags[..padded(len)]);
-    for at in (0..len).step_by(LANES) {
-        let (nodes, present) = (Nodes::load(simd, &words[4 * at..]), live(simd, at, len));
-        let next = nodes.next(&tree.topology.level_sets, load(simd, own, at), present);
-        store(next, entries, at);
-        if ROWS > 1 {
-            let parted = nodes.next(&tree.topology.level_sets, load(simd, other, at), present);
-            let (own_tags, predictors): (u32x16<S>, _) = (load(simd, tags, at), nodes.predictors());
-            let noted = predictors.simd_lt(NOTED_PREDICTORS as u32);
-            let bits = noted.select(
-                u32x16::splat(simd, 1 << SLOT_BITS) << (predictors & 31),
-                u32x16::splat(simd, 0),
-            );
-            let first = parted.simd_ne(next) & (own_tags & bits).simd_eq(0) & present;
-            store(first.select(own_tags | bits, own_tags), tags, at);
-            let slots = own_tags & (BLOCK_ROWS as u32 - 1);
-            partings.append([parted, slots | (predictors << SLOT_BITS)], first);
-        }
-    }
-    walker.partings.len = partings.len;
 }
