@@ -2,9 +2,13 @@
 
 use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
-use silvics_forest::{Error, Forest, Options, Runtime};
+use silvics_forest::{Error, Forest, Model, Options, Rerouter, Runtime};
 
-use crate::support::{cases, config, dataset, fit, fitted, numbers, regression, runtime, stream};
+use crate::rerouting::{Landings, Shuffling, regrown, sets};
+use crate::support::{
+    Case, Columns, cases, config, dataset, fit, fitted, numbers, regression, runtime, stream,
+    table_of,
+};
 
 /// The portable level, and each that this processor has above it.
 fn levels() -> Vec<Level> {
@@ -18,17 +22,70 @@ fn levels() -> Vec<Level> {
     levels
 }
 
+/// Makes a runtime for each level, with various numbers of threads.
+fn runtimes() -> impl Iterator<Item = Runtime> {
+    let runtime = |(level, threads)| Runtime::new(Some(threads)).unwrap().with_level(level);
+    levels().into_iter().zip([2, 7, 3, 2]).map(runtime)
+}
+
+fn one_thread() -> Runtime {
+    Runtime::new(Some(1)).unwrap()
+}
+
+/// Lists where the first tree's OOB rows land under every kind of shuffle, and when it is regrown.
+fn all_landings(case: &Case, forest: &Forest, runtime: &Runtime) -> Vec<Landings> {
+    let mut landings = Vec::new();
+    for grouped in [false, true] {
+        let sets = sets(case, grouped);
+        for by_set in [false, true] {
+            landings.push(Shuffling::new(forest, &sets, by_set).rerouted(forest, &sets, runtime));
+        }
+        landings.push(regrown(&mut Rerouter::new(forest, runtime), forest, &sets, 0));
+    }
+    landings
+}
+
 proptest! {
     #![proptest_config(config(40))]
 
     #[test]
-    fn threads_and_vector_instructions_change_no_bit(case in cases(2..1500)) {
-        let grow = |runtime: Runtime| Forest::fit(case.data(), &case.options(35, case.predictors.div_ceil(2)), &runtime).unwrap();
-        let first = grow(Runtime::new(Some(1)).unwrap());
-        for (level, threads) in levels().into_iter().zip([2, 7, 3, 2]) {
-            let other = grow(Runtime::new(Some(threads)).unwrap().with_level(level));
+    fn threads_and_vector_instructions_change_no_bit_of_a_forest(case in cases(2..1500)) {
+        let options = case.options(35, case.predictors.div_ceil(2));
+        let first = Forest::fit(case.data(), &options, &one_thread()).unwrap();
+        for runtime in runtimes() {
+            let other = Forest::fit(case.data(), &options, &runtime).unwrap();
             prop_assert_eq!(first.oob(), other.oob());
-            prop_assert!((0..35).all(|tree| first.tree(tree) == other.tree(tree) && first.gains(tree).eq(other.gains(tree))));
+            for tree in 0..35 {
+                prop_assert!(first.tree(tree) == other.tree(tree));
+                prop_assert!(first.gains(tree).eq(other.gains(tree)));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(15))]
+
+    #[test]
+    fn threads_and_vector_instructions_change_no_prediction(case in cases(2..1500)) {
+        for columns in [Columns::Mixed, Columns::PlainNumbers] {
+            let forest = Case { columns, ..case.clone() }.forest(10, 1);
+            let model = Model::from(&forest);
+            let table = table_of(forest.data());
+            let first = model.means(&table, &one_thread()).unwrap().values;
+            for runtime in runtimes() {
+                prop_assert_eq!(&model.means(&table, &runtime).unwrap().values, &first);
+            }
+        }
+    }
+
+    #[test]
+    fn vector_instructions_change_no_rerouted_row(case in cases(2..1200), wide in any::<bool>()) {
+        let case = if wide { Case { predictors: 30, ..case } } else { case };
+        let forest = case.forest(1, case.predictors.div_ceil(2));
+        let first = all_landings(&case, &forest, &one_thread());
+        for runtime in runtimes() {
+            prop_assert!(all_landings(&case, &forest, &runtime) == first);
         }
     }
 }

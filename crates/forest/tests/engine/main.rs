@@ -1,6 +1,7 @@
 //! The engine against brute-force oracles, and against faults reported in other forests.
 
 mod determinism;
+mod level_penalty;
 mod levels_and_numbers;
 mod models;
 mod rerouting;
@@ -10,3 +11,4 @@ mod stored;
 mod support;
 mod tuning;
 mod weights;
+mod wide_tables;

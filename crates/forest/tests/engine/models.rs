@@ -1,29 +1,9 @@
 //! Saved forests: what they predict, and what a damaged file does.
 
 use proptest::prelude::*;
-use silvics_forest::{Column, Dataset, Model, Options, Scale, Table, Values};
+use silvics_forest::{Model, Options, Table};
 
 use crate::support::*;
-
-/// The predictors as a table again, in reverse order.
-fn table_of(data: &Dataset) -> Table {
-    let column = |predictor: &std::sync::Arc<silvics_forest::Predictor>| {
-        let values = match &predictor.scale {
-            Scale::Levels(levels) => {
-                Values::Levels { levels: levels.clone(), codes: predictor.ranks() }
-            }
-            Scale::Numbers(values) | Scale::Dates(values) => Values::Numbers(
-                predictor
-                    .ranks()
-                    .iter()
-                    .map(|&rank| rank.checked_sub(1).map_or(f64::NAN, |at| values[at as usize]))
-                    .collect(),
-            ),
-        };
-        Column { name: predictor.name.clone(), values }
-    };
-    Table::new(data.predictors().iter().rev().map(column).collect()).unwrap()
-}
 
 fn reloaded(forest: &silvics_forest::Forest) -> Model {
     Model::from_bytes(&Model::from(forest).to_bytes()).unwrap()
@@ -33,21 +13,25 @@ proptest! {
     #![proptest_config(config(100))]
 
     #[test]
-    fn a_reloaded_model_predicts_by_value_what_the_trees_do_by_rank(case in cases(2..600)) {
-        let forest = case.forest(3, 1);
-        let (data, count) = (forest.data(), forest.data().target().outputs());
-        let mean = |row: usize, output: usize| {
-            let predict = |tree| outputs(tree, descend(tree, |predictor| data.predictors()[predictor].rank(row)), count)[output];
-            (0..3).map(|tree| predict(forest.tree(tree))).sum::<f64>() / 3.0
-        };
-        let expected: Vec<f64> = (0..case.rows * count).map(|place| mean(place / count, place % count)).collect();
+    fn a_reloaded_model_predicts_by_value_what_the_trees_do_by_rank(
+        case in cases(2..600),
+        columns in prop_oneof![Just(Columns::Mixed), Just(Columns::PlainNumbers)],
+    ) {
+        let forest = Case { columns, ..case }.forest(3, 1);
+        let data = forest.data();
+        let predict = |row| predict_by_rank(&forest, &[0, 1, 2], row);
+        let expected: Vec<f64> = (0..data.rows()).flat_map(predict).collect();
         for model in [Model::from(&forest), reloaded(&forest)] {
             prop_assert_eq!(&model.means(&table_of(data), &runtime()).unwrap().values, &expected);
         }
     }
 
     #[test]
-    fn any_change_is_refused_and_a_forged_checksum_does_no_harm(case in cases(2..40), place in any::<prop::sample::Index>(), flip in 1..=255u8) {
+    fn any_change_is_refused_and_a_forged_checksum_does_no_harm(
+        case in cases(2..40),
+        place in any::<prop::sample::Index>(),
+        flip in 1..=255u8,
+    ) {
         let forest = case.forest(2, 1);
         let mut bytes = Model::from(&forest).to_bytes();
         prop_assert!(Model::from_bytes(&bytes[..place.index(bytes.len())]).is_err());

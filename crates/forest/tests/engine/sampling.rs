@@ -1,16 +1,13 @@
 //! Bags, and what is out of them.
 
-use silvics_forest::{Bag, Column, Forest, Options, Roles};
+use silvics_forest::{Bag, Clusters, Column, Draw, Forest, Model, Options, Roles, Scheme};
 
-use crate::support::{fit, labels, numbers, regression, stream};
+use crate::support::{
+    Case, OUTCOMES, bag, fit, labels, numbers, regression, runtime, stream, table_of,
+};
 
 fn bags(forest: &Forest) -> Vec<Bag> {
-    let bag = |tree| {
-        let mut bag = Bag::default();
-        forest.draw_bag(tree, &mut bag);
-        bag
-    };
-    (0..forest.settings().trees).map(bag).collect()
+    (0..forest.settings().trees).map(|tree| bag(forest, tree)).collect()
 }
 
 fn stumps(trees: usize) -> Options {
@@ -122,4 +119,83 @@ fn the_leaf_size_follows_the_noise() {
     };
     assert!(chosen(0.0) <= 2);
     assert!(chosen(3.0) >= 50);
+}
+
+/// Writes the bags of the first two trees, with a dot for each OOB row and the count of any other.
+fn drawn(roles: &Roles, options: &Options) -> Vec<String> {
+    let columns = vec![
+        numbers("x", 0..15),
+        labels("y", "abbabccbabcbacb".chars()),
+        numbers("site", (0..15).map(|row| row / 3)),
+    ];
+    let written = |bag: &Bag| {
+        let mut rows: Vec<String> = bag.counts.iter().map(u32::to_string).collect();
+        bag.oob.iter().for_each(|&row| rows[row as usize] = rows[row as usize].replace('0', "."));
+        rows.concat()
+    };
+    bags(&fit(columns, roles, options)).iter().map(written).collect()
+}
+
+/// A stored forest draws its bags again from its seed. If this test fails, then forests that users
+/// have stored no longer open, so it is the code that must be put right and never these strings.
+#[test]
+fn the_bags_of_a_seed_never_change() {
+    let rows = Roles::target("y");
+    let clusters = Roles { cluster: Some("site".into()), ..rows.clone() };
+    let bootstrap = Options { seed: Some(7), ..stumps(2) };
+    let subsample = Options { no_replace: true, ..bootstrap.clone() };
+    let balanced = Options { balance: true, ..bootstrap.clone() };
+    let balanced_subsample = Options { balance: true, ..subsample.clone() };
+    assert_eq!(drawn(&rows, &bootstrap), ["4.3.1.112...111", "321111..131...1"]);
+    assert_eq!(drawn(&rows, &subsample), ["111.1.1.111..1.", "11.1..1..1111.1"]);
+    assert_eq!(drawn(&rows, &balanced), ["311..3.11....11", "211..11.122.1.."]);
+    assert_eq!(drawn(&rows, &balanced_subsample), ["1..111111.1...1", ".111.11.11..11."]);
+    assert_eq!(drawn(&clusters, &bootstrap), ["333111111......", "222......222111"]);
+    assert_eq!(drawn(&clusters, &subsample), ["111111111......", "...111...111111"]);
+    assert_eq!(drawn(&clusters, &balanced), ["111001101......", "311......031000"]);
+    assert_eq!(drawn(&clusters, &balanced_subsample), ["101101110......", "...101...101110"]);
+}
+
+/// Draws from the first two thirds of the rows, and always holds out the rest.
+#[derive(Debug)]
+struct LastThird;
+
+impl LastThird {
+    fn first_held_out(rows: usize) -> usize {
+        rows - rows / 3
+    }
+}
+
+impl Scheme for LastThird {
+    fn fill(&self, bag: &mut Bag, draw: Draw<'_>) {
+        let rows = draw.target.rows();
+        let training = Self::first_held_out(rows);
+        bag.clear(rows);
+        draw.sample(training, draw.share_of(training), &mut draw.stream(), |row| {
+            bag.counts[row] += 1
+        });
+        bag.oob.extend(training as u32..rows as u32);
+    }
+
+    fn clusters(&self) -> Option<&Clusters> {
+        None
+    }
+}
+
+#[test]
+fn rows_that_a_scheme_always_holds_out_are_predicted_as_new_rows_are() {
+    for (seed, outcome) in (0..).zip(OUTCOMES) {
+        let case = Case { seed, outcome, ..Case::new(300, 6) };
+        // Up to 32 trees are added in the same order in both ways, so the means agree to the last
+        // bit.
+        let forest =
+            Forest::fit(case.data().with_scheme(LastThird), &case.options(30, 2), &runtime())
+                .unwrap();
+        let model = Model::from(&forest);
+        let means = model.means(&table_of(forest.data()), &runtime()).unwrap().values;
+        for (row, mean) in means.chunks(model.outputs()).enumerate() {
+            let held_out = row >= LastThird::first_held_out(case.rows);
+            assert_eq!(forest.oob().mean(row).as_deref(), held_out.then_some(mean), "row {row}");
+        }
+    }
 }

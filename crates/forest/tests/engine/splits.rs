@@ -1,15 +1,31 @@
 //! Every node of a tree against a search of all cuts, with losses computed from their definitions.
 
-use proptest::prelude::*;
-use silvics_forest::{Bag, Forest, Predictor, Task};
+use std::f64::consts::FRAC_2_PI;
 
-use crate::support::{Case, cases, config, descend, outputs};
+use proptest::prelude::*;
+use silvics_forest::{Bag, Forest, Predictor};
+
+use crate::support::{Case, Outcome, bag, cases, config, descend, outputs};
 
 /// The share of a node's loss that the search's rounding may miss.
 const SEARCH_PRECISION: f64 = 1e-4;
+/// The manual says that the level penalty spares this many levels.
+const FREE_LEVELS: usize = 8;
 
+/// Which cuts of a number are tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cuts {
+    All,
+    /// Those that the manual promises: all in a small node, and the edges of buckets in a large
+    /// one.
+    Promised,
+}
+
+/// A slow judge of the first tree of a forest in which every node draws all the predictors. An
+/// `output` is the index of a class, or 0 if the target has none.
 struct Oracle<'a> {
     forest: &'a Forest,
+    outcome: Outcome,
     bag: Bag,
 }
 
@@ -22,144 +38,151 @@ impl Oracle<'_> {
         f64::from(self.bag.counts[row]) * self.forest.data().target().mass(row)
     }
 
+    fn total_mass(&self, rows: &[usize]) -> f64 {
+        rows.iter().map(|&row| self.mass(row)).sum()
+    }
+
     /// The row's number or rate, or whether it is of class `output`.
     fn response(&self, row: usize, output: usize) -> f64 {
         let target = self.forest.data().target();
-        match target.task {
-            Task::Classification => f64::from(target.class(row) == output),
-            _ => target.response(row),
+        match self.outcome {
+            Outcome::Classes(_) => f64::from(target.class(row) == output),
+            Outcome::Number | Outcome::Count => target.response(row),
         }
     }
 
     fn mean(&self, rows: &[usize], output: usize) -> f64 {
-        let (origin, mass) =
-            (self.response(rows[0], output), rows.iter().map(|&row| self.mass(row)).sum::<f64>());
-        origin
-            + rows
-                .iter()
-                .map(|&row| self.mass(row) * (self.response(row, output) - origin))
-                .sum::<f64>()
-                / mass
+        let origin = self.response(rows[0], output);
+        let offset = |&row: &usize| self.mass(row) * (self.response(row, output) - origin);
+        origin + rows.iter().map(offset).sum::<f64>() / self.total_mass(rows)
+    }
+
+    /// Lists the outputs that could order the levels of factors among these rows.
+    fn present_outputs(&self, rows: &[usize]) -> Vec<usize> {
+        match self.outcome {
+            Outcome::Classes(count) => {
+                (0..count).filter(|&class| self.mean(rows, class) > 0.0).collect()
+            }
+            Outcome::Number | Outcome::Count => vec![0],
+        }
     }
 
     fn loss(&self, rows: &[usize]) -> f64 {
-        let target = self.forest.data().target();
         let of_output = |output: usize| {
             let mean = self.mean(rows, output);
-            let of_row = |&row: &usize| match (target.task, self.response(row, output)) {
-                (Task::Poisson, 0.0) => self.mass(row) * 2.0 * mean,
-                (Task::Poisson, rate) => {
-                    self.mass(row) * 2.0 * (rate * (rate / mean).ln() - rate + mean)
-                }
-                (_, response) => self.mass(row) * (response - mean).powi(2),
+            let of_response = |response: f64| match self.outcome {
+                Outcome::Count if response == 0.0 => 2.0 * mean,
+                Outcome::Count => 2.0 * (response * (response / mean).ln() - response + mean),
+                Outcome::Number | Outcome::Classes(_) => (response - mean).powi(2),
             };
-            rows.iter().map(of_row).sum::<f64>()
+            rows.iter()
+                .map(|&row| self.mass(row) * of_response(self.response(row, output)))
+                .sum::<f64>()
         };
-        (0..target.classes.len().max(1)).map(of_output).sum()
+        (0..self.forest.data().target().classes.len().max(1)).map(of_output).sum()
     }
 
-    /// `None` if the split is not allowed.
+    /// Returns the fall in loss from a split, or `None` if the split is not allowed.
     fn gain(&self, rows: &[usize], goes_left: impl Fn(usize) -> bool) -> Option<f64> {
         let (left, right): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| goes_left(row));
         let allowed = |side: &[usize]| {
             self.count(side) >= self.forest.settings().min_leaf
-                && (self.forest.data().target().task != Task::Poisson || self.mean(side, 0) > 0.0)
+                && (self.outcome != Outcome::Count || self.mean(side, 0) > 0.0)
         };
         (allowed(&left) && allowed(&right))
             .then(|| self.loss(rows) - self.loss(&left) - self.loss(&right))
     }
 
-    /// The best gain among the cuts that the manual promises are tried, with levels ordered by
-    /// `output`. If `every_cut`, among all cuts.
-    fn best(
-        &self,
-        rows: &[usize],
-        predictor: &Predictor,
-        output: usize,
-        every_cut: bool,
-    ) -> Option<f64> {
-        let mut ranks: Vec<u32> = rows.iter().map(|&row| predictor.rank(row)).collect();
-        ranks.sort_unstable();
-        ranks.dedup();
-        if predictor.is_categorical() {
-            let mut mean_of = vec![f64::NAN; predictor.distinct() + 1];
-            for &level in &ranks {
-                let own: Vec<usize> =
-                    rows.iter().copied().filter(|&row| predictor.rank(row) == level).collect();
-                mean_of[level as usize] = self.mean(&own, output);
-            }
-            // Means that differ by rounding alone may be taken as equal.
-            let cut = |&cut: &f64| {
-                self.gain(rows, |row| mean_of[predictor.rank(row) as usize] <= cut * (1.0 + 1e-14))
-            };
-            return mean_of.iter().filter_map(cut).reduce(f64::max);
+    /// Takes the level penalty from a predictor's `gain`: 2 / pi of one row's variance for each
+    /// level beyond eight. The copies of a row count as one heavier row.
+    fn net_gain(&self, gain: f64, rows: &[usize], predictor: &Predictor, output: usize) -> f64 {
+        if !self.forest.settings().level_penalty || !predictor.is_categorical() {
+            return gain;
         }
-        let filled = &ranks[usize::from(ranks[0] == 0)..];
-        let mut cuts = ranks.clone();
-        if let (false, true, Some(&low), Some(&high)) =
-            (every_cut, rows.len() > 64, filled.first(), filled.last())
-        {
-            let buckets = (rows.len().next_power_of_two() as u32 / 4).clamp(32, 256);
-            let filled_buckets = buckets - u32::from(ranks[0] == 0);
-            let mut widths = (0..).map(|power| 1 << power);
-            let width = widths.find(|width| (high - low) / width < filled_buckets).unwrap();
-            cuts = (0..=buckets).map(|bucket| low + bucket * width - 1).collect();
+        let mean = self.mean(rows, output);
+        let square = |&row: &usize| (self.mass(row) * (self.response(row, output) - mean)).powi(2);
+        let variance = rows.iter().map(square).sum::<f64>() / self.total_mass(rows);
+        let loss_per_squared_error = match self.outcome {
+            Outcome::Number => 1.0,
+            // Near the mean, the Poisson deviance is the squared error divided by the mean.
+            Outcome::Count => 1.0 / mean,
+            // What one class gains, the others lose in equal parts.
+            Outcome::Classes(_) => 1.0 + 1.0 / (self.present_outputs(rows).len() - 1) as f64,
+        };
+        let paying_levels = distinct_ranks(rows, predictor).len().saturating_sub(FREE_LEVELS);
+        (gain - paying_levels as f64 * FRAC_2_PI * variance * loss_per_squared_error).max(0.0)
+    }
+
+    /// Returns a factor's best gain, with its levels ordered by their means of `output`.
+    fn best_of_factor(&self, rows: &[usize], predictor: &Predictor, output: usize) -> Option<f64> {
+        let mut mean_of = vec![f64::NAN; predictor.distinct() + 1];
+        for level in distinct_ranks(rows, predictor) {
+            let own: Vec<usize> =
+                rows.iter().copied().filter(|&row| predictor.rank(row) == level).collect();
+            mean_of[level as usize] = self.mean(&own, output);
         }
-        let with_blanks = |cut: u32, blanks_left: bool| {
+        // Means that differ by rounding alone may be taken as equal.
+        let gain_at = |&cut: &f64| {
+            self.gain(rows, |row| mean_of[predictor.rank(row) as usize] <= cut * (1.0 + 1e-14))
+        };
+        mean_of.iter().filter(|mean| !mean.is_nan()).filter_map(gain_at).reduce(f64::max)
+    }
+
+    /// Returns a number's best gain, with its blanks on either side.
+    fn best_of_number(&self, rows: &[usize], predictor: &Predictor, cuts: Cuts) -> Option<f64> {
+        let mut ranks = distinct_ranks(rows, predictor);
+        if cuts == Cuts::Promised && rows.len() > 64 {
+            ranks = bucket_edges(ranks, rows.len());
+        }
+        let gain_at = |cut: u32, blanks_left: bool| {
             self.gain(rows, |row| {
                 if predictor.rank(row) == 0 { blanks_left } else { predictor.rank(row) <= cut }
             })
         };
-        cuts.iter()
-            .flat_map(|&cut| [with_blanks(cut, true), with_blanks(cut, false)])
+        ranks
+            .iter()
+            .flat_map(|&cut| [gain_at(cut, true), gain_at(cut, false)])
             .flatten()
             .reduce(f64::max)
     }
 
-    /// The best gain that is certain, whichever class orders the levels.
-    fn promised(&self, rows: &[usize], every_cut: bool) -> Option<f64> {
-        let data = self.forest.data();
-        let present = |&output: &usize| {
-            output == 0 && data.target().classes.is_empty() || self.mean(rows, output) > 0.0
+    /// Returns the best net gain of any predictor, or `None` if no split is allowed.
+    fn best(&self, rows: &[usize], output: usize, cuts: Cuts) -> Option<f64> {
+        let best_of = |predictor: &Predictor| {
+            let gain = if predictor.is_categorical() {
+                self.best_of_factor(rows, predictor, output)
+            } else {
+                self.best_of_number(rows, predictor, cuts)
+            };
+            gain.map(|gain| self.net_gain(gain, rows, predictor, output))
         };
-        let best = |output| {
-            data.predictors()
-                .iter()
-                .filter_map(|x| self.best(rows, x, output, every_cut))
-                .reduce(f64::max)
-        };
-        let orders = (0..data.target().classes.len().max(1)).filter(present).map(best);
-        orders.reduce(|a, b| a.zip(b).map(|(a, b)| a.min(b))).flatten()
+        self.forest
+            .data()
+            .predictors()
+            .iter()
+            .filter_map(|predictor| best_of(predictor))
+            .reduce(f64::max)
     }
 
     /// Checks the subtree, and adds its gains to `gains`.
     fn check(&self, node: usize, rows: &[usize], depth: usize, gains: &mut [f64]) {
-        let (tree, data, loss) = (self.forest.tree(0), self.forest.data(), self.loss(rows));
+        let tree = self.forest.tree(0);
         let Some((index, left)) = tree.split(node) else {
-            let target = data.target();
-            for (output, value) in
-                outputs(tree, node as u32, target.outputs()).into_iter().enumerate()
-            {
-                let mean = self.mean(rows, output + usize::from(target.classes.len() == 2));
-                assert!(
-                    (value - mean).abs() <= 1e-12 * mean.abs()
-                        || (mean == 0.0 && target.task == Task::Poisson)
-                );
-            }
-            let stopped = loss <= 1e-12 || self.forest.settings().max_depth == Some(depth);
-            return assert!(
-                stopped || self.promised(rows, true).is_none(),
-                "node {node} could be split"
-            );
+            return self.check_leaf(node, rows, depth);
         };
         assert!(self.forest.settings().max_depth.is_none_or(|limit| depth < limit));
-        let predictor = &data.predictors()[index];
+        let predictor = &self.forest.data().predictors()[index];
         let goes_left = |row: usize| !tree.sends_right(node, predictor.rank(row));
         let gain = self.gain(rows, goes_left).expect("the split is allowed");
-        let promised = self.promised(rows, false).unwrap_or(0.0);
+        // The engine picks the class that orders the levels at random, so any one will do.
+        let is_best = |output: usize| {
+            let best = self.best(rows, output, Cuts::Promised).unwrap_or(0.0);
+            self.net_gain(gain, rows, predictor, output)
+                >= best - SEARCH_PRECISION * self.loss(rows)
+        };
         assert!(
-            gain >= promised - SEARCH_PRECISION * loss,
-            "node {node}: {gain} against {promised}"
+            self.may_stop_early(rows) || self.present_outputs(rows).into_iter().any(is_best),
+            "node {node} has a better split"
         );
         gains[index] += gain;
 
@@ -170,7 +193,40 @@ impl Oracle<'_> {
         self.check(left + 1, &rights, depth + 1, gains);
     }
 
-    /// Cuts lie midway, ranks go as their values do, and what the node never saw follows its larger child.
+    /// Whether the engine may settle for less than the best cut. A tiny node with many candidates
+    /// stops at the score of the best cut along the response, which a cut of counts with zeros can
+    /// beat.
+    fn may_stop_early(&self, rows: &[usize]) -> bool {
+        let settings = self.forest.settings();
+        let has_zero = rows.iter().any(|&row| self.response(row, 0) == 0.0);
+        self.outcome == Outcome::Count
+            && has_zero
+            && rows.len() <= 8
+            && settings.mtry > 8
+            && settings.min_leaf == 1
+    }
+
+    /// A leaf holds its rows' mean, and has a reason not to be split.
+    fn check_leaf(&self, node: usize, rows: &[usize], depth: usize) {
+        let values =
+            outputs(self.forest.tree(0), node as u32, self.forest.data().target().outputs());
+        // Of two classes, a leaf holds only the share of the second.
+        let first_output = usize::from(self.outcome == Outcome::Classes(2));
+        for (output, value) in (first_output..).zip(values) {
+            let mean = self.mean(rows, output);
+            let has_no_count = mean == 0.0 && self.outcome == Outcome::Count;
+            assert!((value - mean).abs() <= 1e-12 * mean.abs() || has_no_count);
+        }
+        let stopped = self.loss(rows) <= 1e-12 || self.forest.settings().max_depth == Some(depth);
+        let has_no_split = |output| self.best(rows, output, Cuts::All).is_none();
+        assert!(
+            stopped || self.present_outputs(rows).into_iter().any(has_no_split),
+            "node {node} could be split"
+        );
+    }
+
+    /// Cuts lie midway, ranks go as their values do, and what the node never saw follows its larger
+    /// child.
     fn check_rule(&self, node: usize, predictor: &Predictor, sides: [&[usize]; 2]) {
         let tree = self.forest.tree(0);
         let [left, right] =
@@ -187,10 +243,8 @@ impl Oracle<'_> {
             return;
         };
         let value = |&rank: &u32| rank.checked_sub(1).map(|at| values[at as usize]);
-        let (below, above) = (
-            left.iter().filter_map(value).reduce(f64::max),
-            right.iter().filter_map(value).reduce(f64::min),
-        );
+        let below = left.iter().filter_map(value).reduce(f64::max);
+        let above = right.iter().filter_map(value).reduce(f64::min);
         if let Some((below, above)) = below.zip(above) {
             assert_eq!(threshold, (below + above) / 2.0);
         }
@@ -202,12 +256,37 @@ impl Oracle<'_> {
     }
 }
 
-fn check_tree(case: &Case) {
-    let forest = Case { level_penalty: false, ..case.clone() }.forest(1, case.predictors);
-    let mut oracle = Oracle { forest: &forest, bag: Bag::default() };
-    forest.draw_bag(0, &mut oracle.bag);
-    let rows: Vec<usize> = (0..case.rows).filter(|&row| oracle.bag.counts[row] > 0).collect();
-    let mut gains = vec![0.0; case.predictors];
+fn distinct_ranks(rows: &[usize], predictor: &Predictor) -> Vec<u32> {
+    let mut ranks: Vec<u32> = rows.iter().map(|&row| predictor.rank(row)).collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    ranks
+}
+
+/// Returns the last rank of each bucket, for a node with these distinct `ranks` among so many
+/// `rows`.
+fn bucket_edges(ranks: Vec<u32>, rows: usize) -> Vec<u32> {
+    let has_blanks = ranks[0] == 0;
+    let filled = &ranks[usize::from(has_blanks)..];
+    let (Some(&low), Some(&high)) = (filled.first(), filled.last()) else { return ranks };
+    let buckets = (rows.next_power_of_two() as u32 / 4).clamp(32, 256);
+    let mut widths = (0..).map(|power| 1 << power);
+    let width =
+        widths.find(|width| (high - low) / width < buckets - u32::from(has_blanks)).unwrap();
+    (0..=buckets).map(|bucket| low + bucket * width - 1).collect()
+}
+
+pub fn check_tree(case: &Case) {
+    check_first_tree(&case.forest(1, case.predictors));
+}
+
+/// Checks every node and every gain of a forest's first tree, whose mtry must be all the
+/// predictors.
+pub fn check_first_tree(forest: &Forest) {
+    let data = forest.data();
+    let oracle = Oracle { forest, outcome: Outcome::of(data.target()), bag: bag(forest, 0) };
+    let rows: Vec<usize> = (0..data.rows()).filter(|&row| oracle.bag.counts[row] > 0).collect();
+    let mut gains = vec![0.0; data.predictors().len()];
     oracle.check(0, &rows, 0, &mut gains);
     forest.gains(0).for_each(|(predictor, gain)| gains[predictor] -= gain);
     assert!(gains.iter().all(|miss| miss.abs() <= 1e-8 * oracle.loss(&rows) + 1e-9), "{gains:?}");
@@ -233,28 +312,21 @@ proptest! {
 
 #[test]
 fn the_leaves_of_a_table_too_large_for_the_cache_hold_their_rows_means() {
-    let case = Case {
-        seed: 5,
-        rows: 90_000,
-        predictors: 10,
-        classes: 0,
-        weighted: true,
-        level_penalty: false,
-        min_leaf: 3,
-        max_depth: None,
-    };
-    let (forest, mut bag) = (case.forest(1, 3), Bag::default());
-    forest.draw_bag(0, &mut bag);
-    let (data, tree) = (forest.data(), forest.tree(0));
-    let mut totals = vec![(0.0, 0.0); tree.node_count()];
+    let forest =
+        Case { seed: 5, weighted: true, min_leaf: 3, ..Case::new(90_000, 10) }.forest(1, 3);
+    let bag = bag(&forest, 0);
+    let data = forest.data();
+    let tree = forest.tree(0);
+    let mut weights = vec![0.0; tree.node_count()];
+    let mut sums = weights.clone();
     for row in 0..data.rows() {
         let leaf = descend(tree, |predictor| data.predictors()[predictor].rank(row));
         let weight = f64::from(bag.counts[row]) * data.target().mass(row);
-        totals[leaf as usize].0 += weight;
-        totals[leaf as usize].1 += weight * data.target().response(row);
+        weights[leaf as usize] += weight;
+        sums[leaf as usize] += weight * data.target().response(row);
     }
     for leaf in (0..tree.node_count()).filter(|&node| tree.split(node).is_none()) {
-        let mean = totals[leaf].1 / totals[leaf].0;
+        let mean = sums[leaf] / weights[leaf];
         assert!((tree.value(leaf as u32) - mean).abs() <= 1e-12 * mean, "leaf {leaf}");
     }
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use silvics_forest::{Forest, Model, Options, Settings};
 
-use crate::support::{Case, cases, config, runtime};
+use crate::support::{Case, bag, cases, config, runtime};
 
 fn stored_model(forest: &Forest) -> Model {
     Model::from_bytes(&Model::from(forest).to_bytes()).unwrap()
@@ -18,16 +18,7 @@ fn restore(
 }
 
 fn noisy_numbers() -> Case {
-    Case {
-        seed: 1,
-        rows: 600,
-        predictors: 4,
-        classes: 0,
-        weighted: false,
-        level_penalty: false,
-        min_leaf: 7,
-        max_depth: None,
-    }
+    Case { min_leaf: 7, ..Case::new(600, 4) }
 }
 
 proptest! {
@@ -40,7 +31,7 @@ proptest! {
         prop_assert_eq!(restored.settings(), forest.settings());
         prop_assert_eq!(restored.oob(), forest.oob());
         for index in 0..3 {
-            let (tree, copy) = (forest.tree(index), restored.tree(index));
+            let [tree, copy] = [&forest, &restored].map(|forest| forest.tree(index));
             prop_assert!(restored.gains(index).eq(forest.gains(index)));
             for node in 0..tree.node_count() {
                 prop_assert_eq!(copy.split(node), tree.split(node));
@@ -53,15 +44,18 @@ proptest! {
     #[test]
     fn a_node_weighs_what_its_in_bag_rows_do(case in cases(2..600)) {
         let forest = case.forest(1, 1);
-        let (data, tree) = (forest.data(), forest.tree(0));
-        let mut bag = Default::default();
-        forest.draw_bag(0, &mut bag);
+        let data = forest.data();
+        let tree = forest.tree(0);
+        let bag = bag(&forest, 0);
         let mut weights = vec![0.0; tree.node_count()];
         for row in 0..data.rows() {
             let mut next = Some(0);
             while let Some(node) = next {
                 weights[node] += f64::from(bag.counts[row]) * data.target().mass(row);
-                next = tree.split(node).map(|(predictor, left)| left + usize::from(tree.sends_right(node, data.predictors()[predictor].rank(row))));
+                next = tree.split(node).map(|(predictor, left)| {
+                    let rank = data.predictors()[predictor].rank(row);
+                    left + usize::from(tree.sends_right(node, rank))
+                });
             }
         }
         for (node, weight) in weights.into_iter().enumerate() {

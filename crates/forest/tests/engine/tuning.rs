@@ -6,7 +6,8 @@ use crate::support::{dataset, numbers, regression, runtime, stream};
 
 /// `y` follows `x0` under noise of s.d. `noise`. The other numbers and any factor are noise too.
 fn table(others: usize, levels: usize, noise: f64) -> Dataset {
-    let (mut random, rows) = (stream(3), 600);
+    let mut random = stream(3);
+    let rows = 600;
     let signal: Vec<f64> = (0..rows).map(|_| random.normal()).collect();
     let mut columns = vec![Column::numbers("x0", signal.clone())];
     for index in 1..=others {

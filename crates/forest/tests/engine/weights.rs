@@ -1,8 +1,8 @@
 //! Weights, counts and exposure.
 
-use silvics_forest::{Column, Options, Roles, Task};
+use silvics_forest::{Column, Options, Roles};
 
-use crate::support::{dataset, fit, fitted, numbers, regression, single_tree, stream};
+use crate::support::{dataset, fit, fitted, numbers, poisson, regression, single_tree, stream};
 
 fn weighted() -> Roles {
     Roles { weight: Some("w".into()), ..regression() }
@@ -77,18 +77,14 @@ fn bad_weights_are_refused_by_row() {
 
 #[test]
 fn the_poisson_gain_is_the_fall_in_deviance() {
-    let stump = |task| {
+    let stump = |roles: Roles| {
         let columns = vec![numbers("x", 1..6), numbers("y", [1, 1, 4, 4, 9])];
-        let forest = fit(
-            columns,
-            &Roles { task: Some(task), ..Roles::target("y") },
-            &Options { max_depth: Some(1), ..single_tree() },
-        );
+        let forest = fit(columns, &roles, &Options { max_depth: Some(1), ..single_tree() });
         let gain = forest.gains(0).next().unwrap().1;
         (forest.tree(0).threshold(0).unwrap().1, (gain * 1e4).round() / 1e4)
     };
-    assert_eq!(stump(Task::Poisson), (2.5, 8.2464));
-    assert_eq!(stump(Task::Regression), (4.5, 33.8));
+    assert_eq!(stump(poisson()), (2.5, 8.2464));
+    assert_eq!(stump(regression()), (4.5, 33.8));
 }
 
 #[test]
