@@ -10,14 +10,19 @@ use crate::{Better, Evaluation, Loss, Reason};
 
 /// How well the predictions do under one loss.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[deny(missing_docs)]
 pub struct Metric {
+    /// The value, unless it could not be computed.
     pub value: Option<f64>,
+    /// Its standard error.
     pub se: Option<f64>,
     /// The value for the best constant prediction.
     pub baseline: Option<f64>,
+    /// The direction in which the value improves.
     pub better: Better,
     /// The share of the way from the baseline to perfection.
     pub skill: Option<f64>,
+    /// The standard error of the skill.
     pub skill_se: Option<f64>,
     /// Why there is no value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,6 +32,7 @@ pub struct Metric {
 pub type Performance = BTreeMap<Loss, Metric>;
 
 impl Metric {
+    #[doc(hidden)]
     pub fn new(loss: Loss, evaluation: &Evaluation<'_>) -> Self {
         let scorer = match evaluation.scorer(loss) {
             Ok(scorer) => scorer,

@@ -4,51 +4,61 @@ use serde::{Deserialize, Serialize};
 
 use crate::Loss;
 
-/// The report has a sentence for each of these.
+/// Why a figure is missing or a check did not run, or a note on a measure. Results that were read from
+/// JSON hold it as [`Reason::Worded`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
-    // Why a loss has no value.
+    /// Every tree drew every row, so no loss has a value.
     NoRowOutOfBag,
-    ClassNeverOutOfBag {
-        class: String,
-    },
+    /// The loss needs a row of each class, and no row of this `class` was out of bag.
+    ClassNeverOutOfBag { class: String },
+    /// The loss is relative to the target's variance, which is zero.
     ConstantTarget,
+    /// A prediction of zero makes a deviance infinite.
     ZeroPrediction,
-    NotDefinedPerTree {
-        loss: Loss,
-    },
+    /// This `loss` has no meaning for a single tree.
+    NotDefinedPerTree { loss: Loss },
 
-    // Why a measure lacks values or errors, or needs a note.
+    /// The measure has no loss for each row, from which a standard error would follow.
     NoRowLosses,
+    /// No split lowered the impurity.
     NoSplitGains,
-    TooFewRowsForLinearModel {
-        rows: usize,
-        columns: usize,
-    },
+    /// A linear model with this many `columns` would nearly fit these `rows` exactly.
+    TooFewRowsForLinearModel { rows: usize, columns: usize },
+    /// A linear model would pass the limit on its coefficients, or on the cells of its design.
     LinearModelTooLarge {
         rows: usize,
         coefficients: usize,
         max_coefficients: usize,
         max_cells: usize,
     },
+    /// The linear model leaves no residual.
     ExactLinearFit,
+    /// The linear model has indicators for blanks.
     BlanksInLinearModel,
-    AliasedColumns {
-        aliased: usize,
-        columns: usize,
-    },
+    /// Of the linear model's `columns`, the `aliased` ones are combinations of the others.
+    AliasedColumns { aliased: usize, columns: usize },
+    /// The linear model fits some rows perfectly.
     Separation,
 
-    // Why a check was skipped.
+    /// No check ran, because there is no OOB loss or the target does not vary.
     NothingToExamine,
+    /// The forest has no signal, so its rankings were not checked.
     NoSignal,
+    /// Even the leading predictor's importance could be noise.
     NoPredictorStandsOut,
+    /// There is no order of predictors to check.
     OnlyOnePredictor,
+    /// Another finding makes the OOB estimate invalid.
     InvalidEstimate,
+    /// The user already samples whole clusters.
     ClustersAlreadySampled,
+    /// The values are so coarse that rows would be equal by chance.
     CoarseGrid,
+    /// The check is for a target with classes.
     NoClasses,
+    /// The check needs an OOB row of each class.
     SomeClassNeverOutOfBag,
 
     /// One of the above as a sentence, which is how a saved result holds it.

@@ -3,6 +3,9 @@
 //! The model is y = 1 + b1 x1 + b2 x2 + b3 x3 + noise, with standard normal predictors of which
 //! x1 and x2 are correlated.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
     Column, Dataset, Error, Forest, Key, Like, Options, Purpose, Result, Roles, Runtime, Settings,
@@ -17,16 +20,21 @@ const PAIR: &str = "x1+x2";
 const ROWS: std::ops::RangeInclusive<usize> = 10..=1_000_000;
 const DATASETS: std::ops::RangeInclusive<usize> = 1..=10_000;
 
+/// The design of the simulation, in which y = 1 + b1 x1 + b2 x2 + b3 x3 + noise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SweepOptions {
+    /// The coefficients b1, b2 and b3.
     pub coefficients: [f64; 3],
     /// The standard deviation of the noise.
     pub noise: f64,
+    /// The correlations of x1 and x2 to simulate.
     pub correlations: Vec<f64>,
+    /// The number of rows in each data set.
     pub rows: usize,
     /// The number of data sets at each correlation.
     pub datasets: usize,
+    /// The measures to compute.
     pub measure: Vec<Measure>,
 }
 
@@ -55,24 +63,33 @@ impl Default for SweepOptions {
     }
 }
 
+/// One measure's value for one predictor at one correlation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepRow {
+    /// The correlation of x1 and x2.
     pub correlation: f64,
+    /// The measure that was computed.
     pub measure: Measure,
     /// `x1`, `x2`, `x3` or `x1+x2`.
     pub predictor: String,
+    /// The mean over the data sets.
     pub mean: Option<f64>,
     /// The standard deviation across the data sets.
     pub sd: Option<f64>,
+    /// The number of data sets that gave a value.
     pub datasets: usize,
     /// The value for the true model, where it has a closed form.
     pub limit: Option<f64>,
 }
 
+/// A finished simulation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sweep {
+    /// What was simulated.
     pub design: SweepOptions,
+    /// The settings of the forests.
     pub settings: Settings,
+    /// A row for each correlation, measure and predictor.
     pub rows: Vec<SweepRow>,
 }
 

@@ -1,5 +1,8 @@
 //! Everything that can go wrong, with a bug kept apart from bad input.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 /// The result of anything in silvics that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -19,5 +19,5 @@ pub fn pack(message: &impl Serialize) -> Vec<u8> {
 /// Reads what [`pack`] wrote.
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes)
-        .map_err(|_| Error::Table("a worker has another version of silvics".into()))
+        .map_err(|_| Error::Worker("a worker has another version of silvics".into()))
 }

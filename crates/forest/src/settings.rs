@@ -1,5 +1,8 @@
 //! The forest's options as a user gives them, and the checked settings that they resolve into.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error, Result};
@@ -27,26 +30,40 @@ const SUBSAMPLE_FRACTION: f64 = 0.632;
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Like {
+    /// The R package randomForest.
     RandomForest,
+    /// The R package ranger.
     Ranger,
+    /// The Python package scikit-learn.
     Sklearn,
 }
 
 /// The options as a user gives them. Each that is `None` takes its default, or is chosen by OOB
 /// loss. [`Settings`] says what they mean.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Options {
+    /// The number of trees. The default is 500.
     pub trees: Option<usize>,
+    /// How many predictors are drawn at each node. It is tuned along with the leaf size.
     pub mtry: Option<usize>,
+    /// The smallest leaf. It is chosen by OOB loss, unless `min_split` or `like` is given.
     pub min_leaf: Option<usize>,
+    /// The smallest node that is split.
     pub min_split: Option<usize>,
+    /// The most splits on any path. By default there is no limit.
     pub max_depth: Option<usize>,
+    /// The draws for a bag, as a share of the rows. The default is 1, or 0.632 without replacement.
     pub sample_fraction: Option<f64>,
+    /// Whether to discount factors with many levels. It is tuned along with the leaf size.
     pub level_penalty: Option<bool>,
+    /// Whether to draw without replacement.
     pub no_replace: bool,
+    /// Whether to draw equally from each class, and correct the probabilities back to the data's shares.
     pub balance: bool,
+    /// The package whose defaults to take.
     pub like: Option<Like>,
+    /// The seed of every random draw. The default is 1.
     pub seed: Option<u64>,
 }
 
@@ -54,6 +71,7 @@ pub struct Options {
 /// of a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    /// The number of trees.
     pub trees: usize,
     /// How many predictors are drawn at each node.
     pub mtry: usize,
@@ -72,6 +90,7 @@ pub struct Settings {
     pub replace: bool,
     /// Whether a bag has equally many draws from each class.
     pub balance: bool,
+    /// The seed of every random draw.
     pub seed: u64,
 }
 
@@ -84,6 +103,7 @@ impl Options {
 
     /// Returns the checked settings for `data`. Whatever is left to be chosen by OOB loss gets its
     /// textbook value.
+    #[doc(hidden)]
     pub fn resolve(&self, data: &Dataset) -> Result<Settings> {
         let defaults = data.target().task.response().defaults(self.like, data.predictors().len());
         let trees = if self.like == Some(Like::Sklearn) { SKLEARN_TREES } else { DEFAULT_TREES };

@@ -1,5 +1,8 @@
 //! Named columns, as a file or a data frame supplies them.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use std::collections::{HashMap, HashSet};
 
 use crate::{Error, NameIndex, Result};
@@ -7,22 +10,30 @@ use crate::{Error, NameIndex, Result};
 /// The contents of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// NaN is a blank.
+    /// Numbers, in which NaN is a blank.
     Numbers(Vec<f64>),
     /// Days since 1970-01-01, with the time of day as a fraction. NaN is a blank.
     Dates(Vec<f64>),
-    /// Code 0 is a blank, and code `c` is `levels[c - 1]`.
-    Levels { levels: Vec<String>, codes: Vec<u32> },
+    /// Labels, as a factor holds them.
+    Levels {
+        /// The distinct labels.
+        levels: Vec<String>,
+        /// Each row's code. Code 0 is a blank, and code `c` is `levels[c - 1]`.
+        codes: Vec<u32>,
+    },
 }
 
 /// A column and its name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
+    /// The name, which no other column of its table may have.
     pub name: String,
+    /// A value for each row.
     pub values: Values,
 }
 
 impl Column {
+    /// Makes a column of numbers, in which NaN is a blank.
     pub fn numbers(name: &str, values: Vec<f64>) -> Self {
         Self { name: name.to_owned(), values: Values::Numbers(values) }
     }
@@ -41,6 +52,7 @@ impl Column {
         Self { name: name.to_owned(), values: Values::Levels { levels, codes } }
     }
 
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values.len(),
@@ -63,7 +75,9 @@ pub struct Table {
 }
 
 impl Table {
+    /// A table with more rows is refused.
     pub const MAX_ROWS: usize = 100_000_000;
+    /// A table with more columns is refused.
     pub const MAX_COLUMNS: usize = 4_000_000;
 
     /// Refuses columns that differ in length, share a name or pass the limits.
@@ -95,14 +109,17 @@ impl Table {
         Ok(Self { columns })
     }
 
+    /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, Column::rows)
     }
 
+    /// The columns, in the order in which they were given.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
 
+    #[doc(hidden)]
     pub fn names(&self) -> NameIndex<'_> {
         NameIndex::new(self.columns.iter().map(|column| column.name.as_str()))
     }

@@ -1,5 +1,8 @@
 //! The values of one measure, as results hold them.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 
 use super::{Measure, Scale};
@@ -11,10 +14,12 @@ const RANK_REACH: f64 = 1.39;
 /// One predictor's or one group's importance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Value {
+    /// The predictor's name, or those of a group's members.
     pub predictors: Vec<String>,
     /// The name that the user gave a group.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// The importance, unless it could not be computed.
     pub value: Option<f64>,
     /// Sampling error: what more rows would shrink.
     pub se: Option<f64>,
@@ -41,6 +46,7 @@ pub struct Value {
     pub by_row: Vec<f64>,
     /// Each row's influence on the value, while a diagnosis needs it.
     #[serde(skip)]
+    #[doc(hidden)]
     pub influences: Vec<f64>,
 }
 
@@ -50,16 +56,20 @@ impl Value {
         self.se.map(|se| se.max(self.mc_se.unwrap_or(0.0)))
     }
 
+    /// Whether it is the value of a group, and not of one predictor.
     pub fn is_group(&self) -> bool {
         self.group.is_some() || self.predictors.len() > 1
     }
 }
 
-/// One measure under one loss: a value for each predictor in the data's order, then for each group.
+/// One measure under one loss.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Importance {
+    /// The measure that was computed.
     pub measure: Measure,
+    /// The loss, if the measure is a rise in loss.
     pub loss: Option<Loss>,
+    /// The scale of the values.
     pub scale: Scale,
     /// The trees that it was measured on.
     pub trees: Option<usize>,
@@ -78,6 +88,7 @@ pub struct Importance {
     /// What a reader of the values must know.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Reason>,
+    /// A value for each predictor in the table's order, and then for each group.
     pub values: Vec<Value>,
 }
 

@@ -1,5 +1,8 @@
 //! The importance measures, and the table that says how each is computed.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Result, Runtime};
 
@@ -26,13 +29,21 @@ use super::{corrected, depth, impurity, linear};
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Measure {
+    /// The fall in impurity at the splits on the predictor.
     Impurity,
+    /// The same splits judged by the OOB rows, which removes the bias towards many cut points.
     ImpurityCorrected,
+    /// The rise in the forest's OOB loss when the predictor is shuffled.
     Permutation,
+    /// The mean rise in each tree's own OOB loss when it is shuffled.
     PermutationPerTree,
+    /// The same, when it is shuffled only among rows that are alike in the related predictors.
     Conditional,
+    /// The rise in the forest's OOB loss when the trees are grown again without it.
     DropColumn,
+    /// The rise in AIC when it leaves a linear model.
     LinearAic,
+    /// The mean depth of the first split on it.
     MinDepth,
 }
 
@@ -44,8 +55,11 @@ pub enum Scale {
     PooledLoss,
     /// The mean rise in each tree's own OOB loss; about twice the pooled scale.
     PerTreeLoss,
+    /// The fall in impurity in one tree.
     Impurity,
+    /// The fall in impurity in one tree, as its OOB rows judge it.
     CorrectedImpurity,
+    /// A difference in AIC.
     Aic,
     /// A smaller depth means a more important predictor.
     Depth,
@@ -104,6 +118,7 @@ impl Measure {
         Self::DIAGNOSED.contains(&self)
     }
 
+    /// The scale of its values.
     pub fn scale(self) -> Scale {
         self.definition().scale
     }

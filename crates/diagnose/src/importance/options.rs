@@ -1,5 +1,8 @@
 //! What to measure, and the check that it is defined for the data.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Error, Forest, Result};
 
@@ -14,23 +17,29 @@ const CONDITIONAL_THRESHOLD: f64 = 0.95;
 /// Predictors that are measured jointly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
+    /// The name under which the results list the group.
     pub name: String,
+    /// The names of its members, of which there must be at least two.
     pub predictors: Vec<String>,
 }
 
+/// What to measure. The default is permutation importance under the task's own loss.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct ImportanceOptions {
     /// The losses to measure in, of which the first leads. The default is the task's own.
     pub loss: Vec<Loss>,
     /// The measures to compute. The default is permutation.
     pub measure: Vec<Measure>,
+    /// Groups of predictors to measure besides the single ones.
     pub group: Vec<Group>,
     /// The number of shuffles in each tree.
     pub repeats: Option<usize>,
     /// Conditional importance conditions on the predictors whose 1 - p exceeds this.
     pub threshold: Option<f64>,
+    /// Whether to give the rise in loss within each class too.
     pub per_class: bool,
+    /// Whether to give the rise in each row's loss too.
     pub per_row: bool,
     /// Whether to estimate the Monte Carlo error of the pooled measures, which takes extra time.
     pub monte_carlo: bool,

@@ -48,7 +48,7 @@ pub struct BlockSums<'a> {
 impl RowSums {
     pub fn new(rows: usize, sets: usize, channels: usize) -> Result<Self> {
         let memory = MmapMut::map_anon(rows * sets * channels * size_of::<f64>())
-            .map_err(|cause| Error::Table(format!("there is no memory for the sums: {cause}")))?;
+            .map_err(|cause| Error::Memory(format!("there is no memory for the sums: {cause}")))?;
         // Advice may be refused, and nothing but speed depends on it.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);

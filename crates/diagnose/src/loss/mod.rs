@@ -3,6 +3,9 @@
 //! A loss is either a mean of row losses or a ranking loss. Inside this crate every loss is held as a
 //! cost, for which lower is better: 1 - R^2, 1 - sensitivity, 1 - AUC and so on.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 mod auc;
 mod row_loss;
 mod row_scorer;
@@ -36,18 +39,29 @@ pub(crate) use self::scorer::{RankingScorer, Scorer};
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Loss {
+    /// The mean Poisson deviance.
     PoissonDeviance,
+    /// The mean squared error.
     Mse,
+    /// The mean absolute error.
     Mae,
+    /// One less the mean squared error over that of a constant.
     R2,
+    /// The mean gamma deviance.
     GammaDeviance,
     /// Half the squared error summed over the classes, so (p - y)^2 for two.
     Brier,
+    /// Minus the mean logarithm of the true class's probability.
     LogLoss,
+    /// The area under the ROC curve. With many classes it is the mean of each against the rest.
     Auc,
+    /// The share of the rows whose most probable class is wrong.
     Error,
+    /// The mean of the classes' recalls.
     BalancedAccuracy,
+    /// The recall of the event class. With many classes it is the mean over all of them.
     Sensitivity,
+    /// The share of the other rows that are not taken for events, averaged likewise.
     Specificity,
 }
 
@@ -56,7 +70,9 @@ pub enum Loss {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Better {
+    /// A lower value is better.
     Lower,
+    /// A higher value is better.
     Higher,
 }
 
@@ -135,11 +151,13 @@ impl Loss {
         Definition { kind, better, need }
     }
 
+    /// The direction in which its value improves.
     pub fn better(self) -> Better {
         self.definition().better
     }
 
     /// Turns a cost, for which lower is always better, into the loss's own value, and also the reverse.
+    #[doc(hidden)]
     pub fn value_of_cost(self, cost: f64) -> f64 {
         match self.better() {
             Better::Lower => cost,

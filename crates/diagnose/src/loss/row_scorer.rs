@@ -7,6 +7,7 @@ use super::{Loss, MeanOverRows, Over, RowLoss, ScoredRows};
 use crate::estimate::dot;
 use crate::{Estimate, Predictions, PriorCorrection, Reason};
 
+/// Scores any predictions of the rows that it was made for.
 pub struct RowScorer<'a> {
     pub(crate) loss: Loss,
     pub(crate) row_loss: RowLoss,

@@ -10,6 +10,7 @@ use crate::{Group, ImportanceOptions, Loss, Measure, Results, Value};
 
 impl Request {
     /// Returns the request that `results` hold, or else one that is worked out from their settings.
+    #[doc(hidden)]
     pub fn of(results: &Results) -> Self {
         results.request.clone().unwrap_or_else(|| Self {
             roles: roles(results),

@@ -1,5 +1,8 @@
 //! The options of an analysis, exactly as the user gave them.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 mod migration;
 mod repeat;
 

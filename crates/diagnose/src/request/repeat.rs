@@ -14,6 +14,7 @@ pub enum Change {
     Categorical(Vec<String>),
     /// Samples whole units, which this predictor names.
     Cluster(String),
+    /// Grows this many trees.
     Trees(usize),
     /// Replaces every limit on the size of the trees by this leaf size.
     MinLeaf(usize),
@@ -45,6 +46,7 @@ impl Change {
 impl Request {
     /// Returns the request with which a diagnosis of the same table gives `results` again, but for
     /// the `changes`.
+    #[doc(hidden)]
     pub fn to_repeat(results: &Results, changes: &[Change]) -> Self {
         let mut request = Self::of(results);
         if results.settings.adopted_from.is_some() {

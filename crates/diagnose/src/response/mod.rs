@@ -104,6 +104,7 @@ impl Loss {
     }
 
     /// What the loss needs that `target` does not have, if anything.
+    #[doc(hidden)]
     pub fn unmet_need(self, target: &Target) -> Option<crate::loss::Need> {
         let need = self.definition().need;
         if !of(target.task).losses().offered.contains(&self) {

@@ -1,5 +1,8 @@
 //! What each column of a table is for.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -8,8 +11,9 @@ use crate::{Column, Error, Result, Table, Task, Values};
 
 /// Names the columns that have a special role. Every other column is a predictor.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Roles {
+    /// The column to predict.
     pub target: String,
     /// By default this is Poisson with an exposure, classification for text or two values, and
     /// regression otherwise.
@@ -32,6 +36,7 @@ pub struct Roles {
 }
 
 impl Roles {
+    /// Predicts the column called `name` from all the others.
     pub fn target(name: &str) -> Self {
         Self { target: name.to_owned(), ..Self::default() }
     }

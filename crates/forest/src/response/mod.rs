@@ -1,5 +1,8 @@
 //! What differs between the tasks while a forest is grown, with a file for each task.
 
+// The library shows types of this module to its users.
+#![deny(missing_docs)]
+
 mod classification;
 mod poisson;
 mod regression;
@@ -61,6 +64,7 @@ impl Task {
     }
 
     /// The impurity that this task's splits lower.
+    #[doc(hidden)]
     pub fn criterion(self) -> Criterion {
         self.response().criterion()
     }
@@ -94,8 +98,11 @@ pub(crate) trait Response: Sync {
 /// The impurity that splits are chosen to lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Criterion {
+    /// The variance of a number.
     SquaredError,
+    /// The Poisson deviance of a rate.
     PoissonDeviance,
+    /// The Gini impurity of classes.
     Gini,
 }
 
