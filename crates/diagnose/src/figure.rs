@@ -29,6 +29,12 @@ impl Figure {
         self.surely_reaches(0.0)
     }
 
+    /// The figure as it would be if chance had lowered it by one standard error. A figure that fails a
+    /// test, but passes it so, is a close call.
+    pub(crate) fn at_best(self) -> Self {
+        Self { value: self.value + self.se, ..self }
+    }
+
     /// Turns a loss into a gain, or a gain into a loss.
     pub(crate) fn negated(self) -> Self {
         Self { value: -self.value, ..self }

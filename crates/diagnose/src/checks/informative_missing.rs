@@ -49,6 +49,8 @@ impl InformativeMissing {
 }
 
 const MAX_REFITS: usize = 3;
+/// A close call is repeated with this many times the trees, which halves the noise that they add.
+const CLOSE_CALL_TREES: usize = 4;
 
 /// Looks for columns whose blank rows have another outcome than the rest, and refits with those blanks
 /// filled at random.
@@ -131,13 +133,21 @@ fn confirm(
     pattern: &[usize],
     random: &mut Stream,
 ) -> Result<Option<InformativeMissing>> {
-    let refit = refitter
-        .with(pattern.iter().map(|&index| (index, filled(evidence.predictor(index), random))))?;
+    let fill = |&index: &usize| (index, filled(evidence.predictor(index), random));
+    let changes: Vec<(usize, Predictor)> = pattern.iter().map(fill).collect();
+    let threshold = THRESHOLDS.material_differences * evidence.material();
+    let mut refit = refitter.with(changes.clone())?;
+    if !refit.lost.surely_reaches(threshold)
+        && refit.lost.at_best().surely_reaches(threshold)
+        && let Some(larger) = refitter.with_more_trees(CLOSE_CALL_TREES)?
+    {
+        refit = larger.with(changes)?;
+    }
+
     let column = evidence.predictor(nominee.index);
     let residual = |row: Observation| row.observed - row.expected;
     let bias =
         Contrast::new(evidence, column, &Evaluation::of(&refit.forest), nominee.class, residual);
-    let threshold = THRESHOLDS.material_differences * evidence.material();
     let is_confirmed = refit.lost.surely_reaches(threshold)
         && bias.z > THRESHOLDS.bias_errors
         && bias.points >= THRESHOLDS.bias_share * refit.lost.value;

@@ -176,8 +176,7 @@ fn settle_close_call(
     members: &[usize],
     costs: Costs,
 ) -> Result<Costs> {
-    let Figure { value, se } = costs.excess;
-    let at_best = Costs { excess: Figure { value: value + se, se }, ..costs.clone() };
+    let at_best = Costs { excess: costs.excess.at_best(), ..costs.clone() };
     let is_close =
         !costs.are_redundant(evidence.material()) && at_best.are_redundant(evidence.material());
     let used_trees = refitter.budget().drop_column_trees;

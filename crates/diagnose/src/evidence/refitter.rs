@@ -46,15 +46,35 @@ pub struct MeasuredGroups {
 impl<'a> Refitter<'a> {
     /// Gives `None` if the pilot forest has no row out of bag.
     pub fn new(evidence: &Evidence<'a>) -> Result<Option<Self>> {
-        let Measurements { runtime, cache, budget, .. } = evidence.measurements;
-        let pilot = cache.forest.regrowable(budget.experiment_trees, runtime)?;
-        let score = Score::with_trees(&pilot, cache.forest.settings().trees);
-        Ok(score.map(|pilot_score| Self {
-            measurements: evidence.measurements,
-            baseline: evidence.score.baseline.value,
-            pilot,
-            pilot_score,
-        }))
+        let measurements = evidence.measurements;
+        Self::with_pilot_of(
+            measurements.budget.experiment_trees,
+            measurements,
+            evidence.score.baseline.value,
+        )
+    }
+
+    /// A refitter whose pilot has `times` as many trees, or as many as the forest if that is fewer. Gives
+    /// `None` if that would be no more than this one has.
+    pub fn with_more_trees(&self, times: usize) -> Result<Option<Self>> {
+        let own = self.pilot_settings().trees;
+        let trees = (times * own).min(self.measurements.cache.forest.settings().trees);
+        if trees > own {
+            Self::with_pilot_of(trees, self.measurements, self.baseline)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn with_pilot_of(
+        trees: usize,
+        measurements: &'a Measurements<'a>,
+        baseline: f64,
+    ) -> Result<Option<Self>> {
+        let forest = &measurements.cache.forest;
+        let pilot = forest.regrowable(trees, measurements.runtime)?;
+        let score = Score::with_trees(&pilot, forest.settings().trees);
+        Ok(score.map(|pilot_score| Self { measurements, baseline, pilot, pilot_score }))
     }
 
     pub fn runtime(&self) -> &'a Runtime {
