@@ -1,4 +1,5 @@
-//! The commands. Each checks its outputs, reads its input, calls the library and writes the results.
+//! The commands. Each checks its outputs, reads its input, calls the library and writes the
+//! results.
 
 use silvics::bindings::csv;
 use silvics::bindings::files::{self, StreamedPrediction};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Dataset, Options};
 
-/// The trees that one part of a diagnosis may use. More rows need fewer trees, because averages over
-/// rows smooth out the trees' noise.
+/// The trees that one part of a diagnosis may use. More rows need fewer trees, because averages
+/// over rows smooth out the trees' noise.
 struct Allowance {
     rows_times_trees: usize,
     least_trees: usize,

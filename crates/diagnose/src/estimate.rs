@@ -21,7 +21,8 @@ impl Estimate {
         Self { value: mean, influences }
     }
 
-    /// The standard error. The rows of a cluster are summed first, since they need not be independent.
+    /// The standard error. The rows of a cluster are summed first, since they need not be
+    /// independent.
     pub(crate) fn se(&self, clusters: Option<&Clusters>) -> f64 {
         let from_units = |units: &[f64]| {
             let count = units.len() as f64;
@@ -56,7 +57,8 @@ impl Estimate {
     }
 }
 
-/// The sum of `term` over pairs, in eight fixed lanes so that it vectorises and still has one order.
+/// The sum of `term` over pairs, in eight fixed lanes so that it vectorises and still has one
+/// order.
 #[inline]
 pub(crate) fn sum_by(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let (first, first_rest) = first.as_chunks::<8>();

@@ -38,7 +38,8 @@ impl<'a> Evaluation<'a> {
         Self { clusters: forest.data().clusters(), ..Self::new(target, correction, predictions) }
     }
 
-    /// Evaluates any `predictions` of independent rows. The correction has already been applied to them.
+    /// Evaluates any `predictions` of independent rows. The correction has already been applied to
+    /// them.
     pub fn new(target: &'a Target, correction: PriorCorrection, predictions: Predictions) -> Self {
         Self { target, clusters: None, correction, predictions }
     }

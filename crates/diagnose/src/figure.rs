@@ -14,7 +14,8 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// Whether the value is at least `least`, and lies more than `errors` standard errors above zero.
+    /// Whether the value is at least `least`, and lies more than `errors` standard errors above
+    /// zero.
     pub(crate) fn clears(self, least: f64, errors: f64) -> bool {
         self.value >= least && self.value > errors * self.se
     }
@@ -29,8 +30,8 @@ impl Figure {
         self.surely_reaches(0.0)
     }
 
-    /// The figure as it would be if chance had lowered it by one standard error. A figure that fails a
-    /// test, but passes it so, is a close call.
+    /// The figure as it would be if chance had lowered it by one standard error. A figure that
+    /// fails a test, but passes it so, is a close call.
     pub(crate) fn at_best(self) -> Self {
         Self { value: self.value + self.se, ..self }
     }
@@ -41,7 +42,8 @@ impl Figure {
     }
 }
 
-/// The number of standard errors that the best of `looks` figures passes by chance 2.5% of the time.
+/// The number of standard errors that the best of `looks` figures passes by chance 2.5% of the
+/// time.
 pub(crate) fn z_for(looks: usize) -> f64 {
     Normal::standard().inverse_cdf(1.0 - 0.025 / looks.max(1) as f64)
 }

@@ -47,8 +47,8 @@ impl Fingerprint {
         Self { values: format!("{values:016x}"), order: format!("{:016x}", pattern(column)) }
     }
 
-    /// Hashes numbers that are not ranked. Their last 16 bits are rounded away, because sums in another
-    /// order may change those.
+    /// Hashes numbers that are not ranked. Their last 16 bits are rounded away, because sums in
+    /// another order may change those.
     pub(crate) fn of_numbers(numbers: impl Iterator<Item = f64>) -> Self {
         let start = start();
         let add = |(values, order): (u64, Key), bits: u64| {

@@ -1,9 +1,10 @@
 //! What a silvics forest's OOB predictions and importance measures come to.
 //!
-//! An [`Evaluation`] holds the rows that judge a forest, with their [`Predictions`], and scores them under
-//! any [`Loss`]. [`Results`] gathers the performance and each [`Importance`] of a forest, as figures and
-//! typed [`Reason`]s only: the sentences that a user reads are made from it elsewhere. A diagnosis adds a
-//! [`Finding`] for each cause that an experiment confirmed, and a [`Comparison`] sets two results side by side.
+//! An [`Evaluation`] holds the rows that judge a forest, with their [`Predictions`], and scores
+//! them under any [`Loss`]. [`Results`] gathers the performance and each [`Importance`] of a
+//! forest, as figures and typed [`Reason`]s only: the sentences that a user reads are made from it
+//! elsewhere. A diagnosis adds a [`Finding`] for each cause that an experiment confirmed, and a
+//! [`Comparison`] sets two results side by side.
 
 mod budget;
 mod checks;

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Loss;
 
-/// Why a figure is missing or a check did not run, or a note on a measure. Results that were read from
-/// JSON hold it as [`Reason::Worded`].
+/// Why a figure is missing or a check did not run, or a note on a measure. Results that were read
+/// from JSON hold it as [`Reason::Worded`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {

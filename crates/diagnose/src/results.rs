@@ -65,7 +65,8 @@ impl Results {
         })
     }
 
-    /// Gives the performance, four measures and any others that were asked for, and what every check found.
+    /// Gives the performance, four measures and any others that were asked for, and what every
+    /// check found.
     pub fn diagnose(
         forest: &Forest,
         options: &ImportanceOptions,

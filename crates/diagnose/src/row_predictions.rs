@@ -35,8 +35,8 @@ impl RowPredictions {
         all
     }
 
-    /// Predicts the rows of a new table. With them comes, for each of the model's inputs, the number
-    /// of rows that have a level which the forest never saw.
+    /// Predicts the rows of a new table. With them comes, for each of the model's inputs, the
+    /// number of rows that have a level which the forest never saw.
     pub fn new(model: &Model, table: &Table, runtime: &Runtime) -> Result<(Self, Vec<usize>)> {
         let rows = || (0..table.rows() as u32).collect::<Vec<_>>();
         let exposure =

@@ -113,8 +113,8 @@ fn are_tied(stronger: &Value, weaker: &Value) -> bool {
 }
 
 impl Importance {
-    /// Returns how near zero a value may be by noise alone, in skill points. It is a multiple of the
-    /// median standard error of the values at `indices`.
+    /// Returns how near zero a value may be by noise alone, in skill points. It is a multiple of
+    /// the median standard error of the values at `indices`.
     pub fn noise_floor(&self, indices: impl Iterator<Item = usize>) -> Option<f64> {
         let mut errors: Vec<f64> =
             indices.filter_map(|index| Some(self.in_points(index)?.se)).collect();

@@ -169,7 +169,8 @@ impl SweepOptions {
         Dataset::new(&Table::new(named.collect())?, &roles, runtime)
     }
 
-    /// A row for each measure and predictor, from the `runs` on all the data sets of one correlation.
+    /// A row for each measure and predictor, from the `runs` on all the data sets of one
+    /// correlation.
     fn summarise(&self, correlation: f64, runs: &[Vec<Importance>]) -> Vec<SweepRow> {
         let mut rows = Vec::new();
         for (entry, measure) in runs[0].iter().map(|entry| entry.measure).enumerate() {

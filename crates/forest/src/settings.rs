@@ -59,7 +59,8 @@ pub struct Options {
     pub level_penalty: Option<bool>,
     /// Whether to draw without replacement.
     pub no_replace: bool,
-    /// Whether to draw equally from each class, and correct the probabilities back to the data's shares.
+    /// Whether to draw equally from each class, and correct the probabilities back to the data's
+    /// shares.
     pub balance: bool,
     /// The package whose defaults to take.
     pub like: Option<Like>,

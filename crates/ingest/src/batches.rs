@@ -70,7 +70,8 @@ impl<'a> Batches<'a> {
         check_text(&self.text, malformed.then_some(self.decoder.encoding()), self.lines_before)
     }
 
-    /// Reads the rows that are known to be whole, and leaves the rest of the text for the next part.
+    /// Reads the rows that are known to be whole, and leaves the rest of the text for the next
+    /// part.
     fn take_whole_rows(&mut self, runtime: &Runtime) -> Result<Reading> {
         let end = self.end_of_whole_rows()?;
         let part = &self.text.as_bytes()[..end];

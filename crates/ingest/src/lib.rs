@@ -1,9 +1,9 @@
 //! Reads users' files into tables.
 //!
 //! A reader turns a file into raw columns: numbers where the file leaves no doubt, and otherwise
-//! each distinct text with a code for each row. `typing` then decides, from the distinct texts alone,
-//! what such a column holds. What is ambiguous is an [`Error`] that names the option that settles it,
-//! and what was decided on evidence is a [`Note`].
+//! each distinct text with a code for each row. `typing` then decides, from the distinct texts
+//! alone, what such a column holds. What is ambiguous is an [`Error`] that names the option that
+//! settles it, and what was decided on evidence is a [`Note`].
 
 mod batches;
 mod delimited;

@@ -1,4 +1,5 @@
-//! Parquet files. Text columns get their kinds as those of a CSV file do, so that both give one result.
+//! Parquet files. Text columns get their kinds as those of a CSV file do, so that both give one
+//! result.
 
 use parquet::basic::{LogicalType, TimeUnit};
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -39,7 +40,8 @@ pub fn read(bytes: Vec<u8>) -> Result<RawTable> {
     Ok(RawTable { names, columns, usual_decimal: Some(Decimal::Point), notes: Vec::new() })
 }
 
-/// Tells whether a column holds timestamps in nanoseconds, which the library gives as bare integers.
+/// Tells whether a column holds timestamps in nanoseconds, which the library gives as bare
+/// integers.
 fn counts_nanoseconds(field: &parquet::schema::types::Type) -> bool {
     matches!(field.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(stamp)) if stamp.unit == TimeUnit::NANOS)
 }

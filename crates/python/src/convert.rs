@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use silvics::bindings::{self, Foreign, ForeignTree};
 use silvics::{Column, Error, Result, Runtime, Table, Values};
 
-/// A matrix is copied in tiles of this many rows and columns, which read well in either memory order.
+/// A matrix is copied in tiles of this many rows and columns, which read well in either memory
+/// order.
 const TILE_ROWS: usize = 512;
 const TILE_COLUMNS: usize = 8;
 
@@ -82,7 +83,8 @@ pub struct TreeArrays<'py>(
     Array<'py, i32>,
 );
 
-/// A scikit-learn forest: its classes, its number of predictors, what its leaves hold, and its trees.
+/// A scikit-learn forest: its classes, its number of predictors, what its leaves hold, and its
+/// trees.
 #[derive(FromPyObject)]
 pub struct ForestArrays<'py>(Vec<String>, usize, String, Vec<TreeArrays<'py>>);
 

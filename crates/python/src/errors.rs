@@ -22,7 +22,8 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
-/// Runs short `work` on this thread. An error becomes its exception, and a panic an `InternalError`.
+/// Runs short `work` on this thread. An error becomes its exception, and a panic an
+/// `InternalError`.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> PyResult<T> {
     bindings::catch_panic(work).map_err(exception)
 }

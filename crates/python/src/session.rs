@@ -25,7 +25,8 @@ impl Session {
         Ok(Self { runtime: guarded(|| Runtime::new(threads))?, interruption: Arc::default() })
     }
 
-    /// Shares the work on `data` through `dispatch`, a `Dispatcher` of `_executors.py`, if there is one.
+    /// Shares the work on `data` through `dispatch`, a `Dispatcher` of `_executors.py`, if there is
+    /// one.
     pub fn with_workers(self, data: &Dataset, dispatch: Option<Py<PyAny>>) -> Self {
         let Some(dispatch) = dispatch else { return self };
         let executor = Executor {

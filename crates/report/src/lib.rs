@@ -4,8 +4,8 @@
 //! what they come to is decided in `silvics_diagnose`.
 //!
 //! `checks`, `measures` and `losses` hold all that is said about each check, measure and loss.
-//! `prose` and `tables` hold the sentences and tables that the outputs share, and [`text`], [`html`],
-//! [`json`] and [`csv`] lay them out.
+//! `prose` and `tables` hold the sentences and tables that the outputs share, and [`text`],
+//! [`html`], [`json`] and [`csv`] lay them out.
 
 mod chart;
 mod checks;

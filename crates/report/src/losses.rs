@@ -70,7 +70,8 @@ pub fn change_in(loss: Loss) -> String {
     format!("{direction} in {}", loss_name(loss))
 }
 
-/// Returns the verdict's sentence about `metric`, if the verdict mentions this loss and it has a value.
+/// Returns the verdict's sentence about `metric`, if the verdict mentions this loss and it has a
+/// value.
 pub fn remark(loss: Loss, metric: &Metric) -> Option<String> {
     let sentence = words(loss).remark?;
     Some(sentence(metric.value?, metric.baseline?))

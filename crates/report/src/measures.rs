@@ -1,4 +1,5 @@
-//! All that a report says about each measure of importance. A new measure needs one entry in [`words`].
+//! All that a report says about each measure of importance. A new measure needs one entry in
+//! [`words`].
 
 use silvics_diagnose::{Loss, Measure};
 

@@ -40,7 +40,8 @@ impl<'a> Line<'a> {
         self.value.is_group() && self.value.group.is_none() && self.findings.is_empty()
     }
 
-    /// Tells whether the line, at `place` by permutation, has first call on a table of `limit` lines.
+    /// Tells whether the line, at `place` by permutation, has first call on a table of `limit`
+    /// lines.
     fn has_priority(&self, place: usize, limit: usize) -> bool {
         let impurity_rank = self.impurity.and_then(|value| value.rank);
         let leads_impurity = impurity_rank.is_some_and(|rank| rank <= limit);

@@ -23,14 +23,15 @@ impl Model {
         Ok(Predictions { rows, warnings: self.unseen_level_warnings(&unseen) })
     }
 
-    /// `unseen` holds, for each predictor, the number of rows with a level that is new to the forest.
+    /// `unseen` holds, for each predictor, the number of rows with a level that is new to the
+    /// forest.
     pub(crate) fn unseen_level_warnings(&self, unseen: &[usize]) -> Vec<String> {
         let affected = self.predictors().zip(unseen).filter(|&(_, &rows)| rows > 0);
         affected.map(|(name, &rows)| text::unseen_levels(name, rows)).collect()
     }
 
-    /// Turns a model of counts into one that predicts the rate per unit of exposure, and so needs no
-    /// exposure column.
+    /// Turns a model of counts into one that predicts the rate per unit of exposure, and so needs
+    /// no exposure column.
     pub fn into_rates(mut self) -> Result<Self> {
         if self.0.exposure.take().is_none() {
             return Err(Error::option("rate", "needs a model that was fitted with an exposure"));

@@ -21,8 +21,8 @@ impl Predictions {
         &self.rows.classes
     }
 
-    /// Returns the most probable class of each row. It is `None` for a row without a prediction, and
-    /// for every row if the target has no classes.
+    /// Returns the most probable class of each row. It is `None` for a row without a prediction,
+    /// and for every row if the target has no classes.
     pub fn labels(&self) -> impl Iterator<Item = Option<&str>> {
         self.values().iter().map(|&class| {
             let label = self.classes().get(class as usize).filter(|_| !class.is_nan());
@@ -41,8 +41,8 @@ impl Predictions {
         &self.warnings
     }
 
-    /// Gives up the [`values`](Self::values) and the [`probabilities`](Self::probabilities), without
-    /// copying them.
+    /// Gives up the [`values`](Self::values) and the [`probabilities`](Self::probabilities),
+    /// without copying them.
     pub fn into_vectors(self) -> (Vec<f64>, Vec<f64>) {
         (self.rows.predictions, self.rows.probabilities)
     }

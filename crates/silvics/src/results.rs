@@ -10,8 +10,8 @@ use crate::{Error, Importance, Loss, Metric, Request, Result, Severity, storage}
 
 /// A forest's performance, with any importances and findings.
 ///
-/// The methods give the main figures, and [`to_json`](Self::to_json) gives all of them. Results hold
-/// no row of the data. They print as the screen that the command shows.
+/// The methods give the main figures, and [`to_json`](Self::to_json) gives all of them. Results
+/// hold no row of the data. They print as the screen that the command shows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Results {
     pub(crate) figures: silvics_diagnose::Results,
@@ -45,8 +45,8 @@ struct Sentences {
 }
 
 impl Results {
-    /// Returns the options as they were given. Version 0.1 did not save them, so for its results they
-    /// are worked out from the settings.
+    /// Returns the options as they were given. Version 0.1 did not save them, so for its results
+    /// they are worked out from the settings.
     pub fn request(&self) -> Request {
         Request::of(&self.figures)
     }
@@ -101,7 +101,8 @@ impl Results {
         }
     }
 
-    /// Renders a diagnosis as one self-contained page. Other results have no page, and give an error.
+    /// Renders a diagnosis as one self-contained page. Other results have no page, and give an
+    /// error.
     pub fn to_html(&self) -> Result<String> {
         if self.figures.findings.is_none() {
             return Err(Error::Results("only a diagnosis has an HTML report".into()));

@@ -6,8 +6,8 @@ use crate::Result;
 
 /// A pool of threads for fitting, measuring and predicting.
 ///
-/// silvics never uses a global pool, so it also works in a forked process. The results do not depend
-/// on the number of threads.
+/// silvics never uses a global pool, so it also works in a forked process. The results do not
+/// depend on the number of threads.
 pub struct Runtime(pub(crate) silvics_forest::Runtime);
 
 impl Runtime {

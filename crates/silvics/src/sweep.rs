@@ -9,7 +9,8 @@ use crate::{ForestOptions, Result, Runtime, SweepOptions, SweepRow};
 pub struct Sweep(pub(crate) silvics_diagnose::Sweep);
 
 impl Sweep {
-    /// Runs the simulation. The forests take randomForest's defaults, unless `forest` says otherwise.
+    /// Runs the simulation. The forests take randomForest's defaults, unless `forest` says
+    /// otherwise.
     pub fn run(design: &SweepOptions, forest: &ForestOptions, runtime: &Runtime) -> Result<Self> {
         silvics_diagnose::Sweep::run(design, forest, &runtime.0).map(Self)
     }

@@ -1,4 +1,5 @@
-//! Values that do not mean what their form says: sentinels, second spellings, and codes read as numbers.
+//! Values that do not mean what their form says: sentinels, second spellings, and codes read as
+//! numbers.
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result, Scale, Stage, respellings};
@@ -40,7 +41,8 @@ pub struct Thresholds {
     pub min_codes: usize,
     /// It has at most this many.
     pub max_codes: usize,
-    /// The mean targets of neighbouring codes differ by this share of what those of any two codes do.
+    /// The mean targets of neighbouring codes differ by this share of what those of any two codes
+    /// do.
     pub jagged: f64,
     /// Reading them as levels must gain this many material differences.
     pub material_differences: f64,
@@ -66,7 +68,8 @@ const MAX_REFITS: usize = 2;
 /// A column of names could have thousands of second spellings.
 const MAX_SPELLINGS: usize = 10;
 
-/// Looks through every column for sentinels and second spellings, and refits with suspected codes as levels.
+/// Looks through every column for sentinels and second spellings, and refits with suspected codes
+/// as levels.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -200,7 +203,8 @@ impl<'a> End<'a> {
             && moment(1) >= THRESHOLDS.zero_distance * (moment(2) - moment(1).powi(2)).sqrt()
     }
 
-    /// Whether it is the only negative value, and is either customary or a -1 that does not continue the rest.
+    /// Whether it is the only negative value, and is either customary or a -1 that does not
+    /// continue the rest.
     fn is_lone_negative(&self) -> bool {
         let stands_apart = self.low > 1.0 || self.rows > 3 * self.sizes[1];
         self.value < 0.0

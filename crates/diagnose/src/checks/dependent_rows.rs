@@ -37,11 +37,13 @@ pub struct Thresholds {
     pub misleading_gap: f64,
     /// That gap must be this many standard errors.
     pub errors: f64,
-    /// The estimate is invalid from this gap. Honest tables whose rows share some traits stay below it.
+    /// The estimate is invalid from this gap. Honest tables whose rows share some traits stay below
+    /// it.
     pub invalid_gap: f64,
     /// That gap must also be this share of the skill.
     pub invalid_share: f64,
-    /// A smaller gap is invalid too if it multiplies the loss by this, as it can near a skill of 100.
+    /// A smaller gap is invalid too if it multiplies the loss by this, as it can near a skill
+    /// of 100.
     pub invalid_loss_ratio: f64,
     /// Copies are the simplest account. Another replaces it only with this many times the gap.
     pub stronger_account: f64,
@@ -68,8 +70,8 @@ impl DependentRows {
 /// This many kinds of unit are tried, besides exact copies.
 const UNITS_TRIED: usize = 2;
 
-/// Looks for rows that belong together, and compares sampling them whole with sampling random sets of
-/// rows of the same sizes.
+/// Looks for rows that belong together, and compares sampling them whole with sampling random sets
+/// of rows of the same sizes.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -105,7 +107,8 @@ pub(super) fn check(
     Ok(Outcome::of([best]).concluding(suspects))
 }
 
-/// Whether `units` are nine tenths as many as the distinct rows, in a table where a tenth are copies.
+/// Whether `units` are nine tenths as many as the distinct rows, in a table where a tenth are
+/// copies.
 fn are_just_copies(units: &Candidate, copies: &Candidate) -> bool {
     let rows = copies.clusters.of_row.len();
     10 * units.clusters.count >= 9 * copies.clusters.count && copies.clusters.count < rows * 9 / 10
@@ -231,7 +234,8 @@ mod tests {
 
     #[test]
     fn copies_mislead_from_a_gap_of_two_points_and_invalidate_from_five() {
-        // A row whose twin can be in the bag loses about 48 points less, so the gaps are near 1.3, 3.4 and 6.7.
+        // A row whose twin can be in the bag loses about 48 points less, so the gaps are near 1.3,
+        // 3.4 and 6.7.
         let severities = [80, 210, 420].map(|pairs| with_pairs(pairs).severity());
         assert_eq!(severities, [None, Some(Severity::Misleading), Some(Severity::Invalid)]);
     }

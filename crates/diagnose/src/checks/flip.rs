@@ -1,4 +1,5 @@
-//! Two predictors that change places between two rankings. The checks of the loss and of mtry share this.
+//! Two predictors that change places between two rankings. The checks of the loss and of mtry share
+//! this.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,13 +17,16 @@ pub struct Flip {
 pub struct Thresholds {
     /// The order of this many leading predictors is examined.
     pub compared: usize,
-    /// Each predictor's lead must be material and this many standard errors, so that ties do not count.
+    /// Each predictor's lead must be material and this many standard errors, so that ties do not
+    /// count.
     pub errors: f64,
     /// It must also be this share of that predictor's value.
     pub share_of_own: f64,
-    /// It must also be this share of the strongest predictor's value, so that minor places do not count.
+    /// It must also be this share of the strongest predictor's value, so that minor places do not
+    /// count.
     pub share_of_strongest: f64,
-    /// The usual mtry is divided and multiplied by this, which spans the defaults of other packages.
+    /// The usual mtry is divided and multiplied by this, which spans the defaults of other
+    /// packages.
     pub mtry_step: usize,
 }
 

@@ -24,13 +24,15 @@ pub struct Thresholds {
     pub consecutive_share: f64,
     /// They are also serial if their range has no more than this many numbers for each of them.
     pub max_span: f64,
-    /// The range may be this much wider if the file is in their order, as a sample of a register is.
+    /// The range may be this much wider if the file is in their order, as a sample of a register
+    /// is.
     pub max_span_in_file_order: f64,
     /// Values are spread evenly if the Kolmogorov-Smirnov statistic is below this, its 1% point.
     pub evenness: f64,
     /// Evenly scattered whole numbers can be a key only if all are this large.
     pub least_scattered: f64,
-    /// A key should earn no skill, so the estimate is invalid if a refit without it loses this many points.
+    /// A key should earn no skill, so the estimate is invalid if a refit without it loses this many
+    /// points.
     pub invalid_from: f64,
     /// That loss must be this many standard errors.
     pub errors: f64,
@@ -134,7 +136,8 @@ mod tests {
     use super::super::testing::Simulation;
     use super::*;
 
-    /// The row number explains `points` percent of the target. Its last `repeats` values are the same.
+    /// The row number explains `points` percent of the target. Its last `repeats` values are the
+    /// same.
     fn with_row_number(points: f64, repeats: usize) -> Outcome<Identifier> {
         let mut table = Simulation::new(3000);
         table.options.mtry = Some(2);

@@ -28,8 +28,8 @@ pub struct Thresholds {
     pub missed: f64,
     /// The recall of a class with fewer rows than this says too little.
     pub min_rows: usize,
-    /// Judging each class against its base rate must add this much to the sum of the classes' recalls.
-    /// Otherwise the class is merely hard to find, and no other cut would help.
+    /// Judging each class against its base rate must add this much to the sum of the classes'
+    /// recalls. Otherwise the class is merely hard to find, and no other cut would help.
     pub gain: f64,
 }
 
@@ -39,7 +39,8 @@ impl Imbalance {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Looks for a rare class that is mostly missed, and tries judging each class against its base rate.
+/// Looks for a rare class that is mostly missed, and tries judging each class against its base
+/// rate.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     _: &Refitter<'_>,
@@ -94,7 +95,8 @@ mod tests {
     use super::super::testing::Simulation;
     use super::*;
 
-    /// Half of the rows have the event `exposed` times in a hundred, and the others `unexposed` times.
+    /// Half of the rows have the event `exposed` times in a hundred, and the others `unexposed`
+    /// times.
     fn with_rates(exposed: usize, unexposed: usize) -> Option<Severity> {
         let mut table = Simulation::new(8000);
         table.add("x", |row| (row % 2) as f64);

@@ -25,12 +25,13 @@ pub struct InformativeMissing {
 pub struct Thresholds {
     /// A column needs this many blank rows, and as many filled ones, for the two to be compared.
     pub min_rows: usize,
-    /// Columns whose blanks overlap this much are filled together, or one would stand in for the other.
+    /// Columns whose blanks overlap this much are filled together, or one would stand in for the
+    /// other.
     pub same_pattern: f64,
     /// Filling the blanks at random must cost this many material differences.
     pub material_differences: f64,
-    /// Filling a useful column costs skill whatever its blanks mean. So the refit must also misjudge the
-    /// blank rows in one direction, by this many standard errors.
+    /// Filling a useful column costs skill whatever its blanks mean. So the refit must also
+    /// misjudge the blank rows in one direction, by this many standard errors.
     pub bias_errors: f64,
     /// That bias must account for this share of what the filling costs.
     pub bias_share: f64,
@@ -52,8 +53,8 @@ const MAX_REFITS: usize = 3;
 /// A close call is repeated with this many times the trees, which halves the noise that they add.
 const CLOSE_CALL_TREES: usize = 4;
 
-/// Looks for columns whose blank rows have another outcome than the rest, and refits with those blanks
-/// filled at random.
+/// Looks for columns whose blank rows have another outcome than the rest, and refits with those
+/// blanks filled at random.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -100,8 +101,8 @@ struct Nominee {
     outcome: Contrast,
 }
 
-/// Those of `columns` whose blanks go with another outcome, beyond chance and by enough to matter. The
-/// one that could explain most comes first.
+/// Those of `columns` whose blanks go with another outcome, beyond chance and by enough to matter.
+/// The one that could explain most comes first.
 fn nominate(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -245,7 +246,8 @@ mod tests {
             table.options.mtry = Some(2);
             let gappy = table.normal();
             table.add("gappy", |row| if row % 5 == 0 { f64::NAN } else { gappy[row] });
-            // Each block of five rows shares its x, so the blank rows differ by nothing but the shift.
+            // Each block of five rows shares its x, so the blank rows differ by nothing but the
+            // shift.
             let x = table.normal();
             let noise = table.normal();
             table.add("x", |row| x[row / 5]);

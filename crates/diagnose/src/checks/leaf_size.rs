@@ -17,8 +17,8 @@ pub struct LeafSize {
 }
 
 pub struct Thresholds {
-    /// The refit must gain this many material differences. It is more than one because the better leaf
-    /// size was chosen on the same rows.
+    /// The refit must gain this many material differences. It is more than one because the better
+    /// leaf size was chosen on the same rows.
     pub material_differences: f64,
     /// The gain must be this many standard errors.
     pub errors: f64,

@@ -1,7 +1,7 @@
 //! A predictor that carries the target, and may not be known when a prediction is needed.
 //!
-//! Data alone cannot tell a leak from a strong honest predictor, so only a near-copy of the target is
-//! called invalid. Weaker signs raise a question.
+//! Data alone cannot tell a leak from a strong honest predictor, so only a near-copy of the target
+//! is called invalid. Weaker signs raise a question.
 
 use std::cell::LazyCell;
 
@@ -34,7 +34,8 @@ pub struct Thresholds {
     pub nominating_reliance: f64,
     /// From here on the predictor is a near-copy of the target.
     pub invalid: Dominance,
-    /// From here on it is worth a question. Honest predictors, such as a diamond's weight, come close.
+    /// From here on it is worth a question. Honest predictors, such as a diamond's weight, come
+    /// close.
     pub question: Dominance,
     /// The other predictors must fall this many points short of it, or the target is merely easy.
     pub min_shortfall: f64,
@@ -42,7 +43,8 @@ pub struct Thresholds {
     pub near_copy: f64,
     /// One value gates an outcome if 100 times their squared correlation is this large.
     pub gate_strength: f64,
-    /// The predictors that are this closely related to a gate leave with it, since they may gate too.
+    /// The predictors that are this closely related to a gate leave with it, since they may gate
+    /// too.
     pub gate_relative: f64,
     /// A refit without them must lose this many points.
     pub gate_cost: f64,
@@ -242,7 +244,8 @@ mod tests {
 
     #[test]
     fn a_value_that_nearly_fixes_the_outcome_is_a_question_from_a_strength_of_70() {
-        // Half of the rows are events, so a flag that is wrong in a share e has a strength of 100 (1 - 2e)^2.
+        // Half of the rows are events, so a flag that is wrong in a share e has a strength of 100
+        // (1 - 2e)^2.
         let with_errors = |per_hundred: usize| {
             let mut table = Simulation::new(2000);
             table.add("flag", |row| f64::from((row % 2 == 0) != (row / 2 % 100 < per_hundred)));

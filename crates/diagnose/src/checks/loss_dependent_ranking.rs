@@ -7,7 +7,8 @@ use super::outcome::{Earlier, Outcome};
 use crate::Reason;
 use crate::evidence::{Evidence, Refitter};
 
-/// Ranks the leading predictors under the task's other usual losses, and under those that the user gave.
+/// Ranks the leading predictors under the task's other usual losses, and under those that the user
+/// gave.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -36,8 +37,8 @@ mod tests {
     use super::*;
     use crate::{Loss, Measure};
 
-    /// One predictor has a small effect on all rows, and the other a large effect on one row in fifty.
-    /// Squared error puts the second first, and absolute error the first.
+    /// One predictor has a small effect on all rows, and the other a large effect on one row in
+    /// fifty. Squared error puts the second first, and absolute error the first.
     fn common_and_rare() -> Simulation {
         let mut table = Simulation::new(4000);
         table.options.mtry = Some(2);

@@ -18,9 +18,11 @@ pub struct NearDuplicate {
 }
 
 pub struct Thresholds {
-    /// Each must explain this share of the other's variation. For numbers that is a rank correlation of 0.95.
+    /// Each must explain this share of the other's variation. For numbers that is a rank
+    /// correlation of 0.95.
     pub shared_variation: f64,
-    /// On a wide table, columns with fewer rows than this off their commonest value match by accident.
+    /// On a wide table, columns with fewer rows than this off their commonest value match by
+    /// accident.
     pub min_varying_rows: u32,
 }
 

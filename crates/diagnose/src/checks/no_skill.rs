@@ -15,15 +15,16 @@ pub struct NoSkill {
     pub skill: Figure,
     /// The AUC, or for numbers the rank correlation of prediction and target.
     pub ordering: Figure,
-    /// Whether the forest orders the rows better than chance, so that it is its calibration that fails.
+    /// Whether the forest orders the rows better than chance, so that it is its calibration that
+    /// fails.
     pub orders_rows: bool,
 }
 
 pub struct Thresholds {
     /// Skill must lie this many standard errors above zero, which is a one-sided test at 5%.
     pub errors: f64,
-    /// The ordering must beat chance by this many times as many, because the OOB predictions of noise
-    /// vary together, so that its error is understated by about a half.
+    /// The ordering must beat chance by this many times as many, because the OOB predictions of
+    /// noise vary together, so that its error is understated by about a half.
     pub ordering_caution: f64,
 }
 

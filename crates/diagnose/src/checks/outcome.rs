@@ -87,8 +87,8 @@ pub(crate) enum Conclusion {
 pub(crate) struct Earlier {
     /// The predictors that are keys or row numbers.
     pub keys: Vec<usize>,
-    /// The keys, the leaks, and the predictors by which an invalid forest recognises units. They have a
-    /// finding of their own, and would mask or mimic any other.
+    /// The keys, the leaks, and the predictors by which an invalid forest recognises units. They
+    /// have a finding of their own, and would mask or mimic any other.
     pub suspects: Vec<usize>,
     /// Whether the forest was not even shown to put the rows in order.
     pub no_signal: bool,

@@ -58,8 +58,8 @@ pub(super) fn is_proxy(evidence: &Evidence<'_>, index: usize) -> bool {
         && !evidence.net_lost(index).surely_reaches(evidence.material() / 2.0)
 }
 
-/// Names what stands in for each proxy: the sole source of its group, or else whatever takes over its
-/// splits in a refit without it.
+/// Names what stands in for each proxy: the sole source of its group, or else whatever takes over
+/// its splits in a refit without it.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

@@ -65,7 +65,8 @@ impl RareLevels {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Counts the rare levels and combinations. Where they may be drawing splits, refits with them pooled.
+/// Counts the rare levels and combinations. Where they may be drawing splits, refits with them
+/// pooled.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -126,7 +127,8 @@ fn is_rare(rows: &u32) -> bool {
     (1..THRESHOLDS.rare_below).contains(rows)
 }
 
-/// Pools the rare levels of the first of `factors` whose impurity importance looks inflated by them.
+/// Pools the rare levels of the first of `factors` whose impurity importance looks inflated by
+/// them.
 fn find_driver(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -173,7 +175,8 @@ fn sparse_pair(evidence: &Evidence<'_>, factors: &[Factor]) -> Option<SparsePair
     let rows = evidence.data().rows();
     let as_sparse_pair = |factors: [usize; 2]| {
         let [first, second] = factors.map(|index| evidence.predictor(index));
-        // Too few combinations cannot hold enough rows while they are rare, so they are not counted.
+        // Too few combinations cannot hold enough rows while they are rare, so they are not
+        // counted.
         let most_cells = (first.distinct() + 1) * (second.distinct() + 1);
         if most_cells as f64 * f64::from(THRESHOLDS.rare_below)
             < THRESHOLDS.sparse_together * rows as f64
@@ -195,7 +198,8 @@ mod tests {
     use super::super::testing::Simulation;
     use super::*;
 
-    /// A factor of pure noise has `levels` levels of `size` rows each, and one more for all other rows.
+    /// A factor of pure noise has `levels` levels of `size` rows each, and one more for all other
+    /// rows.
     fn with_levels(levels: usize, size: usize) -> Option<Severity> {
         let mut table = Simulation::new(1000);
         table.options.min_leaf = Some(1);

@@ -1,4 +1,5 @@
-//! Related predictors that cover for each other, so that dropping all costs more than dropping each.
+//! Related predictors that cover for each other, so that dropping all costs more than dropping
+//! each.
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Dataset, Result};
@@ -22,17 +23,19 @@ pub struct RedundantGroup {
 pub struct Thresholds {
     /// A group holds the predictors that share this much of their variation with its leader.
     pub related: f64,
-    /// A member is left out if another predictor is this much closer to it, and not as close to the leader.
+    /// A member is left out if another predictor is this much closer to it, and not as close to the
+    /// leader.
     pub closer: f64,
-    /// A predictor that helps to reproduce the leader brings along its own relatives of this strength.
+    /// A predictor that helps to reproduce the leader brings along its own relatives of this
+    /// strength.
     pub near_relative: f64,
-    /// Together the members must cost this many times the sum of what each costs alone. The costs of
-    /// unrelated predictors just add up.
+    /// Together the members must cost this many times the sum of what each costs alone. The costs
+    /// of unrelated predictors just add up.
     pub together: f64,
     /// A member is a source of information if it alone costs this share of what the group does.
     pub source: f64,
-    /// The only source in a group, if it has this share of all that the members cost alone, makes the
-    /// others its proxies and not its equals.
+    /// The only source in a group, if it has this share of all that the members cost alone, makes
+    /// the others its proxies and not its equals.
     pub sole_source: f64,
 }
 
@@ -71,12 +74,14 @@ pub(super) fn check(
     Ok(outcome.concluding([Conclusion::RelatedGroups(related)]))
 }
 
-/// The groups to measure, each with its leader first. No predictor is in two, and no suspect in any.
+/// The groups to measure, each with its leader first. No predictor is in two, and no suspect in
+/// any.
 fn nominate(evidence: &Evidence<'_>, suspects: &[usize]) -> Vec<Vec<usize>> {
     let relied_on = |index: usize| evidence.relied_on(index).figure;
     let mut groups = Vec::new();
     let mut taken = suspects.to_vec();
-    // Many copies of one signal can each be too weak to be material, so weak predictors start groups too.
+    // Many copies of one signal can each be too weak to be material, so weak predictors start
+    // groups too.
     for &leader in evidence.order().iter().take(LEADERS) {
         if !relied_on(leader).is_above_noise()
             || taken.contains(&leader)
@@ -98,7 +103,8 @@ fn nominate(evidence: &Evidence<'_>, suspects: &[usize]) -> Vec<Vec<usize>> {
     groups
 }
 
-/// The predictors that are related to `leader`, and those that together reproduce it. Some may repeat.
+/// The predictors that are related to `leader`, and those that together reproduce it. Some may
+/// repeat.
 fn possible_members(evidence: &Evidence<'_>, leader: usize) -> Vec<usize> {
     let associations = evidence.associations();
     let belongs_elsewhere = |member: usize| {
@@ -169,7 +175,8 @@ fn sole_source(evidence: &Evidence<'_>, members: &[usize], costs: &Costs) -> Opt
     (dominates && members.iter().any(|&member| is_proxy(evidence, member))).then_some(source)
 }
 
-/// Measures the costs again on twice the trees, if the trees' own noise could have hidden a redundancy.
+/// Measures the costs again on twice the trees, if the trees' own noise could have hidden a
+/// redundancy.
 fn settle_close_call(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

@@ -46,7 +46,8 @@ mod tests {
     use super::*;
     use crate::Measure;
 
-    /// With an mtry of 1 the forest must lean on a proxy. With 3 it need not, and a weak cause leads it.
+    /// With an mtry of 1 the forest must lean on a proxy. With 3 it need not, and a weak cause
+    /// leads it.
     fn proxy_and_weak_cause() -> Simulation {
         let mut table = Simulation::new(4000);
         table.options.mtry = Some(1);

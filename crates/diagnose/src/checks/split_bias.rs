@@ -21,7 +21,8 @@ pub struct SplitBias {
 }
 
 pub struct Thresholds {
-    /// Impurity gives the overrated predictor at least this share of what it gives the underrated one.
+    /// Impurity gives the overrated predictor at least this share of what it gives the underrated
+    /// one.
     pub level: f64,
     /// Yet permutation and corrected impurity give the underrated one this many times as much.
     pub times: f64,
@@ -52,8 +53,8 @@ impl SplitBias {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Looks for two predictors that impurity puts in the wrong order, and refits with a shuffled copy of
-/// each to see what impurity gives to pure noise of their kinds.
+/// Looks for two predictors that impurity puts in the wrong order, and refits with a shuffled copy
+/// of each to see what impurity gives to pure noise of their kinds.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -94,7 +95,8 @@ struct Misranked {
 
 fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
     let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
-    // Corrected impurity nominates, since an overfitted forest's permutation values are all too low.
+    // Corrected impurity nominates, since an overfitted forest's permutation values are all too
+    // low.
     let mut underrated = strongest_first(corrected);
     underrated.truncate(LEADERS);
     underrated.retain(|&index| corrected[index] >= THRESHOLDS.earns);
@@ -148,8 +150,8 @@ mod tests {
 
     #[test]
     fn noise_that_impurity_puts_near_a_true_flag_is_found() {
-        // Full trees give all the unexplained variance to the noise, so its impurity is 0.8 of the flag's
-        // when the flag explains 56%.
+        // Full trees give all the unexplained variance to the noise, so its impurity is 0.8 of the
+        // flag's when the flag explains 56%.
         let with_flag_explaining = |share: f64| {
             let mut table = Simulation::new(3000);
             table.options.min_leaf = Some(1);

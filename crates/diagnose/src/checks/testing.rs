@@ -12,14 +12,16 @@ use crate::{Figure, ImportanceOptions, Measure};
 type CheckFunction<Figures> =
     fn(&Evidence<'_>, &Refitter<'_>, &Earlier) -> Result<Outcome<Figures>>;
 
-/// A table under construction. Its predictors are added in alphabetical order, and the target is `y`.
+/// A table under construction. Its predictors are added in alphabetical order, and the target is
+/// `y`.
 pub struct Simulation {
     pub rows: usize,
     pub options: Options,
     pub earlier: Earlier,
     random: Stream,
     columns: Vec<Column>,
-    /// Figures in skill points that replace the measured ones, each after its measure and predictor.
+    /// Figures in skill points that replace the measured ones, each after its measure and
+    /// predictor.
     pretences: Vec<(Measure, usize, Figure)>,
 }
 
@@ -62,7 +64,8 @@ impl Simulation {
         self.columns.push(Column::labels(name, levels.iter().map(|level| Some(level.as_str()))));
     }
 
-    /// Makes the check see this value and this Monte Carlo error, in skill points, for one predictor.
+    /// Makes the check see this value and this Monte Carlo error, in skill points, for one
+    /// predictor.
     pub fn pretend(&mut self, measure: Measure, predictor: usize, value: f64, se: f64) {
         self.pretences.push((measure, predictor, Figure { value, se }));
     }

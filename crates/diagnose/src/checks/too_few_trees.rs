@@ -48,7 +48,8 @@ impl TooFewTrees {
 /// The number of trees that is advised is rounded up to a multiple of this.
 const ROUND_TREES: usize = 500;
 
-/// Asks whether more trees would predict better, and then whether they would steady the importances.
+/// Asks whether more trees would predict better, and then whether they would steady the
+/// importances.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -62,7 +63,8 @@ pub(super) fn check(
     })))
 }
 
-/// Compares a forest of the default size with its own first trees, so that only their number differs.
+/// Compares a forest of the default size with its own first trees, so that only their number
+/// differs.
 fn too_few_to_predict(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

@@ -24,8 +24,8 @@ pub struct Disagreement {
 }
 
 pub struct Thresholds {
-    /// Two figures disagree if one is this many times the other. Measures that ask different questions
-    /// often differ by less.
+    /// Two figures disagree if one is this many times the other. Measures that ask different
+    /// questions often differ by less.
     pub times: f64,
     /// They must also be this many material differences apart.
     pub material_differences: f64,
@@ -42,7 +42,8 @@ impl Unexplained {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Compares the measures on the leading predictors that have no other finding. It runs no experiment.
+/// Compares the measures on the leading predictors that have no other finding. It runs no
+/// experiment.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     _: &Refitter<'_>,
@@ -63,7 +64,8 @@ pub(super) fn check(
     let leaders: Vec<usize> = evidence.leaders().into_iter().filter(is_open).collect();
 
     let permutation_and_dropping_differ = |&index: &usize| {
-        // Where something material is lost without a predictor, both measures agree that it matters.
+        // Where something material is lost without a predictor, both measures agree that it
+        // matters.
         let net_lost = evidence.net_lost(index);
         let is_idle = dwarfs(relied_on(index), net_lost)
             && !net_lost.surely_reaches(evidence.material() / 2.0);

@@ -16,7 +16,8 @@ const WORST_LISTED_RANK: usize = 10;
 pub struct ImportanceChange {
     pub measure: Measure,
     pub loss: Loss,
-    /// The groups, the leading predictors of either result, and any others that changed beyond noise.
+    /// The groups, the leading predictors of either result, and any others that changed beyond
+    /// noise.
     pub values: Vec<ValueChange>,
 }
 

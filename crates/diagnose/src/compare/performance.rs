@@ -95,7 +95,8 @@ fn saved_metrics(results: &Results) -> BTreeMap<Loss, Figure> {
         .collect()
 }
 
-/// Computes the error and the balanced accuracy from the confusion table, whatever the weights were.
+/// Computes the error and the balanced accuracy from the confusion table, whatever the weights
+/// were.
 fn unweighted_metrics(results: &Results) -> BTreeMap<Loss, Figure> {
     let classes = &results.oob.classes;
     let mut all_hits = 0.0;

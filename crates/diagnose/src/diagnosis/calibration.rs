@@ -28,8 +28,8 @@ pub struct Cutoff {
     pub specificity: f64,
 }
 
-/// For two classes it is about the probability of the event. For more, it is about the probability that
-/// the predicted class is right.
+/// For two classes it is about the probability of the event. For more, it is about the probability
+/// that the predicted class is right.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub bands: Vec<Band>,

@@ -145,7 +145,8 @@ fn describe_group(evidence: &Evidence<'_>, members: &[usize]) -> RelatedGroup {
     }
 }
 
-/// The measures under the losses that the user asked for, with the related groups that they did not give.
+/// The measures under the losses that the user asked for, with the related groups that they did not
+/// give.
 fn reported_importance(measurements: Measurements<'_>, groups: RelatedGroups) -> Vec<Importance> {
     let Measurements { mut entries, plan, asked_losses, .. } = measurements;
     let was_given = |group: &[usize]| {

@@ -1,4 +1,5 @@
-//! Partial dependence (Friedman 2001): the mean prediction when every row is given one value of a predictor.
+//! Partial dependence (Friedman 2001): the mean prediction when every row is given one value of a
+//! predictor.
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result, Runtime, Stage};
@@ -16,15 +17,17 @@ const MAX_LEVELS: usize = 12;
 const SAMPLED_ROWS: usize = 200;
 const SAMPLED_TREES: usize = 50;
 
-/// Up to this many predictors, each related at least this strongly, are searched for combinations that
-/// the data does not have.
+/// Up to this many predictors, each related at least this strongly, are searched for combinations
+/// that the data does not have.
 const MAX_RELATIVES: usize = 3;
 const RELATED: f64 = 0.3;
 /// A relative's numbers are taken in this many bins.
 const RELATIVE_BINS: usize = 10;
-/// A combination is unknown if it has less than this share of the rows that independence would give it.
+/// A combination is unknown if it has less than this share of the rows that independence would give
+/// it.
 const UNKNOWN_BELOW: f64 = 0.1;
-/// A point is an extrapolation if more than this share of the rows would need an unknown combination.
+/// A point is an extrapolation if more than this share of the rows would need an unknown
+/// combination.
 const EXTRAPOLATED_FROM: f64 = 0.5;
 
 /// The mean prediction at one value of a predictor.
@@ -182,7 +185,8 @@ impl Grid {
         }
     }
 
-    /// For each point, whether most rows have a value of `other` that the point's own rows hardly ever have.
+    /// For each point, whether most rows have a value of `other` that the point's own rows hardly
+    /// ever have.
     fn extrapolations(&self, other: &Predictor) -> Vec<bool> {
         let midranks = midranks(other);
         let is_binned = !other.is_categorical() && other.distinct() > RELATIVE_BINS;
@@ -212,8 +216,8 @@ impl Grid {
     }
 }
 
-/// A factor has a point for each of its commonest levels, and a number one for each quantile. Blanks have
-/// a point of their own.
+/// A factor has a point for each of its commonest levels, and a number one for each quantile.
+/// Blanks have a point of their own.
 fn ranks_of_each_point(column: &Predictor, sizes: &[u32]) -> Vec<Vec<u32>> {
     let ranks: Vec<u32> = (1..sizes.len() as u32).collect();
     let mut groups: Vec<Vec<u32>> = if column.is_categorical() || ranks.len() <= MAX_POINTS {

@@ -5,8 +5,8 @@ use silvics_forest::{Forest, Result, Runtime};
 use crate::importance::{ImportanceCache, Plan};
 use crate::{Budget, Importance, ImportanceOptions, Loss, Measure};
 
-/// Up to this many pairs of a row and a predictor, each row's influence on each value is kept, so that
-/// the differences between values can be paired.
+/// Up to this many pairs of a row and a predictor, each row's influence on each value is kept, so
+/// that the differences between values can be paired.
 const MAX_INFLUENCES: usize = 2_000_000;
 
 pub struct Measurements<'a> {

@@ -41,7 +41,8 @@ impl Materiality {
     }
 }
 
-/// What is known of a forest before any check has run. Predictors are named by their index in the data.
+/// What is known of a forest before any check has run. Predictors are named by their index in the
+/// data.
 pub struct Evidence<'a> {
     measurements: &'a Measurements<'a>,
     evaluation: Evaluation<'a>,
@@ -158,8 +159,8 @@ impl<'a> Evidence<'a> {
         &self.lost[index]
     }
 
-    /// What is lost without a predictor, net of what the forest gains from losing a useless one. With
-    /// a small mtry that gain is large, since the draws then fall on better predictors.
+    /// What is lost without a predictor, net of what the forest gains from losing a useless one.
+    /// With a small mtry that gain is large, since the draws then fall on better predictors.
     pub fn net_lost(&self, index: usize) -> Figure {
         let useless =
             self.order.iter().filter(|&&other| !self.relied_on(other).figure.is_above_noise());

@@ -1,6 +1,7 @@
 //! The experiments that checks run: small forests with one thing changed, and further measures.
 //!
-//! A refit has the same bags as the pilot forest that it is compared with, so their difference is paired.
+//! A refit has the same bags as the pilot forest that it is compared with, so their difference is
+//! paired.
 
 use std::sync::Arc;
 
@@ -54,8 +55,8 @@ impl<'a> Refitter<'a> {
         )
     }
 
-    /// A refitter whose pilot has `times` as many trees, or as many as the forest if that is fewer. Gives
-    /// `None` if that would be no more than this one has.
+    /// A refitter whose pilot has `times` as many trees, or as many as the forest if that is fewer.
+    /// Gives `None` if that would be no more than this one has.
     pub fn with_more_trees(&self, times: usize) -> Result<Option<Self>> {
         let own = self.pilot_settings().trees;
         let trees = (times * own).min(self.measurements.cache.forest.settings().trees);
@@ -105,7 +106,8 @@ impl<'a> Refitter<'a> {
         Ok(self.compare(self.grow(self.pilot.data().clone(), barred)?, &self.pilot_score))
     }
 
-    /// Refits with each predictor in place of the one at its index, or appended if that is past the end.
+    /// Refits with each predictor in place of the one at its index, or appended if that is past the
+    /// end.
     pub fn with(
         &self,
         changes: impl IntoIterator<Item = (usize, Predictor)>,
@@ -137,7 +139,8 @@ impl<'a> Refitter<'a> {
         Score::with_trees(forest, self.measurements.cache.forest.settings().trees)
     }
 
-    /// Compares `forest` with the one that scored `before`. The figures are NaN if it cannot be scored.
+    /// Compares `forest` with the one that scored `before`. The figures are NaN if it cannot be
+    /// scored.
     pub fn compare(&self, forest: Forest, before: &Score) -> Experiment {
         let Some(score) = self.score(&forest) else {
             let unknown = Figure { value: f64::NAN, se: f64::NAN };
@@ -172,7 +175,8 @@ impl<'a> Refitter<'a> {
         Ok(Points::of_entry(&plan.run(&ImportanceCache::new(forest), self.runtime())?[0]))
     }
 
-    /// The permutation importance of `predictors` under other `losses`, in the forest's own first trees.
+    /// The permutation importance of `predictors` under other `losses`, in the forest's own first
+    /// trees.
     pub fn permutation_by_loss(
         &self,
         predictors: &[usize],

@@ -18,7 +18,8 @@ impl Score {
     }
 
     /// The score to be expected of `forest` if it had `trees` trees. A small forest's squared error
-    /// exceeds a large one's by a variance that it measures itself. Any other loss is left as it is.
+    /// exceeds a large one's by a variance that it measures itself. Any other loss is left as it
+    /// is.
     pub fn with_trees(forest: &Forest, trees: usize) -> Option<Self> {
         let evaluation = Evaluation::of(forest);
         let scorer = evaluation.main_scorer().ok()?;

@@ -1,4 +1,5 @@
-//! A forest under measurement, with what measuring more sets of predictors would otherwise compute again.
+//! A forest under measurement, with what measuring more sets of predictors would otherwise compute
+//! again.
 
 use std::sync::OnceLock;
 
@@ -61,7 +62,8 @@ impl ImportanceCache {
     }
 }
 
-/// The cell is not locked while its value is computed, so that the computation may start parallel jobs.
+/// The cell is not locked while its value is computed, so that the computation may start parallel
+/// jobs.
 fn kept<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),

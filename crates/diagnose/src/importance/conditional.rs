@@ -1,8 +1,8 @@
 //! The cells of conditional permutation, after Debeer and Strobl (2020).
 //!
-//! A tree's cuts divide each predictor into bins. A set of predictors is conditioned on every other predictor
-//! whose bins a chi-square test finds related to its own, and is shuffled only among the OOB rows
-//! that share all of those bins. Blanks form a bin of their own.
+//! A tree's cuts divide each predictor into bins. A set of predictors is conditioned on every other
+//! predictor whose bins a chi-square test finds related to its own, and is shuffled only among the
+//! OOB rows that share all of those bins. Blanks form a bin of their own.
 
 use silvics_forest::{Dataset, Donors, Key, PredictorSets, Purpose, Tree};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -33,7 +33,8 @@ impl Bins {
         self.sizes.iter().scan(&self.sorted[..], |rest, &size| rest.split_off(..size as usize))
     }
 
-    /// Returns 1 - p of Pearson's test of independence. Of a large table, only the occupied cells are visited.
+    /// Returns 1 - p of Pearson's test of independence. Of a large table, only the occupied cells
+    /// are visited.
     fn relation(&self, other: &Self, counts: &mut Vec<u32>) -> f64 {
         let freedom = (self.sizes.len() as f64 - 1.0) * (other.sizes.len() as f64 - 1.0);
         let Ok(distribution) = ChiSquared::new(freedom) else { return 0.0 };
@@ -140,7 +141,8 @@ impl Conditioner {
         }
     }
 
-    /// Draws each row a donor from its own cell. With one cell this is the plain shuffle of the same key.
+    /// Draws each row a donor from its own cell. With one cell this is the plain shuffle of the
+    /// same key.
     pub fn shuffle(&mut self, oob: &[u32], key: Key) {
         self.donors.resize(self.cells.len() * self.rows, 0);
         let mut order = Vec::new();
@@ -173,7 +175,8 @@ fn bins_of_used_predictors(data: &Dataset, tree: &Tree, oob: &[u32]) -> Vec<(usi
     splits.chunk_by(|a, b| a.0 == b.0).map(bin).collect()
 }
 
-/// For each OOB row, a label that two rows share if all of one predictor's `splits` treat them alike.
+/// For each OOB row, a label that two rows share if all of one predictor's `splits` treat them
+/// alike.
 fn labels(data: &Dataset, tree: &Tree, oob: &[u32], splits: &[(usize, usize)]) -> Vec<u64> {
     let predictor = &data.predictors()[splits[0].0];
     let ranks = oob.iter().map(|&row| predictor.rank(row as usize));
@@ -204,7 +207,8 @@ mod tests {
 
     #[test]
     fn the_test_of_independence_matches_a_worked_table() {
-        // The table (20, 10; 10, 20) has a chi-square of 20/3 on one degree of freedom: p = 0.009823.
+        // The table (20, 10; 10, 20) has a chi-square of 20/3 on one degree of freedom: p =
+        // 0.009823.
         let first: Vec<u64> = (0..60).map(|row| row / 30).collect();
         let second: Vec<u64> =
             (0..60).map(|row| u64::from((20..30).contains(&row) || row >= 40)).collect();

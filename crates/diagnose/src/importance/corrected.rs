@@ -48,7 +48,8 @@ struct Judge<'a> {
     all_rows: Vec<u32>,
     /// It is taken from every response, so that a large offset cannot swamp the squares.
     centre: f64,
-    /// The rows of each class. Classes are judged one at a time, so that memory does not grow with them.
+    /// The rows of each class. Classes are judged one at a time, so that memory does not grow with
+    /// them.
     rows_of_class: Vec<Vec<usize>>,
 }
 

@@ -20,7 +20,8 @@ pub fn measure(
     for (index, set) in sets.iter().enumerate() {
         set.iter().for_each(|&predictor| sets_of[predictor].push(index));
     }
-    // Only the sets that a tree uses are touched, by how much nearer the root they are than its deepest leaf.
+    // Only the sets that a tree uses are touched, by how much nearer the root they are than its
+    // deepest leaf.
     let mut deepest_total = 0;
     let mut nearer = vec![0; sets.len()];
     let add = |depths: Depths| {

@@ -161,7 +161,8 @@ impl Trial<'_> {
         passes
     }
 
-    /// For each set of the pass, its rise under each of the `pooled` losses and then each per-tree loss.
+    /// For each set of the pass, its rise under each of the `pooled` losses and then each per-tree
+    /// loss.
     fn measure(
         &self,
         pass: &Pass<'_>,
@@ -237,7 +238,8 @@ impl Trial<'_> {
         }
     }
 
-    /// The value is the mean over trees. Its sampling error comes from each row's mean over its trees.
+    /// The value is the mean over trees. Its sampling error comes from each row's mean over its
+    /// trees.
     fn per_tree_rise(&self, pass: &Pass<'_>, totals: &Totals, index: usize, set: usize) -> Rise {
         let scorer = &pass.channels.per_tree[index].scorer;
         let channel = pass.channels.of_loss(index);
@@ -285,7 +287,8 @@ fn largest_loss(forest: &Forest, scorer: &RowScorer<'_>) -> Option<f64> {
         let leaves = (0..tree.node_count()).filter(|&node| tree.split(node).is_none());
         leaves.map(|leaf| tree.value(leaf as u32))
     });
-    // Each loss of a number grows with the distance from it, so it is greatest at one of the two ends.
+    // Each loss of a number grows with the distance from it, so it is greatest at one of the two
+    // ends.
     let ends = extremes(leaf_values);
     let mut losses =
         (0..forest.data().rows()).flat_map(|row| ends.map(|end| scorer.loss_of(row, &[end])));

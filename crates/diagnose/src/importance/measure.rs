@@ -72,7 +72,8 @@ pub(super) struct Definition {
 
 #[derive(Clone, Copy)]
 pub(super) enum Method {
-    /// The rise in the loss of the forest's pooled prediction when a set of predictors is disturbed.
+    /// The rise in the loss of the forest's pooled prediction when a set of predictors is
+    /// disturbed.
     PooledRise(Disturbance),
     /// The mean rise in each tree's own loss when a set of predictors is disturbed.
     PerTreeRise(Disturbance),

@@ -1,7 +1,7 @@
 //! Every importance measure, from one forest, which none of them changes.
 //!
-//! `measure` has the table of measures. Those that are a rise in loss share `loss_rise` and the `pass`
-//! over the trees behind it. Each of the others has a file with one function.
+//! `measure` has the table of measures. Those that are a rise in loss share `loss_rise` and the
+//! `pass` over the trees behind it. Each of the others has a file with one function.
 
 mod cache;
 mod conditional;

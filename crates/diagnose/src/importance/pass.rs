@@ -1,4 +1,5 @@
-//! One pass over the trees that shuffles or bars each set of predictors, and sums what that does to each row.
+//! One pass over the trees that shuffles or bars each set of predictors, and sums what that does to
+//! each row.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -15,8 +16,9 @@ use super::tree_changes::{Channels, LossChanges, TreeChanges};
 
 /// Each thread has its own sums up to this size, since threads would fight over so few cache lines.
 const PRIVATE_BYTES: usize = 4 << 20;
-/// A team of trees is shuffled together, and fetches each block's sums once for all of them. The trees
-/// must share the cache, so a team takes a quarter of the size of the sums, within these limits.
+/// A team of trees is shuffled together, and fetches each block's sums once for all of them. The
+/// trees must share the cache, so a team takes a quarter of the size of the sums, within these
+/// limits.
 const MIN_TEAM_BYTES: usize = 4 << 20;
 const MAX_TEAM_BYTES: usize = 8 << 20;
 /// A tree's OOB rows and their donors take about this much for each row of the table.

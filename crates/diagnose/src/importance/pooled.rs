@@ -44,7 +44,8 @@ impl<'a> Pooled<'a> {
         Self { forest, evaluation, before }
     }
 
-    /// The change under each loss when `set` was disturbed `repeats` times in each tree, to give `sums`.
+    /// The change under each loss when `set` was disturbed `repeats` times in each tree, to give
+    /// `sums`.
     pub fn changes(&self, sums: &RowSums, set: usize, repeats: usize) -> Vec<Option<Change<'_>>> {
         if self.before.is_empty() {
             return Vec::new();

@@ -1,4 +1,5 @@
-//! RowSums over trees for every pair of a predictor set and a row, which any thread may add to in any order.
+//! RowSums over trees for every pair of a predictor set and a row, which any thread may add to in
+//! any order.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -6,8 +7,8 @@ use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 use silvics_forest::{BLOCK_ROWS, Error, Result, Walk};
 
-/// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The sums
-/// then do not depend on the order of the trees, or on where each was grown.
+/// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The
+/// sums then do not depend on the order of the trees, or on where each was grown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Grid(f64);
 
@@ -29,7 +30,8 @@ impl Grid {
 /// The sums, block of rows after block. A block holds each set's rows in turn, `channels`
 /// numbers a row.
 pub struct RowSums {
-    /// The memory is mapped, so that it can ask for huge pages: small ones cost more to fault in than to fill.
+    /// The memory is mapped, so that it can ask for huge pages: small ones cost more to fault in
+    /// than to fill.
     memory: MmapMut,
     sets: usize,
     channels: usize,

@@ -1,4 +1,5 @@
-//! What a disturbance changes in one tree: each row's prediction, each row's loss, and the tree's loss.
+//! What a disturbance changes in one tree: each row's prediction, each row's loss, and the tree's
+//! loss.
 
 use std::hint::select_unpredictable;
 
@@ -7,7 +8,8 @@ use silvics_forest::{BLOCK_ROWS, Block, Tree, Walk};
 use super::row_sums::{Grid, SharedSums};
 use crate::{PriorCorrection, RowScorer};
 
-/// A loss that is taken of each tree's own predictions, and the grid on which its changes are summed.
+/// A loss that is taken of each tree's own predictions, and the grid on which its changes are
+/// summed.
 pub struct PerTreeLoss<'a> {
     pub scorer: RowScorer<'a>,
     pub grid: Grid,
@@ -15,8 +17,8 @@ pub struct PerTreeLoss<'a> {
 
 /// The numbers that are summed over the trees for each row and each set of predictors.
 ///
-/// The first channels hold the change in the row's prediction, one for each output, if a pooled loss
-/// is wanted. After them comes the change in the row's loss under each per-tree loss.
+/// The first channels hold the change in the row's prediction, one for each output, if a pooled
+/// loss is wanted. After them comes the change in the row's loss under each per-tree loss.
 #[derive(Clone, Copy)]
 pub struct Channels<'a> {
     pub outputs: usize,
@@ -46,8 +48,8 @@ pub struct TreeChanges<'a> {
     sets: usize,
     /// For each per-tree loss, the strata's factors over this tree's OOB rows.
     factors: Vec<Vec<f64>>,
-    /// The change in this tree's loss, by block, loss and set. The blocks come in no fixed order, so they
-    /// are added up only at the end.
+    /// The change in this tree's loss, by block, loss and set. The blocks come in no fixed order,
+    /// so they are added up only at the end.
     loss_changes: Vec<f64>,
     prediction: Vec<f64>,
 }
@@ -73,7 +75,8 @@ impl<'a> TreeChanges<'a> {
         (0..places).map(total).filter(|&(_, change)| change != 0.0).collect()
     }
 
-    /// Adds to `sums` what happened to the rows of `block`. `terms` is only memory, and is left empty.
+    /// Adds to `sums` what happened to the rows of `block`. `terms` is only memory, and is left
+    /// empty.
     #[inline(never)]
     pub fn add(&mut self, block: &Block<'_>, sums: &SharedSums<'_>, terms: &mut Vec<(usize, f64)>) {
         let mut locked = sums.lock(block.index);

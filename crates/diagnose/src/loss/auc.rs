@@ -66,8 +66,9 @@ fn columns_without_zeros(weights: &[f64], predictions: &Predictions) -> Vec<Colu
     columns
 }
 
-/// Returns the area. `ties` comes with the weight of the other rows and of the events at each score, in
-/// ascending order, and is left with the influence of one unit of weight of either kind at that score.
+/// Returns the area. `ties` comes with the weight of the other rows and of the events at each
+/// score, in ascending order, and is left with the influence of one unit of weight of either kind
+/// at that score.
 fn into_influences(ties: &mut [[f64; 2]], totals: [f64; 2]) -> f64 {
     // A row's placement is the share of the other side that it is rightly ordered against.
     let mut below = [0.0; 2];

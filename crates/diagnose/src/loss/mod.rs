@@ -1,7 +1,7 @@
 //! The losses, and the table that defines each.
 //!
-//! A loss is either a mean of row losses or a ranking loss. Inside this crate every loss is held as a
-//! cost, for which lower is better: 1 - R^2, 1 - sensitivity, 1 - AUC and so on.
+//! A loss is either a mean of row losses or a ranking loss. Inside this crate every loss is held as
+//! a cost, for which lower is better: 1 - R^2, 1 - sensitivity, 1 - AUC and so on.
 
 // The library shows types of this module to its users.
 #![deny(missing_docs)]
@@ -156,7 +156,8 @@ impl Loss {
         self.definition().better
     }
 
-    /// Turns a cost, for which lower is always better, into the loss's own value, and also the reverse.
+    /// Turns a cost, for which lower is always better, into the loss's own value, and also the
+    /// reverse.
     #[doc(hidden)]
     pub fn value_of_cost(self, cost: f64) -> f64 {
         match self.better() {

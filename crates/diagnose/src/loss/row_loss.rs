@@ -54,7 +54,8 @@ impl RowLoss {
             Self::Brier if prediction.len() == 1 => (observed - prediction[0]).powi(2),
             Self::Brier => (dot(prediction, prediction) + 1.0) / 2.0 - prediction[class],
             Self::Log => -probability(prediction, class).max(LOG_LOSS_FLOOR).ln(),
-            // With many classes, a false alarm counts among the rows of all classes but the one predicted.
+            // With many classes, a false alarm counts among the rows of all classes but the one
+            // predicted.
             Self::FalseAlarm if prediction.len() > 1 => match correction.class(prediction) {
                 chosen if chosen == class => 0.0,
                 chosen => {

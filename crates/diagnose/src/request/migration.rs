@@ -1,7 +1,7 @@
 //! Working out a request for results that hold none, as those saved by version 0.1 do not.
 //!
-//! Such results hold the settings that the options resolved into. The request that is made here gives
-//! the same results again, and leaves out whatever has its default value or was tuned.
+//! Such results hold the settings that the options resolved into. The request that is made here
+//! gives the same results again, and leaves out whatever has its default value or was tuned.
 
 use silvics_forest::{Options, Roles};
 
@@ -40,7 +40,8 @@ fn roles(results: &Results) -> Roles {
     }
 }
 
-/// Returns the fewest options with which a diagnosis grows a forest that has the settings of `results`.
+/// Returns the fewest options with which a diagnosis grows a forest that has the settings of
+/// `results`.
 pub(super) fn forest_options(results: &Results) -> Options {
     let settings = &results.settings.forest;
     let tuning = &results.settings.tuning;
@@ -54,7 +55,8 @@ pub(super) fn forest_options(results: &Results) -> Options {
         ..Options::from(settings)
     };
     if tuning.leaf_trials.is_empty() {
-        // With the leaf size given nothing is tuned, so an option that is left out takes its default.
+        // With the leaf size given nothing is tuned, so an option that is left out takes its
+        // default.
         let default_mtry = results.data.task.default_mtry(results.data.predictors.len());
         options.mtry = options.mtry.filter(|&mtry| mtry != default_mtry);
         options.level_penalty = settings.level_penalty.then_some(true);

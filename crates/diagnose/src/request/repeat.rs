@@ -103,8 +103,8 @@ fn default_trees(results: &Results) -> Option<usize> {
     results.diagnosis.as_ref().map(|diagnosis| diagnosis.budget.forest_trees)
 }
 
-/// States the forest's size where a diagnosis might choose another. A forest that was fitted first and
-/// diagnosed later was not held to the budget of a diagnosis.
+/// States the forest's size where a diagnosis might choose another. A forest that was fitted first
+/// and diagnosed later was not held to the budget of a diagnosis.
 fn fix_the_size(options: &mut Options, results: &Results) {
     if options.like.is_some() {
         return;
@@ -118,8 +118,8 @@ fn fix_the_size(options: &mut Options, results: &Results) {
     }
 }
 
-/// Lifts the other limits on the size of the trees, and keeps what was tuned, since a leaf size that
-/// is given turns all tuning off.
+/// Lifts the other limits on the size of the trees, and keeps what was tuned, since a leaf size
+/// that is given turns all tuning off.
 fn change_only_the_leaf_size(options: &mut Options, results: &Results) {
     let settings = &results.settings.forest;
     options.max_depth = None;

@@ -29,7 +29,8 @@ pub(crate) trait Response: Sync {
     /// The prediction that a forest without any split would make for these rows.
     fn constant(&self, rows: &ScoredRows<'_>) -> Vec<f64>;
 
-    /// The one number that a user is given for a row: a value, an expected count, or a class's index.
+    /// The one number that a user is given for a row: a value, an expected count, or a class's
+    /// index.
     fn answer(&self, prediction: &[f64], exposure: f64, correction: &PriorCorrection) -> f64;
 
     /// The class to look at when a check needs one number for each row, or `None` without classes.
@@ -42,8 +43,8 @@ pub(crate) trait Response: Sync {
     /// That one number, as `prediction` has it.
     fn expected(&self, prediction: &[f64], class: Option<usize>) -> f64;
 
-    /// The rise in the main loss when every expected number is off by a small amount, over the square
-    /// of that amount.
+    /// The rise in the main loss when every expected number is off by a small amount, over the
+    /// square of that amount.
     fn cost_of_a_shift(&self, target: &Target) -> f64;
 
     /// No output differs by more than this between any two leaves.
@@ -71,7 +72,8 @@ pub(crate) struct Losses {
     pub main: Loss,
     /// All that have a meaning for the task. Any other is refused.
     pub offered: &'static [Loss],
-    /// Those that readers also rank by, under which a diagnosis looks for another order of predictors.
+    /// Those that readers also rank by, under which a diagnosis looks for another order of
+    /// predictors.
     pub rivals: &'static [Loss],
 }
 

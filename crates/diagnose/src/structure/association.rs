@@ -7,8 +7,8 @@ use super::reproducers;
 
 /// Up to this many predictors, every pair is compared.
 const MAX_ALL_PAIRS: usize = 150;
-/// Past that, only this many leading predictors are compared with all others, so that the work grows in
-/// step with the predictors.
+/// Past that, only this many leading predictors are compared with all others, so that the work
+/// grows in step with the predictors.
 const ANCHORS: usize = 12;
 /// The rows are sampled so that the pairs times the rows stay near this.
 const PAIRS_TIMES_ROWS: usize = 20_000_000;
@@ -44,7 +44,8 @@ impl Associations {
         random.choose(&mut rows, size).sort_unstable();
         rows.truncate(size);
 
-        // Nineteen times in twenty, no pair of unrelated numbers has a squared correlation this large.
+        // Nineteen times in twenty, no pair of unrelated numbers has a squared correlation this
+        // large.
         let by_chance = 1.0 - (-2.0 * (20.0 * pairs as f64).ln() / size as f64).exp();
         let profile = |index: usize| Profile::new(&data.predictors()[index], &rows);
         let profiles =

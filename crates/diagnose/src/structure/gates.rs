@@ -1,5 +1,5 @@
-//! Gates: one value of a predictor that goes with one value of the target, as when only the accepted
-//! applicants have any spending.
+//! Gates: one value of a predictor that goes with one value of the target, as when only the
+//! accepted applicants have any spending.
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::Predictor;

@@ -1,4 +1,5 @@
-//! What the predictors are like, before any forest: how they relate, and which rows belong together.
+//! What the predictors are like, before any forest: how they relate, and which rows belong
+//! together.
 
 pub mod association;
 pub mod copies;
@@ -9,8 +10,8 @@ pub mod units;
 
 use silvics_forest::{Column, Predictor};
 
-/// For each rank, the share of the filled rows that lie below it, counting half of its own. The rank
-/// of blanks gets NaN.
+/// For each rank, the share of the filled rows that lie below it, counting half of its own. The
+/// rank of blanks gets NaN.
 pub fn midranks(predictor: &Predictor) -> Vec<f64> {
     let sizes = predictor.frequencies();
     let filled: u32 = sizes[1..].iter().sum();

@@ -19,10 +19,11 @@ const NO_VARIATION: f64 = 1e-9;
 /// Both figures are shares of variation explained, from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Association {
-    /// The greatest of the squared rank correlation and of what the bins of either predictor explain of
-    /// the other, less what as many bins would explain by chance.
+    /// The greatest of the squared rank correlation and of what the bins of either predictor
+    /// explain of the other, less what as many bins would explain by chance.
     pub strength: f64,
-    /// How nearly the two are one thing. A relation that holds in one direction only does not count.
+    /// How nearly the two are one thing. A relation that holds in one direction only does not
+    /// count.
     pub copy: f64,
 }
 
@@ -143,7 +144,8 @@ impl Profile {
         }
     }
 
-    /// Sums, over the cells of the two-way table, the squared count over the size of this predictor's bin.
+    /// Sums, over the cells of the two-way table, the squared count over the size of this
+    /// predictor's bin.
     fn squared_cells(&self, other: &Self) -> f64 {
         let width = other.sizes.len();
         let cells = self
@@ -176,7 +178,8 @@ struct Variation {
 }
 
 impl Scores {
-    /// The squared rank correlation over the rows that both have, scaled down if they share only some.
+    /// The squared rank correlation over the rows that both have, scaled down if they share only
+    /// some.
     fn squared_correlation(&self, other: &Self) -> f64 {
         let Self { centred: x, filled: has_x } = self;
         let Self { centred: y, filled: has_y } = other;

@@ -1,5 +1,6 @@
-//! A few predictors that together reproduce a number, as the areas of two floors do that of a house,
-//! although none need be close to it alone. They are picked one by one, by least squares on ranks.
+//! A few predictors that together reproduce a number, as the areas of two floors do that of a
+//! house, although none need be close to it alone. They are picked one by one, by least squares on
+//! ranks.
 
 use silvics_forest::Dataset;
 
@@ -56,12 +57,14 @@ struct Selection {
     explained: f64,
 }
 
-/// Forward selection. Each pick is projected out of the `residual` and out of the remaining `candidates`.
+/// Forward selection. Each pick is projected out of the `residual` and out of the remaining
+/// `candidates`.
 fn select(mut residual: Vec<f64>, mut candidates: Vec<Regressor>, pick: Pick) -> Selection {
     let total = dot(&residual, &residual);
     let mut picked = Vec::new();
     while picked.len() < MAX_PICKED {
-        // The small term keeps a candidate that earlier picks have used up from gaining by rounding.
+        // The small term keeps a candidate that earlier picks have used up from gaining by
+        // rounding.
         let gain = |Regressor { scores, .. }: &Regressor| {
             dot(scores, &residual).powi(2) / (dot(scores, scores) + 1e-9 * total) / total
         };

@@ -1,8 +1,8 @@
 //! Rows that belong to one person, policy or site, found without being told an id.
 //!
 //! Rows that tie in a few key columns form a candidate unit. It is taken seriously if other columns
-//! are carried along: much closer within a unit than between neighbouring values of the key, which a
-//! mere recoding of the key is not.
+//! are carried along: much closer within a unit than between neighbouring values of the key, which
+//! a mere recoding of the key is not.
 
 use silvics_forest::{Clusters, Dataset, Predictor, Result, Runtime, Stage, Stream};
 
@@ -23,14 +23,16 @@ struct Thresholds {
     min_share_of_rows: f64,
     /// One carried column may be a coincidence, so there must be this many.
     min_carried: usize,
-    /// A carried column's distance within units is at most this share of that between neighbouring units.
+    /// A carried column's distance within units is at most this share of that between neighbouring
+    /// units.
     carried: f64,
-    /// The distance between neighbours must be this share of that between any two rows, or the column
-    /// is just a recoding of the key.
+    /// The distance between neighbours must be this share of that between any two rows, or the
+    /// column is just a recoding of the key.
     no_recoding: f64,
     /// That distance must rest on this many pairs of rows that differ.
     min_differing: f64,
-    /// A further column joins the key if it ties within the units beyond chance, by this many errors.
+    /// A further column joins the key if it ties within the units beyond chance, by this many
+    /// errors.
     joining_errors: f64,
 }
 
@@ -189,7 +191,8 @@ struct Survey {
 }
 
 impl Search<'_> {
-    /// Adds columns to a key that begins with `start`, until its units carry other columns or fall apart.
+    /// Adds columns to a key that begins with `start`, until its units carry other columns or fall
+    /// apart.
     fn grow_key(&self, start: usize) -> Option<Candidate> {
         let rows = self.data.rows();
         let mut partition = Partition { rows: self.shuffled.clone(), starts: vec![false; rows] };
@@ -233,7 +236,8 @@ impl Search<'_> {
             } else if inside.share > 0.0
                 && inside.distance >= THRESHOLDS.no_recoding / 2.0 * anywhere.distance
             {
-                // This is how much more often the column ties within units than by chance, for one pair.
+                // This is how much more often the column ties within units than by chance, for one
+                // pair.
                 let variance = anywhere.share * (1.0 - anywhere.share) + 1.0 / within.len() as f64;
                 let surprise = (anywhere.share - inside.share) / variance.sqrt();
                 best = best.filter(|&(most, _)| most >= surprise).or(Some((surprise, index)));

@@ -24,7 +24,8 @@ fn averages(
         .collect()
 }
 
-/// Strobl et al. (2007): a number and factors of 2, 4, 10 and 20 levels. Only the binary one can matter.
+/// Strobl et al. (2007): a number and factors of 2, 4, 10 and 20 levels. Only the binary one can
+/// matter.
 fn strobl_2007(relevance: f64) -> Vec<Vec<f64>> {
     let measures = [Measure::Impurity, Measure::ImpurityCorrected, Measure::PermutationPerTree];
     averages(200, &measures, |random| {

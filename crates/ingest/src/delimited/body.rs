@@ -31,7 +31,8 @@ enum Mode {
 /// The rows of one piece of the file.
 struct Piece {
     rows: usize,
-    /// The cells, column after column. A cell of text holds its code in this piece's own dictionary.
+    /// The cells, column after column. A cell of text holds its code in this piece's own
+    /// dictionary.
     cells: Vec<f64>,
     /// The texts behind those codes, for each column that is read as text.
     texts: Vec<Vec<String>>,

@@ -1,4 +1,5 @@
-//! The two things that a file may write in two ways: the decimal mark, and the order of day and month.
+//! The two things that a file may write in two ways: the decimal mark, and the order of day and
+//! month.
 
 use std::marker::PhantomData;
 

@@ -1,7 +1,7 @@
 //! From raw columns to a table.
 //!
-//! Each column of texts is first guessed on its own. The guesses together show the file's decimal mark
-//! and order of day and month, with which each column is then converted.
+//! Each column of texts is first guessed on its own. The guesses together show the file's decimal
+//! mark and order of day and month, with which each column is then converted.
 
 mod column;
 mod conventions;
@@ -29,7 +29,8 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Tells whether a model has fixed the columns' kinds, so that numbers are never taken for levels.
+    /// Tells whether a model has fixed the columns' kinds, so that numbers are never taken for
+    /// levels.
     fn is_predicting(&self) -> bool {
         self.options.only.is_some()
     }
@@ -74,7 +75,8 @@ pub fn interpret(
     Ok(Reading { table: Table::new(table)?, kept, notes })
 }
 
-/// Returns the conventions that the columns agree on. Where they show none, the `earlier` ones stand.
+/// Returns the conventions that the columns agree on. Where they show none, the `earlier` ones
+/// stand.
 fn conventions_shown(
     guesses: &[Option<Guessed<'_>>],
     columns: &[SelectedColumn<'_>],

@@ -61,8 +61,8 @@ pub fn remove_unlabelled(columns: &mut [Column]) -> bool {
     true
 }
 
-/// Tells whether a column's last number is the sum of the others. It returns `None` if the column does
-/// not hold numbers, or ends with a zero or a blank, since that is no evidence either way.
+/// Tells whether a column's last number is the sum of the others. It returns `None` if the column
+/// does not hold numbers, or ends with a zero or a blank, since that is no evidence either way.
 fn ends_with_its_sum(column: &Column) -> Option<bool> {
     let Values::Numbers(numbers) = &column.values else { return None };
     let (&last, rest) = numbers.split_last().filter(|(last, _)| last.abs() > 0.0)?;

@@ -70,8 +70,8 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// Makes an axis that holds `values` and has about `wanted_ticks` ticks. It returns `None` if no
-    /// value is finite.
+    /// Makes an axis that holds `values` and has about `wanted_ticks` ticks. It returns `None` if
+    /// no value is finite.
     pub fn new(values: impl Iterator<Item = f64>, scale: Scale, wanted_ticks: f64) -> Option<Self> {
         let range = Interval::around(values.map(|value| scale.transform(value)))?;
         let domain = range.widened(PADDING * range.length());
@@ -99,7 +99,8 @@ impl Axis {
         self.pixels.start + share.clamp(0.0, 1.0) * self.pixels.length()
     }
 
-    /// Returns the ticks of a horizontal axis, except those whose labels would collide or be cut off.
+    /// Returns the ticks of a horizontal axis, except those whose labels would collide or be cut
+    /// off.
     pub fn spaced_ticks(&self) -> impl Iterator<Item = &Tick> {
         let widest = self.ticks.iter().map(|tick| width_of(&tick.label)).fold(0.0, f64::max);
         let gap = match &self.ticks[..] {

@@ -25,8 +25,8 @@ const WIDTH: f64 = 360.0;
 const MARGIN: f64 = 8.0;
 /// The height of a line of text.
 const LINE: f64 = 15.0;
-/// The outline of each series' marker: a circle, a square, a triangle and a diamond. The style sheet
-/// has as many colours.
+/// The outline of each series' marker: a circle, a square, a triangle and a diamond. The style
+/// sheet has as many colours.
 const MARKERS: [&str; 4] = [
     "m-3.3 0a3.3 3.3 0 1 0 6.6 0a3.3 3.3 0 1 0-6.6 0z",
     "m-3-3h6v6h-6z",

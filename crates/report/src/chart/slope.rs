@@ -42,7 +42,8 @@ fn labelled_line(pair: &RankPair, left_y: f64, right_y: f64) -> Markup {
     let series = usize::from(pair.right > pair.left);
     let digits = pair.left.max(pair.right).to_string().len();
     let name = fitted(&pair.name, LABEL_WIDTH - DIGIT_WIDTH * (1 + digits) as f64);
-    // These marks keep a name that is written from right to left from changing places with its rank.
+    // These marks keep a name that is written from right to left from changing places with its
+    // rank.
     let name = format!("\u{2068}{name}\u{2069}");
     let from = (LEFT + MARGIN, left_y);
     let to = (RIGHT - MARGIN, right_y);

@@ -7,7 +7,8 @@ use super::Context;
 use crate::chart::{Dot, Dots, ERROR_BARS, figure};
 use crate::prose::without_error;
 
-/// Says which predictor leads in each ranking. `condition` tells the rankings apart, as in "by AUC".
+/// Says which predictor leads in each ranking. `condition` tells the rankings apart, as in "by
+/// AUC".
 pub fn evidence(
     flip: &Flip,
     context: &Context<'_>,

@@ -1,8 +1,9 @@
-//! All that a report says about each check: its topic, its rule, and the words and chart of a finding.
+//! All that a report says about each check: its topic, its rule, and the words and chart of a
+//! finding.
 //!
-//! Each check has a file whose `Report` implements [`CheckReport`], and a line in the table at the end
-//! of this file. The crate does not compile while a check lacks that line. `wording`, `charts` and
-//! `flip` hold what several checks share.
+//! Each check has a file whose `Report` implements [`CheckReport`], and a line in the table at the
+//! end of this file. The crate does not compile while a check lacks that line. `wording`, `charts`
+//! and `flip` hold what several checks share.
 
 mod charts;
 mod coding;
@@ -42,7 +43,8 @@ trait CheckReport {
     const TOPIC: &str;
     /// Whether a finding of any severity makes the verdict say that the skill may be too good.
     const CASTS_DOUBT_ON_SKILL: bool = false;
-    /// Whether a finding is about its predictors taken together, so that the overview shows their group.
+    /// Whether a finding is about its predictors taken together, so that the overview shows their
+    /// group.
     const IS_ABOUT_A_GROUP: bool = false;
     /// Whether the screen names the check among those that found nothing.
     const IS_LISTED_WHEN_PASSED: bool = true;

@@ -1,4 +1,5 @@
-//! Reports as one self-contained page each: no script, no network, and the same bytes for the same results.
+//! Reports as one self-contained page each: no script, no network, and the same bytes for the same
+//! results.
 
 mod cards;
 mod comparison;

@@ -9,7 +9,8 @@ use crate::names::{label, name};
 use crate::numbers::{figure, points_with_error, significant};
 use crate::prose::reasons::clause;
 
-/// The verdict names this many predictors of a tier. It leaves out the second tier after a larger first.
+/// The verdict names this many predictors of a tier. It leaves out the second tier after a larger
+/// first.
 const MAX_NAMED: usize = 4;
 
 /// The caution that ends every diagnosis.
@@ -91,7 +92,8 @@ fn performance(results: &Results) -> Vec<String> {
     sentences
 }
 
-/// Says what share of the events a forest of two classes finds at the usual cut, and at a lower one.
+/// Says what share of the events a forest of two classes finds at the usual cut, and at a lower
+/// one.
 fn events_found(results: &Results) -> Option<String> {
     let calibration = results.diagnosis.as_ref()?.calibration.as_ref();
     let calibration = calibration.filter(|calibration| calibration.base_rate_cutoff.is_some())?;

@@ -25,7 +25,8 @@ struct Limits {
 
 const UNLIMITED: Limits = Limits { findings: usize::MAX, table_rows: usize::MAX };
 
-/// Lays out a diagnosis on one screen. `all` lifts that limit, and adds every metric and the conclusion.
+/// Lays out a diagnosis on one screen. `all` lifts that limit, and adds every metric and the
+/// conclusion.
 pub fn diagnosis(results: &Results, title: &str, all: bool) -> String {
     let fitting = if all { None } else { fullest_screen_that_fits(results, title) };
     let mut page = fitting.unwrap_or_else(|| screen(results, title, UNLIMITED));
@@ -54,8 +55,8 @@ fn fullest_screen_that_fits(results: &Results, title: &str) -> Option<Page> {
         .find(|page| page.lines() <= MAX_LINES)
 }
 
-/// Tells whether a measure follows the screen, as whatever the user asked for beyond the defaults does.
-/// Corrected impurity is always measured, but the overview has no column for it.
+/// Tells whether a measure follows the screen, as whatever the user asked for beyond the defaults
+/// does. Corrected impurity is always measured, but the overview has no column for it.
 fn gets_own_table(entry: &Importance, results: &Results, all: bool) -> bool {
     let is_default = entry.measure.is_diagnosed()
         && results.leading(entry.measure).is_some_and(|first| first.loss == entry.loss)

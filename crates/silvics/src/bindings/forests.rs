@@ -1,4 +1,5 @@
-//! Forests that were grown elsewhere or stored earlier, and the figures that a scikit-learn estimator shows.
+//! Forests that were grown elsewhere or stored earlier, and the figures that a scikit-learn
+//! estimator shows.
 
 use silvics_diagnose::Evaluation;
 
@@ -24,8 +25,8 @@ pub fn record(forest: &Forest) -> Vec<u8> {
     forest.fitted.record()
 }
 
-/// Puts together again a forest that was stored as its `data`, the `options` of its fit, its `model`
-/// and its [`record`]. It keeps the model's trees, whatever this version would grow.
+/// Puts together again a forest that was stored as its `data`, the `options` of its fit, its
+/// `model` and its [`record`]. It keeps the model's trees, whatever this version would grow.
 ///
 /// Version 0.1 stored no record.
 pub fn restore(

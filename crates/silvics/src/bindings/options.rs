@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::{Error, ImportanceOptions, Request, Result};
 
-/// The roles that name one column. The packages also take that column's values in place of its name.
+/// The roles that name one column. The packages also take that column's values in place of its
+/// name.
 pub const COLUMN_ROLES: [&str; 4] = ["target", "weight", "exposure", "cluster"];
 
 /// Returns the names of the options that can still be chosen once a forest is fitted.
@@ -39,7 +40,8 @@ pub fn importance_options(mut options: Value) -> Result<ImportanceOptions> {
     Ok(importance)
 }
 
-/// Moves the fields of `T` out of `options`. Null means the default, and one item may stand for a list.
+/// Moves the fields of `T` out of `options`. Null means the default, and one item may stand for a
+/// list.
 pub fn take<T: Default + Serialize + DeserializeOwned>(options: &mut Value) -> Result<T> {
     let mut taken = T::default();
     let mut fields = json!(taken);

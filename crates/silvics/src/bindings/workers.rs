@@ -15,8 +15,8 @@ pub fn in_thread_pool<T: Send>(runtime: &Runtime, work: impl FnOnce() -> T + Sen
     runtime.0.install(work)
 }
 
-/// Returns a runtime that shares its work on `data` with `workers`, each of which holds a copy of it.
-/// The results stay the same.
+/// Returns a runtime that shares its work on `data` with `workers`, each of which holds a copy of
+/// it. The results stay the same.
 pub fn with_workers(runtime: Runtime, data: &Dataset, workers: Box<dyn Remote>) -> Runtime {
     Runtime(runtime.0.with_remote(&data.prepared, workers))
 }

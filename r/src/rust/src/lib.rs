@@ -21,8 +21,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Does one `job`. `poll` shows a line of progress, and returns true once the user has interrupted.
 ///
-/// An error raised from here could not have a class. So a failure is returned as a list of the class
-/// `silvics_failure`, and the R code raises the condition that suits it.
+/// An error raised from here could not have a class. So a failure is returned as a list of the
+/// class `silvics_failure`, and the R code raises the condition that suits it.
 #[savvy]
 fn engine(job: &str, arguments: ListSexp, poll: FunctionSexp) -> savvy::Result<Sexp> {
     let call = Call { given: Arguments(arguments), poll };

@@ -5,7 +5,8 @@ use serde_json::Value;
 use silvics::Predictions;
 use silvics::bindings::{ColumnKind, TableColumn};
 
-/// Makes a list. Each item is stored as soon as it is made, which keeps it from R's garbage collector.
+/// Makes a list. Each item is stored as soon as it is made, which keeps it from R's garbage
+/// collector.
 fn list(len: usize, names: Option<&[&str]>, item: impl Fn(usize) -> Result<Sexp>) -> Result<Sexp> {
     let mut list = OwnedListSexp::new(len, names.is_some())?;
     for place in 0..len {

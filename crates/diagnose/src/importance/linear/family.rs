@@ -53,7 +53,8 @@ impl Family {
                 2.0 * (surprise - observed + linear[0])
             }
             Self::Multinomial => {
-                // The first class has a linear predictor of zero. Taking out the largest avoids overflow.
+                // The first class has a linear predictor of zero. Taking out the largest avoids
+                // overflow.
                 let top = linear.iter().fold(0.0, |top: f64, &own| top.max(own));
                 let others: f64 = linear.iter().map(|own| (own - top).exp()).sum();
                 let log_total = top + ((-top).exp() + others).ln();

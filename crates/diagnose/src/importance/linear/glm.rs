@@ -12,8 +12,9 @@ const MAX_STEPS: usize = 100;
 const MAX_HALVINGS: i32 = 40;
 /// The fit has converged when a step gains less than this share of the deviance.
 const TOLERANCE: f64 = 1e-10;
-/// Under separation the curvature vanishes in some direction. The least of these ridges that works is
-/// added, as a share of the largest curvature. It slows the step there, and does not move the optimum.
+/// Under separation the curvature vanishes in some direction. The least of these ridges that works
+/// is added, as a share of the largest curvature. It slows the step there, and does not move the
+/// optimum.
 const RIDGES: [f64; 3] = [1e-14, 1e-10, 1e-6];
 
 pub struct Fit {

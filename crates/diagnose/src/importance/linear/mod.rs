@@ -15,7 +15,8 @@ use crate::Reason;
 /// The time of a fit grows with the cube of the number of coefficients.
 const MAX_COEFFICIENTS: usize = 2000;
 const MAX_DESIGN_CELLS: usize = 250_000_000;
-/// With fewer rows for each coefficient the fit is nearly exact, and AIC no longer measures anything.
+/// With fewer rows for each coefficient the fit is nearly exact, and AIC no longer measures
+/// anything.
 const MIN_ROWS_PER_COEFFICIENT: f64 = 2.0;
 
 pub fn measure(

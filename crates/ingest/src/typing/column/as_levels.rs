@@ -8,7 +8,8 @@ use crate::Note;
 use crate::typing::known;
 
 impl TextColumn<'_> {
-    /// Reads the column as the `levels` that a model has, so that other spellings of them are found.
+    /// Reads the column as the `levels` that a model has, so that other spellings of them are
+    /// found.
     pub(super) fn to_known_levels(&self, levels: &[String]) -> Values {
         let is_value =
             |level: &String| level.parse::<f64>().is_ok() || level == "TRUE" || level == "FALSE";
@@ -56,8 +57,8 @@ impl TextColumn<'_> {
         !self.entries.is_empty() && self.entry_texts().all(is_truth)
     }
 
-    /// Tells whether the texts look like codes of countries or regions, among which "NA" is Namibia or
-    /// North America.
+    /// Tells whether the texts look like codes of countries or regions, among which "NA" is Namibia
+    /// or North America.
     fn holds_region_codes(&self) -> bool {
         let is_code = |text: &str| {
             (2..=5).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase())

@@ -55,8 +55,9 @@ impl TextColumn<'_> {
         Ok(Some(Values::Numbers(self.by_row(values))))
     }
 
-    /// Chooses the decimal mark by the user's word, then by the column, then by the rest of the file,
-    /// and last by the kind of file. It is an error if none of them decides and the mark matters.
+    /// Chooses the decimal mark by the user's word, then by the column, then by the rest of the
+    /// file, and last by the kind of file. It is an error if none of them decides and the mark
+    /// matters.
     fn decimal_mark(
         &self,
         readings: &Readings<Decimal>,
@@ -101,8 +102,8 @@ impl TextColumn<'_> {
         numbers.len() < texts.len()
     }
 
-    /// Refuses a column that mixes units. A bare number may stand among amounts of one currency, but
-    /// among percentages it could mean two things, unless it is zero.
+    /// Refuses a column that mixes units. A bare number may stand among amounts of one currency,
+    /// but among percentages it could mean two things, unless it is zero.
     fn check_units(&self, mark: Decimal) -> Result<()> {
         let amounts = self.entries.iter().filter_map(|entry| numbers::parse(entry.text, mark));
         let Some(unit) = amounts.clone().map(|amount| amount.unit).find(|unit| !unit.is_empty())

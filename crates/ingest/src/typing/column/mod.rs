@@ -16,7 +16,8 @@ const BLANKS: [&str; 6] = ["NA", "N/A", "#N/A", "<NA>", "NULL", "NaN"];
 /// These spell a blank among numbers or dates. Among words they may well be levels.
 const BLANKS_AMONG_VALUES: [&str; 12] =
     ["None", "NaT", "n.a.", "missing", ".", "..", "?", "-", "--", "–", "—", "\\N"];
-/// Up to this many distinct numbers beside a word, as in 1, 2 and 3+, may be the levels of a factor.
+/// Up to this many distinct numbers beside a word, as in 1, 2 and 3+, may be the levels of a
+/// factor.
 const MAX_NUMBERS_AS_LEVELS: usize = 12;
 /// Dates are slow to rule out, so a column holds none unless one of its first entries is a date.
 const ENTRIES_TRIED_AS_DATES: usize = 20;
@@ -134,7 +135,8 @@ impl<'a> TextColumn<'a> {
     /// Tells whether values fill most rows, or are many and outnumber the distinct words.
     fn is_mostly_values(&self, readings: &Readings<impl Convention>) -> bool {
         if self.entries.is_empty() {
-            // A column of blanks alone counts as numbers, unless they may be levels, such as "None".
+            // A column of blanks alone counts as numbers, unless they may be levels, such as
+            // "None".
             return self.texts.iter().all(|text| self.is_blank(text.trim(), false));
         }
         let values = || (0..self.entries.len()).filter(|&place| readings.is_value(place));
@@ -145,7 +147,8 @@ impl<'a> TextColumn<'a> {
             || (distinct > MAX_NUMBERS_AS_LEVELS && 2 * distinct > self.entries.len())
     }
 
-    /// Converts the column to what it was guessed to hold, or to levels if that guess does not stand.
+    /// Converts the column to what it was guessed to hold, or to levels if that guess does not
+    /// stand.
     pub(super) fn convert(&self, guess: &Guess<'_>, context: &Context<'_>) -> Result<Converted> {
         let mut notes = Vec::new();
         let as_guessed = match guess {
