@@ -17,7 +17,8 @@ const DROP_COLUMN: Allowance =
     Allowance { rows_times_trees: 1_000_000, least_trees: 40, most_trees: 250 };
 const EXPERIMENT: Allowance =
     Allowance { rows_times_trees: 500_000, least_trees: 30, most_trees: 120 };
-/// A tree of a larger table draws only this many rows, which bounds the forest's memory.
+/// By default a tree of a larger table draws only about this many rows, which bounds the forest's
+/// memory.
 const MAX_DRAWS: usize = 500_000;
 
 impl Allowance {
@@ -30,15 +31,17 @@ impl Allowance {
 /// The number of trees in each part of a diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
-    /// The size of the forest, unless the user sets it.
+    /// The default size of the forest for this table, even if the user set another.
     pub forest_trees: usize,
+    /// The number of trees on which drop-column importance is measured.
     pub drop_column_trees: usize,
     /// The size of each forest in a paired experiment.
     pub experiment_trees: usize,
 }
 
 impl Budget {
-    /// A user who asks for more trees than the default gets more in every part.
+    /// Makes the budget for a forest of `forest_trees` trees. If that is more than the default,
+    /// drop-column and the experiments get more trees in proportion.
     pub(crate) fn new(data: &Dataset, forest_trees: usize) -> Self {
         let default = FOREST.trees(data);
         let scaled =

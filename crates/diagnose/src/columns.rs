@@ -16,7 +16,8 @@ pub struct ColumnSummary {
 }
 
 impl ColumnSummary {
-    /// The `categorical` columns are levels, whatever they hold.
+    /// Describes each column of `table`. The `categorical` ones are read as levels, whatever they
+    /// hold.
     pub fn all(table: &Table, categorical: &[String], runtime: &Runtime) -> Result<Vec<Self>> {
         let names = table.names();
         let declared =

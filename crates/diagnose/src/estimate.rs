@@ -4,8 +4,9 @@ use silvics_forest::Clusters;
 
 use crate::Figure;
 
-/// To first order, the value's sampling error is the sum of the `influences`, which sum to zero.
-/// Differences and ratios of estimates over the same rows are therefore paired.
+/// A statistic and each row's influence on it. To first order, the value's sampling error is the
+/// sum of the `influences`, which sum to zero. Differences and ratios of estimates over the same
+/// rows are therefore paired.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub value: f64,

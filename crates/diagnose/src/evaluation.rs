@@ -1,4 +1,4 @@
-//! The rows that judge a forest, with their predictions. Every loss, measure and check starts here.
+//! The rows that judge a forest, with their predictions. Every loss is scored from here.
 
 use silvics_forest::{Clusters, Forest, Oob, Target};
 
@@ -57,7 +57,8 @@ impl<'a> Evaluation<'a> {
         (0..self.target.rows()).filter(|&row| self.predictions.has(row))
     }
 
-    /// `class` is the class in question, if the target has classes.
+    /// Reduces `row` to one observed and one expected number. With classes, those are about
+    /// `class`.
     pub(crate) fn observation(&self, row: usize, class: Option<usize>) -> Observation {
         Observation {
             observed: self.response().observed(self.target, row, class),

@@ -1,10 +1,34 @@
-//! What a silvics forest's OOB predictions and importance measures come to.
+//! Scores a forest's out-of-bag (OOB) predictions, measures importance, and checks both for faults.
 //!
 //! An [`Evaluation`] holds the rows that judge a forest, with their [`Predictions`], and scores
 //! them under any [`Loss`]. [`Results`] gathers the performance and each [`Importance`] of a
 //! forest, as figures and typed [`Reason`]s only: the sentences that a user reads are made from it
 //! elsewhere. A diagnosis adds a [`Finding`] for each cause that an experiment confirmed, and a
 //! [`Comparison`] sets two results side by side.
+//!
+//! # Glossary
+//!
+//! | word | meaning |
+//! |---|---|
+//! | cost | A loss turned so that lower is better, such as 1 - AUC. |
+//! | skill | The share of a constant prediction's loss that the forest removes. |
+//! | point | One percent of a constant prediction's loss. Checks state skill and importance so. |
+//! | material | Large enough to deserve a reader's attention, as [`Materiality`] defines it. |
+//! | errors | In a threshold, a number of standard errors. |
+//! | relied on | A predictor's permutation importance, in points. |
+//! | lost | A predictor's drop-column importance, or what any other refit costs, in points. |
+//! | leaders | The few predictors with the highest permutation importance. |
+//! | nominate | To pick, by a cheap statistic, what a check will run its experiment on. |
+//! | pilot | A small forest with the user's settings, with which each refit is compared. |
+//! | key | An id column, or the columns whose values together name a unit. |
+//! | unit | A person, policy or site that has several rows. |
+//! | suspect | A key, a leak, or a predictor that names units. Later checks leave it aside. |
+//! | gate | One value of a predictor that nearly fixes the outcome. |
+//! | close call | A figure that fails a test, but would pass if it were one error higher. |
+//! | set | One predictor, or a group of them that is shuffled or barred together. |
+//! | barred | Not allowed in any split. Drop-column importance bars each set in turn. |
+//! | section | Some consecutive trees of a forest, scored as a forest of their own. |
+//! | mass | A row's weight times its exposure. |
 
 mod budget;
 mod checks;

@@ -20,7 +20,8 @@ pub struct Metric {
     pub baseline: Option<f64>,
     /// The direction in which the value improves.
     pub better: Better,
-    /// The share of the way from the baseline to perfection.
+    /// The share of the baseline's loss that the forest removes: 0 for a constant prediction and 1
+    /// for a perfect one. Reports show it times 100, as points.
     pub skill: Option<f64>,
     /// The standard error of the skill.
     pub skill_se: Option<f64>,

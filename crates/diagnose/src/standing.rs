@@ -1,4 +1,5 @@
-//! What the figures of a result come to, so that a report has only to put it into words.
+//! The judgements that follow from a result's figures, so that a report has only to put it into
+//! words.
 
 use silvics_forest::Settings;
 

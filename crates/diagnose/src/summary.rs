@@ -57,8 +57,9 @@ pub struct DataSummary {
     pub rows_zero_weight: usize,
     pub target: String,
     pub task: Task,
-    /// Whether the user named the task, and the event class.
+    /// Whether the user named the task.
     pub task_given: bool,
+    /// Whether the user named the event class.
     pub positive_given: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target_hint: Option<TargetHint>,

@@ -100,7 +100,8 @@ impl Sweep {
         first.chunk_by(|a, b| a.measure == b.measure).map(|rows| rows[0].measure).collect()
     }
 
-    /// The forests take randomForest's defaults, unless `forest` names another peer's.
+    /// Runs the simulation. The forests take randomForest's defaults, unless `forest` says
+    /// otherwise.
     pub fn run(design: &SweepOptions, forest: &Options, runtime: &Runtime) -> Result<Self> {
         design.check()?;
         let options = Options { like: forest.like.or(Some(Like::RandomForest)), ..forest.clone() };

@@ -106,7 +106,7 @@ impl Error {
         Self::Column { column: column.to_owned(), problem: problem.into() }
     }
 
-    /// `index` counts the rows from 0.
+    /// Makes an [`Error::Cell`]. `index` counts the rows from 0.
     pub(crate) fn cell(column: &str, index: u32, problem: impl Into<String>) -> Self {
         Self::Cell { column: column.to_owned(), row: index as usize + 1, problem: problem.into() }
     }

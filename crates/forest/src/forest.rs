@@ -34,7 +34,8 @@ pub(crate) enum Origin {
     Adopted { package: String, bags: GivenBags },
 }
 
-/// A forest is cheap to clone, because its trees are shared.
+/// Trees with their data and their OOB predictions. A forest is cheap to clone, because its trees
+/// are shared.
 #[derive(Clone, Debug)]
 pub struct Forest {
     data: Dataset,
@@ -128,7 +129,8 @@ impl Forest {
         Self::grow(self.data.clone(), settings, &self.spec.barred, runtime)
     }
 
-    /// Calls `visit` with the OOB predictions of the first `sizes[0]` trees, and so on.
+    /// Calls `visit` for each of the ascending `sizes`, with the OOB predictions of that many first
+    /// trees.
     pub fn oob_by_size(
         &self,
         sizes: &[usize],

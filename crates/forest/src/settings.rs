@@ -45,7 +45,8 @@ pub enum Like {
 pub struct Options {
     /// The number of trees. The default is 500.
     pub trees: Option<usize>,
-    /// How many predictors are drawn at each node. It is tuned along with the leaf size.
+    /// How many predictors are drawn at each node. The default is the square root of their number
+    /// for classes and a third otherwise, and is tuned upwards whenever the leaf size is tuned.
     pub mtry: Option<usize>,
     /// The smallest leaf. It is chosen by OOB loss, unless `min_split` or `like` is given.
     pub min_leaf: Option<usize>,
@@ -55,7 +56,8 @@ pub struct Options {
     pub max_depth: Option<usize>,
     /// The draws for a bag, as a share of the rows. The default is 1, or 0.632 without replacement.
     pub sample_fraction: Option<f64>,
-    /// Whether to discount factors with many levels. It is tuned along with the leaf size.
+    /// Whether to discount a factor's gain by what chance alone earns with so many levels. By
+    /// default it is tuned whenever the leaf size is.
     pub level_penalty: Option<bool>,
     /// Whether to draw without replacement.
     pub no_replace: bool,

@@ -80,7 +80,7 @@ impl Table {
     /// A table with more columns is refused.
     pub const MAX_COLUMNS: usize = 4_000_000;
 
-    /// Refuses columns that differ in length, share a name or pass the limits.
+    /// Makes a table. It refuses columns that differ in length, share a name or pass the limits.
     pub fn new(columns: Vec<Column>) -> Result<Self> {
         let rows = columns.first().map_or(0, Column::rows);
         if rows > Self::MAX_ROWS || columns.len() > Self::MAX_COLUMNS {
@@ -124,7 +124,8 @@ impl Table {
         NameIndex::new(self.columns.iter().map(|column| column.name.as_str()))
     }
 
-    /// Finds a column by its name, as [`NameIndex::find`] does.
+    /// Finds a column by its name or, where that leaves no doubt, by its name in another letter
+    /// case. The error for an unknown name suggests the nearest one.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let exact = self.columns.iter().position(|column| column.name == name);
         Ok(&self.columns[exact.map_or_else(|| self.names().find(name), Ok)?])

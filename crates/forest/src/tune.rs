@@ -1,4 +1,5 @@
-//! Choosing the level penalty, the leaf size and mtry by OOB loss, in that order.
+//! Choosing the level penalty, the leaf size and mtry by OOB loss, in that order. That loss is the
+//! squared error for every task, whatever its criterion.
 //!
 //! Small pilot forests on the same bags stand in for the whole forest. Few trees would favour large
 //! leaves, whose predictions vary less, so each pilot's loss is corrected to the full number of

@@ -49,8 +49,8 @@ impl Forest {
 
     /// Fits a forest that is no larger than a diagnosis needs.
     ///
-    /// It differs from [`fit`](Self::fit) only on a large table, where it grows fewer trees from
-    /// fewer rows unless `options` set those numbers.
+    /// It differs from [`fit`](Self::fit) only on a large table, where it grows fewer trees, and on
+    /// a very large one draws fewer rows for each, unless `options` set those numbers.
     pub fn fit_for_diagnosis(
         data: &Dataset,
         options: &ForestOptions,
@@ -99,8 +99,9 @@ impl Forest {
         Ok(self.results(Figures::importance(&self.fitted, options, &runtime.0)?, options))
     }
 
-    /// Measures the performance and four kinds of importance, besides any that `options` name. It
-    /// then checks whether they can be trusted, and confirms each finding by an experiment.
+    /// Measures the performance and four kinds of importance: impurity, corrected impurity,
+    /// permutation and drop-column, besides any that `options` name. It then checks whether they
+    /// can be trusted, mostly by refitting with one thing changed.
     pub fn diagnose(&self, options: &ImportanceOptions, runtime: &Runtime) -> Result<Results> {
         Ok(self.results(Figures::diagnose(&self.fitted, options, &runtime.0)?, options))
     }

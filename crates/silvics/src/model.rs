@@ -23,8 +23,8 @@ impl Model {
         Ok(Predictions { rows, warnings: self.unseen_level_warnings(&unseen) })
     }
 
-    /// `unseen` holds, for each predictor, the number of rows with a level that is new to the
-    /// forest.
+    /// Words a warning for each predictor with new levels. `unseen` holds, for each predictor, the
+    /// number of rows with a level that is new to the forest.
     pub(crate) fn unseen_level_warnings(&self, unseen: &[usize]) -> Vec<String> {
         let affected = self.predictors().zip(unseen).filter(|&(_, &rows)| rows > 0);
         affected.map(|(name, &rows)| text::unseen_levels(name, rows)).collect()

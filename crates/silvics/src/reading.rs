@@ -50,8 +50,8 @@ impl TableFile {
         &self.table
     }
 
-    /// Returns a sentence for each thing that the reader decided on evidence, such as that the last
-    /// row holds totals.
+    /// Returns a sentence for each thing that the reader inferred from the file's contents, such as
+    /// that the last row holds totals.
     pub fn notes(&self) -> &[String] {
         &self.source.notes
     }
@@ -101,7 +101,8 @@ pub fn notes_of(reading: &Reading) -> Vec<String> {
     reading.notes.iter().map(ToString::to_string).collect()
 }
 
-/// An error of the engine that passed through the reader keeps its own variant.
+/// Converts the reader's error to the library's. An error of the engine that passed through the
+/// reader keeps its own variant.
 pub fn library_error(error: silvics_ingest::Error) -> Error {
     match error {
         silvics_ingest::Error::Table(error) => error,

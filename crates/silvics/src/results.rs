@@ -11,7 +11,8 @@ use crate::{Error, Importance, Loss, Metric, Request, Result, Severity, storage}
 /// A forest's performance, with any importances and findings.
 ///
 /// The methods give the main figures, and [`to_json`](Self::to_json) gives all of them. Results
-/// hold no row of the data. They print as the screen that the command shows.
+/// hold no row of the data. They print as the screen, which is the text that the command shows in a
+/// terminal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Results {
     pub(crate) figures: silvics_diagnose::Results,
@@ -19,7 +20,7 @@ pub struct Results {
     pub(crate) file_name: Option<String>,
 }
 
-/// Something that a diagnosis found, and confirmed by an experiment.
+/// Something that a diagnosis found. Most kinds are confirmed by an experiment on the data.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
@@ -80,7 +81,7 @@ impl Results {
         serde_json::from_str(&self.to_json()).expect("the JSON of results follows its schema")
     }
 
-    /// Renders the screen, which shows what matters most.
+    /// Renders the text that the command shows, with only the main findings and predictors.
     pub fn to_text(&self) -> String {
         self.screen(false)
     }

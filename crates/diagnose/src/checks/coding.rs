@@ -10,6 +10,7 @@ use crate::estimate::mean_and_sd;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 use crate::figure::z_for;
 
+/// The finding that some columns hold values which do not mean what they seem to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coding {
     pub faults: Vec<CodingFault>,
@@ -37,12 +38,13 @@ pub struct Thresholds {
     pub other_values: usize,
     /// Zero is a sentinel if it lies this many standard deviations below the other values' mean.
     pub zero_distance: f64,
-    /// A column of codes has at least this many values. Trees part fewer just as well as numbers.
+    /// A column of codes has at least this many values. With fewer, trees separate them just as
+    /// well when they are read as numbers.
     pub min_codes: usize,
     /// It has at most this many.
     pub max_codes: usize,
-    /// The mean targets of neighbouring codes differ by this share of what those of any two codes
-    /// do.
+    /// The order of the values looks arbitrary if the squared differences in mean target between
+    /// neighbouring values reach this share of those between any two values.
     pub jagged: f64,
     /// Reading them as levels must gain this many material differences.
     pub material_differences: f64,

@@ -10,6 +10,7 @@ use crate::structure::copies::Copies;
 use crate::structure::units::{self, Candidate, Repeats};
 use crate::{Figure, Reason};
 
+/// The finding that the forest does worse on new units, such as people, than OOB rows suggest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DependentRows {
     /// The predictors whose values name a unit. It is empty if the units are exact copies.
@@ -22,7 +23,9 @@ pub struct DependentRows {
     pub oversampled: Option<String>,
     /// The keys and leaks that both forests were grown without.
     pub without: Vec<String>,
+    /// The skill when random sets of rows are sampled, so that a row's unit is usually in the bag.
     pub skill_seen: Figure,
+    /// The skill when whole units are sampled.
     pub skill_new: Figure,
     pub gap: Figure,
     pub threshold: f64,
@@ -45,7 +48,8 @@ pub struct Thresholds {
     /// A smaller gap is invalid too if it multiplies the loss by this, as it can near a skill
     /// of 100.
     pub invalid_loss_ratio: f64,
-    /// Copies are the simplest account. Another replaces it only with this many times the gap.
+    /// Exact copies are tried first, as the simplest explanation. A later candidate replaces an
+    /// earlier one only if its gap is this many times as large.
     pub stronger_account: f64,
     /// A class is oversampled if its rows are copied this many times as often as the others.
     pub oversampled_times: usize,
@@ -107,8 +111,8 @@ pub(super) fn check(
     Ok(Outcome::of([best]).concluding(suspects))
 }
 
-/// Whether `units` are nine tenths as many as the distinct rows, in a table where a tenth are
-/// copies.
+/// Whether `units` merely restate the exact copies. That is so if over a tenth of the rows are
+/// copies, and there are at least nine tenths as many units as distinct rows.
 fn are_just_copies(units: &Candidate, copies: &Candidate) -> bool {
     let rows = copies.clusters.of_row.len();
     10 * units.clusters.count >= 9 * copies.clusters.count && copies.clusters.count < rows * 9 / 10
@@ -151,7 +155,9 @@ fn exact_copies(evidence: &Evidence<'_>, keys: &[usize]) -> ExactCopies {
     if target_is_fine { found(with_target, false) } else { found(of_predictors, true) }
 }
 
-/// Both forests are grown without the `suspects`, which would hide the gap.
+/// Grows one forest that samples the candidate's units whole and one that samples random sets of
+/// rows, and reports a large gap in skill. Both are grown without the `suspects`, which would hide
+/// the gap.
 fn confirm(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

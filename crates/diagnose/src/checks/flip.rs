@@ -72,7 +72,8 @@ pub(super) struct Contenders<'a> {
 }
 
 impl<'a> Contenders<'a> {
-    /// Gives `None` if fewer than two predictors are above suspicion.
+    /// Takes the leading predictors that are not suspects. Gives `None` if there are fewer than
+    /// two.
     pub fn new(evidence: &'a Evidence<'a>, earlier: &'a Earlier) -> Option<Self> {
         let honest =
             evidence.order().iter().copied().filter(|index| !earlier.suspects.contains(index));
@@ -93,7 +94,7 @@ impl<'a> Contenders<'a> {
         }
     }
 
-    /// Hands `runs` on to the results.
+    /// Turns `runs` into the rankings that the results keep, whether or not any flip is found.
     pub fn sensitivity(&self, runs: &[Run]) -> Conclusion {
         Conclusion::Sensitivity(Sensitivity {
             predictors: self.evidence.names(&self.predictors),
@@ -121,7 +122,8 @@ impl<'a> Contenders<'a> {
         None
     }
 
-    /// Members of one redundant group change places for that reason, which has its own finding.
+    /// Whether both are in one redundant group. Its members change places for that reason, which
+    /// has its own finding.
     fn are_redundant(&self, places: [usize; 2]) -> bool {
         let holds_both = |group: &Vec<usize>| {
             places.iter().all(|&place| group.contains(&self.predictors[place]))
@@ -129,6 +131,7 @@ impl<'a> Contenders<'a> {
         self.earlier.redundant_groups.iter().any(holds_both)
     }
 
+    /// Whether, in `run`, the contender at `first` is clearly ahead of the one at `second`.
     fn leads(&self, run: &Run, first: usize, second: usize) -> bool {
         let strongest = run.points.iter().map(|own| own.figure.value).fold(0.0, f64::max);
         let least = (self.evidence.material())

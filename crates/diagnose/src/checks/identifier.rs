@@ -7,6 +7,7 @@ use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::Figure;
 use crate::evidence::{Evidence, Refitter};
 
+/// The finding that some predictors are keys, with the skill of a refit without them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identifier {
     pub skill_with: Figure,
@@ -81,6 +82,7 @@ pub(super) fn check(
     Ok(Outcome::one(figures, severity, keys.clone()).concluding([Conclusion::Keys(keys)]))
 }
 
+/// How much a column looks like a key, judged by its values alone.
 enum Look {
     /// It holds names or serial numbers.
     Key,

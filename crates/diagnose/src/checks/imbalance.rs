@@ -7,7 +7,7 @@ use super::outcome::{Earlier, Outcome, Severity};
 use crate::evidence::{Evidence, Refitter};
 use crate::{Loss, Predictions, Reason};
 
-/// All figures are shares of rows.
+/// The finding that the forest misses most of a rare class. All figures are shares of rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Imbalance {
     pub class: String,

@@ -10,6 +10,7 @@ use crate::figure::z_for;
 use crate::streams::StreamFor;
 use crate::{Estimate, Evaluation, Figure};
 
+/// The finding that the forest loses skill when a column's blanks are filled at random.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InformativeMissing {
     /// The number of blank rows in the first predictor.
@@ -95,6 +96,7 @@ pub(super) fn check(
     Ok(Outcome::of(found))
 }
 
+/// A column whose blank rows have another outcome than its filled rows.
 struct Nominee {
     index: usize,
     class: Option<usize>,

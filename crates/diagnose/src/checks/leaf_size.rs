@@ -7,6 +7,7 @@ use super::outcome::{Earlier, Outcome, Severity};
 use crate::Figure;
 use crate::evidence::{Evidence, Materiality, Refitter};
 
+/// The finding that a refit with a tuned leaf size does materially better.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeafSize {
     pub better_leaf: usize,

@@ -15,7 +15,8 @@ use crate::evidence::{Evidence, Refitter};
 use crate::structure::gates::{Gate, GateFinder};
 use crate::structure::profile::Profile;
 
-/// The first predictor of the finding is the suspect, and the others are related to it.
+/// The finding that a predictor may carry the target. The first predictor of the finding is the
+/// suspect, and the others are related to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leakage {
     /// The skill of a forest on the suspect alone, on ranks if the target is a number.
@@ -30,12 +31,13 @@ pub struct Leakage {
 pub struct Thresholds {
     /// A predictor is tried if it shares this much of its variation with the target.
     pub nominating_likeness: f64,
-    /// It is also tried if the forest is about that good, and relies on it for this many points.
+    /// It is also tried if the forest removes that same share of a constant's loss, and relies on
+    /// the predictor for this many points.
     pub nominating_reliance: f64,
-    /// From here on the predictor is a near-copy of the target.
+    /// A predictor that is this dominant is a near-copy of the target.
     pub invalid: Dominance,
-    /// From here on it is worth a question. Honest predictors, such as a diamond's weight, come
-    /// close.
+    /// One that is this dominant may be a leak, so the report asks the user about it. Honest
+    /// predictors, such as a diamond's weight, come close.
     pub question: Dominance,
     /// The other predictors must fall this many points short of it, or the target is merely easy.
     pub min_shortfall: f64,
@@ -46,7 +48,7 @@ pub struct Thresholds {
     /// The predictors that are this closely related to a gate leave with it, since they may gate
     /// too.
     pub gate_relative: f64,
-    /// A refit without them must lose this many points.
+    /// A gate is reported only if a refit without it and those relatives loses this many points.
     pub gate_cost: f64,
     /// That loss must be this many standard errors.
     pub errors: f64,
@@ -153,6 +155,8 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
+    /// Reports the nominee if it dominates the other predictors, or is a gate that the forest
+    /// needs.
     fn confirm(&self, nominee: Nominee) -> Result<Option<Found<Leakage>>> {
         let alone = self.skill_alone(nominee.index)?;
         let copies = self.with_relatives(nominee.index, THRESHOLDS.near_copy);
@@ -185,6 +189,7 @@ impl Trial<'_> {
         [index].into_iter().chain(self.evidence.associations().related(index, strength)).collect()
     }
 
+    /// Returns the skill of a small forest on this predictor alone.
     fn skill_alone(&self, index: usize) -> Result<f64> {
         let (data, runtime) = (self.robust_data, self.refitter.runtime());
         let settings = Settings {
@@ -200,7 +205,8 @@ impl Trial<'_> {
         Ok(self.refitter.score(&forest).map_or(0.0, |score| score.skill(data).value))
     }
 
-    /// The highest bar that a predictor passes, given its skill `alone` and its near-`copies`.
+    /// Returns the highest level of dominance that a predictor reaches, with its severity, given
+    /// its skill `alone` and its near-`copies`.
     fn dominance(&self, alone: f64, copies: &[usize]) -> Result<Option<(Severity, Dominance)>> {
         if alone < THRESHOLDS.question.skill {
             return Ok(None);

@@ -1,9 +1,10 @@
 //! The checks, with a file for each and one table of them all.
 //!
-//! In every check a cheap statistic nominates, and an experiment on the data confirms. Its file has
-//! the figures of its finding, its thresholds with their reasons, its function `check`, and its
-//! tests. Unless a field says otherwise, figures are skill points: percent of a constant
-//! prediction's loss. A finding's `threshold` is what its deciding figure had to reach.
+//! In most checks a cheap statistic nominates a cause, and an experiment on the data confirms it.
+//! The crate's glossary explains the words that they share. A check's file has the figures of its
+//! finding, its thresholds with their reasons, its function `check`, and its tests. Unless a field
+//! says otherwise, figures are skill points: percent of a constant prediction's loss. A finding's
+//! `threshold` is what its deciding figure had to reach.
 
 pub mod coding;
 pub mod dependent_rows;
@@ -90,8 +91,8 @@ macro_rules! checks {
 }
 
 // The table of checks. Findings of equal severity are reported in this order, and the checks of
-// each round run in it. Identifiers come before leaks, and leaks before units, because each would
-// mask the next.
+// each round run in it. Identifiers come before leaks, and leaks before dependent rows, because
+// each would mask the next.
 checks! {
     Identifier(identifier::Identifier) in Forest by identifier::check;
     Leakage(leakage::Leakage) in Forest by leakage::check;

@@ -9,6 +9,7 @@ use super::outcome::{Earlier, Outcome, Severity};
 use crate::evidence::{Evidence, Refitter};
 use crate::fingerprint::pattern;
 
+/// The finding that some pairs of predictors are near-copies of each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NearDuplicate {
     /// The sets of predictors that such pairs link together.

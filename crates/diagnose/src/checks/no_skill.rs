@@ -10,6 +10,7 @@ use crate::response::Ordering;
 use crate::structure::{ranked, row_midranks};
 use crate::{Evaluation, Figure, Loss, Metric};
 
+/// The finding that the forest's skill could be zero.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NoSkill {
     pub skill: Figure,
@@ -23,8 +24,8 @@ pub struct NoSkill {
 pub struct Thresholds {
     /// Skill must lie this many standard errors above zero, which is a one-sided test at 5%.
     pub errors: f64,
-    /// The ordering must beat chance by this many times as many, because the OOB predictions of
-    /// noise vary together, so that its error is understated by about a half.
+    /// The ordering must beat chance by `errors` times this many standard errors, because the OOB
+    /// predictions of noise vary together, so that its error is understated by about a half.
     pub ordering_caution: f64,
 }
 

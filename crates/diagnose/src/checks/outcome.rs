@@ -26,7 +26,7 @@ pub(crate) struct Found<Figures> {
     pub predictors: Vec<usize>,
 }
 
-/// The check passed if it was not skipped and found nothing.
+/// What a check returns. The check passed if it was not skipped and found nothing.
 pub(crate) struct Outcome<Figures> {
     pub found: Vec<Found<Figures>>,
     pub skipped: Option<Reason>,
@@ -69,8 +69,8 @@ impl<Figures> Outcome<Figures> {
     }
 }
 
-/// What a check passes on to the later checks and to the results. Each kind fills the field of
-/// [`Earlier`] that has its name.
+/// What a check passes on to the later checks and to the results. Each kind fills the matching
+/// field of [`Earlier`], and keys also count as suspects.
 pub(crate) enum Conclusion {
     Keys(Vec<usize>),
     Suspects(Vec<usize>),

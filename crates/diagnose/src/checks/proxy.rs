@@ -7,6 +7,7 @@ use super::outcome::{Earlier, Outcome, Severity, SoleSource};
 use crate::evidence::{Evidence, Refitter};
 use crate::{Figure, Reason};
 
+/// The finding that the forest relies on some predictors whose work others can do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proxies {
     pub proxies: Vec<Proxy>,

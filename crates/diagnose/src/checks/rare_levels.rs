@@ -7,6 +7,7 @@ use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 
+/// The finding that some levels, or combinations of levels, have very few rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RareLevels {
     /// The number of levels with fewer than `threshold` rows.
@@ -127,8 +128,8 @@ fn is_rare(rows: &u32) -> bool {
     (1..THRESHOLDS.rare_below).contains(rows)
 }
 
-/// Pools the rare levels of the first of `factors` whose impurity importance looks inflated by
-/// them.
+/// Refits with the rare levels pooled, for the first of `factors` whose impurity importance looks
+/// inflated by them. Returns that factor's index and figures if pooling lowers it enough.
 fn find_driver(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

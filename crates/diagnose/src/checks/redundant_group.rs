@@ -9,13 +9,14 @@ use super::proxy::{is_proxy, is_replaceable};
 use crate::evidence::{Evidence, LEADERS, MeasuredGroups, Points, Refitter};
 use crate::{Figure, Reason};
 
+/// The finding that dropping a group costs more than dropping its members one at a time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RedundantGroup {
     /// What is lost without each member alone.
     pub lost_alone: Vec<Figure>,
     pub lost_together: Figure,
     pub relied_on_together: Figure,
-    /// What is lost together, less the sum of what is lost alone.
+    /// What is lost together, minus the sum of the positive losses alone.
     pub excess: Figure,
     pub threshold: f64,
 }
@@ -34,8 +35,8 @@ pub struct Thresholds {
     pub together: f64,
     /// A member is a source of information if it alone costs this share of what the group does.
     pub source: f64,
-    /// The only source in a group, if it has this share of all that the members cost alone, makes
-    /// the others its proxies and not its equals.
+    /// If a group has only one source, and that has this share of the summed costs of dropping each
+    /// member alone, then the other members are its proxies and the group is not redundant.
     pub sole_source: f64,
 }
 
@@ -128,6 +129,7 @@ fn possible_members(evidence: &Evidence<'_>, leader: usize) -> Vec<usize> {
     members
 }
 
+/// Decides for each group whether it has a sole source, is redundant, or is neither.
 fn judge(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,

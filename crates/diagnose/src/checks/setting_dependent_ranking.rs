@@ -7,7 +7,7 @@ use super::outcome::{Earlier, Outcome};
 use crate::Reason;
 use crate::evidence::{Evidence, Refitter};
 
-/// No refit has fewer trees than this, which the Monte Carlo error needs.
+/// The refit with a larger mtry has at least this many trees, which the Monte Carlo error needs.
 const MIN_TREES: usize = 20;
 
 /// Ranks the leading predictors in a refit with a smaller mtry, and in one with a larger.
@@ -36,7 +36,7 @@ pub(super) fn check(
             runs.extend(Run::of_entry(&entry, mtry));
         }
     }
-    // The results have the forest's own ranking from the check of the loss.
+    // The first run is left out, since `loss_dependent_ranking` has already put it in the results.
     Ok(Outcome::of(contenders.find_flip(&runs)).concluding([contenders.sensitivity(&runs[1..])]))
 }
 

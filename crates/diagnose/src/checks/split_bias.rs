@@ -8,7 +8,8 @@ use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 use crate::streams::StreamFor;
 
-/// The figures are shares of all impurity importance.
+/// The finding that impurity overrates predictors with many cut points. The figures are shares of
+/// all impurity importance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SplitBias {
     pub overrated: Vec<String>,
@@ -93,6 +94,7 @@ struct Misranked {
     underrated: Vec<usize>,
 }
 
+/// Lists the leading predictors that impurity overrates and underrates, if there are any.
 fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
     let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
     // Corrected impurity nominates, since an overfitted forest's permutation values are all too

@@ -7,6 +7,7 @@ use super::outcome::{Earlier, Found, Outcome, Severity};
 use crate::Figure;
 use crate::evidence::{Evidence, Refitter};
 
+/// The finding that more trees would improve the predictions or steady the importances.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TooFewTrees {
     pub enough_trees: usize,
@@ -87,6 +88,7 @@ fn too_few_to_predict(
     Ok(gain.surely_reaches(threshold).then_some(figures))
 }
 
+/// Reports too few trees if the Monte Carlo error of the leading importances is large.
 fn too_few_to_rank(evidence: &Evidence<'_>) -> Option<TooFewTrees> {
     let (mut size, mut error) = (0.0, 0.0);
     for leader in evidence.leaders().into_iter().take(THRESHOLDS.leading) {

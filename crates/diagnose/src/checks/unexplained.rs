@@ -8,6 +8,7 @@ use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 use crate::{Figure, Reason};
 
+/// The finding that the measures disagree about some predictors, for no known cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unexplained {
     pub disagreements: Vec<Disagreement>,

@@ -6,7 +6,7 @@ use crate::evaluation::Observation;
 use crate::{Evaluation, RowScorer};
 
 const BANDS: usize = 10;
-/// A band has at least this many rows, so that it gives away no row.
+/// A band has at least this many rows, so that results reveal no single row's data.
 const MIN_BAND_ROWS: usize = 10;
 
 /// About a tenth of the rows. Its means are weighted, and for counts they are rates.
@@ -28,8 +28,8 @@ pub struct Cutoff {
     pub specificity: f64,
 }
 
-/// For two classes it is about the probability of the event. For more, it is about the probability
-/// that the predicted class is right.
+/// Predictions beside outcomes, band by band. For two classes the prediction is the probability of
+/// the event. For more, it is the probability that the predicted class is right.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     pub bands: Vec<Band>,
@@ -138,7 +138,8 @@ impl<'a> Events<'a> {
     }
 }
 
-/// Gives `None` if 1% of the rows would be a single row, which the figure would give away.
+/// Returns the share of the loss that the worst 1% of the rows hold. Gives `None` if that is fewer
+/// than two rows, since the figure would reveal one row's data.
 fn worst_rows_share(evaluation: &Evaluation<'_>, scorer: &RowScorer<'_>) -> Option<f64> {
     let mut losses = scorer.row_losses(&evaluation.predictions);
     losses.iter_mut().enumerate().for_each(|(row, loss)| *loss *= evaluation.target.weight(row));

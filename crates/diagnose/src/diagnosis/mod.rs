@@ -59,6 +59,8 @@ pub(crate) struct Diagnosed {
     pub diagnosis: Diagnosis,
 }
 
+/// Measures the forest's importances, runs every check, and adds calibration and partial
+/// dependence.
 pub(crate) fn diagnose(
     forest: &Forest,
     options: &ImportanceOptions,
@@ -145,8 +147,8 @@ fn describe_group(evidence: &Evidence<'_>, members: &[usize]) -> RelatedGroup {
     }
 }
 
-/// The measures under the losses that the user asked for, with the related groups that they did not
-/// give.
+/// Keeps the entries under the losses that the user asked for, and adds to each the values of the
+/// related groups, unless the user named the same group.
 fn reported_importance(measurements: Measurements<'_>, groups: RelatedGroups) -> Vec<Importance> {
     let Measurements { mut entries, plan, asked_losses, .. } = measurements;
     let was_given = |group: &[usize]| {

@@ -9,6 +9,7 @@ use crate::{Budget, Importance, ImportanceOptions, Loss, Measure};
 /// that the differences between values can be paired.
 const MAX_INFLUENCES: usize = 2_000_000;
 
+/// The importances of the forest under diagnosis, with the plan and the budget that gave them.
 pub struct Measurements<'a> {
     pub runtime: &'a Runtime,
     pub cache: ImportanceCache,
@@ -20,6 +21,7 @@ pub struct Measurements<'a> {
 }
 
 impl<'a> Measurements<'a> {
+    /// Computes the four measures of every diagnosis, and any others that `options` name.
     pub fn take(
         forest: &Forest,
         options: &ImportanceOptions,

@@ -17,7 +17,8 @@ use crate::streams::StreamFor;
 use crate::structure::association::Associations;
 use crate::{Evaluation, Figure, Loss, Measure, Value};
 
-/// A disagreement matters only if it touches this many leading predictors of some measure.
+/// The checks examine only this many of the top predictors of a measure, since a disagreement
+/// further down matters little.
 pub const LEADERS: usize = 10;
 
 /// How large a difference must be to deserve a reader's attention.
@@ -137,7 +138,8 @@ impl<'a> Evidence<'a> {
         &self.order
     }
 
-    /// The leading predictors that the forest relies on beyond doubt.
+    /// Those of the top [`LEADERS`] predictors whose permutation importance is above noise, and at
+    /// least half of a material difference.
     pub fn leaders(&self) -> Vec<usize> {
         let matters =
             |&index: &usize| self.relied_on(index).figure.surely_reaches(self.material() / 2.0);

@@ -4,6 +4,7 @@ use silvics_forest::Dataset;
 
 use crate::{Estimate, Figure, Importance, Value};
 
+/// One importance value in skill points, with what is needed to pair it with another.
 #[derive(Clone)]
 pub struct Points {
     pub figure: Figure,

@@ -1,7 +1,7 @@
 //! The experiments that checks run: small forests with one thing changed, and further measures.
 //!
-//! A refit has the same bags as the pilot forest that it is compared with, so their difference is
-//! paired.
+//! Refits are compared with the pilot: a small forest with the user's settings and nothing changed.
+//! Unless a check changes the scheme, a refit has the pilot's bags, so their difference is paired.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use crate::estimate::shares;
 use crate::importance::{ImportanceCache, Plan, impurity};
 use crate::{Budget, Figure, Importance, Loss, Measure};
 
+/// Grows the forests for the checks' experiments, and compares them with the pilot.
 pub struct Refitter<'a> {
     measurements: &'a Measurements<'a>,
     /// One skill point is a hundredth of this loss.
@@ -45,7 +46,7 @@ pub struct MeasuredGroups {
 }
 
 impl<'a> Refitter<'a> {
-    /// Gives `None` if the pilot forest has no row out of bag.
+    /// Prepares the pilot forest. Gives `None` if it has no row out of bag.
     pub fn new(evidence: &Evidence<'a>) -> Result<Option<Self>> {
         let measurements = evidence.measurements;
         Self::with_pilot_of(
@@ -86,7 +87,7 @@ impl<'a> Refitter<'a> {
         self.measurements.budget
     }
 
-    /// The settings of the pilot, which are the forest's own with fewer trees.
+    /// The settings of the pilot, which are the forest's own but for the number of trees.
     pub fn pilot_settings(&self) -> &Settings {
         self.pilot.settings()
     }

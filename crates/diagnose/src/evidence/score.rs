@@ -4,7 +4,7 @@ use silvics_forest::{Dataset, Forest};
 
 use crate::{Estimate, Evaluation, Figure};
 
-/// Both are under the task's own loss.
+/// A forest's cost and a constant prediction's, both under the task's own loss.
 pub struct Score {
     pub cost: Estimate,
     pub baseline: Estimate,

@@ -1,5 +1,4 @@
-//! A forest under measurement, with what measuring more sets of predictors would otherwise compute
-//! again.
+//! A forest under measurement, with the intermediate results that later measurements can use again.
 
 use std::sync::OnceLock;
 
@@ -62,8 +61,8 @@ impl ImportanceCache {
     }
 }
 
-/// The cell is not locked while its value is computed, so that the computation may start parallel
-/// jobs.
+/// Returns the cell's value, computing it the first time. The cell is not locked while its value is
+/// computed, so that the computation may start parallel jobs.
 fn kept<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),

@@ -1,4 +1,4 @@
-//! What a measure gives when it is not a rise in loss.
+//! What a direct measure gives. That is one, such as impurity, that is not a rise in loss.
 
 use crate::Reason;
 

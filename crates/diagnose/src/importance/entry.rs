@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Measure, Scale};
 use crate::{Loss, Reason};
 
-/// Two error bars of this many standard errors fail to overlap about when a 5% test parts them.
+/// Two bars that reach this many standard errors each way stop overlapping at about the point where
+/// their difference is significant at 5%. It is 1.96 over the square root of 2.
 const RANK_REACH: f64 = 1.39;
 
 /// One predictor's or one group's importance.
@@ -26,7 +27,8 @@ pub struct Value {
     /// Monte Carlo error: what more trees would shrink.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mc_se: Option<f64>,
-    /// The value over its Monte Carlo error, as randomForest prints it. It is no test.
+    /// The value over its Monte Carlo error, as randomForest prints it. It grows with the number of
+    /// trees, so it is not a test of significance.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub z: Option<f64>,
     /// The value as a share of the sum over all predictors, where that has a meaning.
@@ -51,7 +53,8 @@ pub struct Value {
 }
 
 impl Value {
-    /// The error bar: the larger of the two errors. On a large table that is the Monte Carlo error.
+    /// The error bar: the larger of the two errors. On a large table that is usually the Monte
+    /// Carlo error.
     pub fn error(&self) -> Option<f64> {
         self.se.map(|se| se.max(self.mc_se.unwrap_or(0.0)))
     }
@@ -71,12 +74,13 @@ pub struct Importance {
     pub loss: Option<Loss>,
     /// The scale of the values.
     pub scale: Scale,
-    /// The trees that it was measured on.
+    /// The number of trees that it was measured on, unless the measure uses none.
     pub trees: Option<usize>,
     /// The number of shuffles in each tree.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<usize>,
-    /// Conditional importance conditioned on the predictors whose 1 - p exceeded this.
+    /// For conditional importance, the [`threshold`](crate::ImportanceOptions::threshold) that was
+    /// used.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
     /// The cost of a constant prediction, which values are shown as a percentage of.
@@ -93,7 +97,8 @@ pub struct Importance {
 }
 
 impl Importance {
-    /// A value's strength, for which larger is always more important.
+    /// Returns the value with its sign set so that larger is more important. Only a depth is
+    /// negated.
     pub fn strength(&self, value: &Value) -> Option<f64> {
         value.value.map(|value| if self.scale == Scale::Depth { -value } else { value })
     }

@@ -277,7 +277,8 @@ impl Trial<'_> {
     }
 }
 
-/// The most that any row can lose in any leaf, or `None` if some leaf makes a loss infinite.
+/// The most that any row can lose in any leaf, or `None` if some leaf makes a loss infinite. Every
+/// per-tree loss for classes is taken to be at most 1.
 fn largest_loss(forest: &Forest, scorer: &RowScorer<'_>) -> Option<f64> {
     if forest.data().target().task.has_classes() {
         return Some(1.0);

@@ -37,7 +37,8 @@ pub enum Measure {
     Permutation,
     /// The mean rise in each tree's own OOB loss when it is shuffled.
     PermutationPerTree,
-    /// The same, when it is shuffled only among rows that are alike in the related predictors.
+    /// The mean rise in each tree's own OOB loss when the predictor is shuffled only among rows
+    /// that are alike in the related predictors.
     Conditional,
     /// The rise in the forest's OOB loss when the trees are grown again without it.
     DropColumn,

@@ -27,15 +27,16 @@ pub struct Group {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ImportanceOptions {
-    /// The losses to measure in, of which the first leads. The default is the task's own.
+    /// The losses to measure in. Reports rank by the first. The default is the task's own.
     pub loss: Vec<Loss>,
     /// The measures to compute. The default is permutation.
     pub measure: Vec<Measure>,
     /// Groups of predictors to measure besides the single ones.
     pub group: Vec<Group>,
-    /// The number of shuffles in each tree.
+    /// The number of shuffles in each tree. The default is 1.
     pub repeats: Option<usize>,
-    /// Conditional importance conditions on the predictors whose 1 - p exceeds this.
+    /// Conditional importance conditions on each other predictor for which 1 - p exceeds this,
+    /// where p is from a chi-square test of independence. The default is 0.95.
     pub threshold: Option<f64>,
     /// Whether to give the rise in loss within each class too.
     pub per_class: bool,

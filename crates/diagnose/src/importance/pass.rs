@@ -16,9 +16,9 @@ use super::tree_changes::{Channels, LossChanges, TreeChanges};
 
 /// Each thread has its own sums up to this size, since threads would fight over so few cache lines.
 const PRIVATE_BYTES: usize = 4 << 20;
-/// A team of trees is shuffled together, and fetches each block's sums once for all of them. The
-/// trees must share the cache, so a team takes a quarter of the size of the sums, within these
-/// limits.
+/// Several trees, called a team, are shuffled together, so that each block's sums are fetched once
+/// for all of them. The trees must share the cache, so a team takes a quarter of the size of the
+/// sums, within these limits.
 const MIN_TEAM_BYTES: usize = 4 << 20;
 const MAX_TEAM_BYTES: usize = 8 << 20;
 /// A tree's OOB rows and their donors take about this much for each row of the table.
@@ -35,6 +35,7 @@ pub struct Treatment {
     pub threshold: f64,
 }
 
+/// One pass over a forest's trees: what is done to which sets, and what is summed for each row.
 pub struct Pass<'a> {
     pub treatment: Treatment,
     pub sets: &'a PredictorSets,

@@ -1,4 +1,4 @@
-//! RowSums over trees for every pair of a predictor set and a row, which any thread may add to in
+//! Sums over trees for every pair of a predictor set and a row, which any thread may add to in
 //! any order.
 
 use std::sync::{Mutex, MutexGuard};

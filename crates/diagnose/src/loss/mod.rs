@@ -45,7 +45,7 @@ pub enum Loss {
     Mse,
     /// The mean absolute error.
     Mae,
-    /// One less the mean squared error over that of a constant.
+    /// R²: one minus the ratio of the mean squared error to that of a constant prediction.
     R2,
     /// The mean gamma deviance.
     GammaDeviance,
@@ -157,7 +157,7 @@ impl Loss {
     }
 
     /// Turns a cost, for which lower is always better, into the loss's own value, and also the
-    /// reverse.
+    /// reverse. Where higher is better, the perfect value must be 1.
     #[doc(hidden)]
     pub fn value_of_cost(self, cost: f64) -> f64 {
         match self.better() {

@@ -37,10 +37,11 @@ pub(crate) trait Response: Sync {
     /// Of two classes it is the event, and of more it is the one that `pick` gives.
     fn class_in_question(&self, target: &Target, pick: &dyn Fn() -> usize) -> Option<usize>;
 
-    /// That one number, as it turned out in `row`.
+    /// The outcome of `row` as one number: its value, its rate, or 1 if it is of `class` and
+    /// else 0.
     fn observed(&self, target: &Target, row: usize, class: Option<usize>) -> f64;
 
-    /// That one number, as `prediction` has it.
+    /// What `prediction` expects of the number that [`Self::observed`] gives.
     fn expected(&self, prediction: &[f64], class: Option<usize>) -> f64;
 
     /// The rise in the main loss when every expected number is off by a small amount, over the
@@ -70,10 +71,10 @@ pub(crate) trait Response: Sync {
 pub(crate) struct Losses {
     /// The loss in which skill is stated, and which leads when none is asked for.
     pub main: Loss,
-    /// All that have a meaning for the task. Any other is refused.
+    /// All the losses that have a meaning for the task. Any other is refused.
     pub offered: &'static [Loss],
-    /// Those that readers also rank by, under which a diagnosis looks for another order of
-    /// predictors.
+    /// Other losses that people commonly rank predictors by. A diagnosis checks whether the order
+    /// changes under them.
     pub rivals: &'static [Loss],
 }
 

@@ -7,8 +7,8 @@ use super::reproducers;
 
 /// Up to this many predictors, every pair is compared.
 const MAX_ALL_PAIRS: usize = 150;
-/// Past that, only this many leading predictors are compared with all others, so that the work
-/// grows in step with the predictors.
+/// Past that, only this many leading predictors, called the anchors, are compared with all others,
+/// so that the work grows in step with the predictors.
 const ANCHORS: usize = 12;
 /// The rows are sampled so that the pairs times the rows stay near this.
 const PAIRS_TIMES_ROWS: usize = 20_000_000;
@@ -27,7 +27,8 @@ pub struct Associations {
 }
 
 impl Associations {
-    /// `order` has the most important predictors first.
+    /// Compares the predictors in pairs, on a sample of the rows. `order` has the most important
+    /// first.
     pub fn new(
         data: &Dataset,
         order: &[usize],
@@ -79,7 +80,7 @@ impl Associations {
         strong.map(|&(other, _)| other)
     }
 
-    /// The predictors that are at least this nearly one thing with `index`.
+    /// The near-copies of predictor `index`: those whose [`Association::copy`] is at least `least`.
     pub fn copies(&self, index: usize, least: f64) -> impl Iterator<Item = usize> {
         let close = self.relatives[index].iter().filter(move |(_, found)| found.copy >= least);
         close.map(|&(other, _)| other)
@@ -91,7 +92,7 @@ impl Associations {
         found.map_or(0.0, |(_, association)| association.strength)
     }
 
-    /// The few predictors that together reproduce the number `index`, if there are any.
+    /// The few predictors that together reproduce the numeric predictor `index`, if there are any.
     pub fn reproducers(&self, data: &Dataset, index: usize) -> Vec<usize> {
         reproducers::find(data, &self.rows, index, self.related(index, WEAKEST))
     }

@@ -16,13 +16,14 @@ const MAX_CHANCE: f64 = 0.5;
 /// A sum of squares below this is a rounding error.
 const NO_VARIATION: f64 = 1e-9;
 
-/// Both figures are shares of variation explained, from 0 to 1.
+/// How closely two predictors are related. Both figures are shares of variation explained, from 0
+/// to 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Association {
     /// The greatest of the squared rank correlation and of what the bins of either predictor
     /// explain of the other, less what as many bins would explain by chance.
     pub strength: f64,
-    /// How nearly the two are one thing. A relation that holds in one direction only does not
+    /// How nearly each is a copy of the other. A relation that holds in one direction only does not
     /// count.
     pub copy: f64,
 }
@@ -33,7 +34,7 @@ pub struct Profile {
     bins: Vec<u32>,
     /// The number of rows in each bin.
     sizes: Vec<u32>,
-    /// A factor has none.
+    /// The centred ranks of a numeric predictor. A factor has none.
     pub(super) scores: Option<Scores>,
 }
 

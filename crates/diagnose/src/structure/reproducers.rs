@@ -1,4 +1,4 @@
-//! A few predictors that together reproduce a number, as the areas of two floors do that of a
+//! A few predictors that together reproduce a numeric one, as the areas of two floors do that of a
 //! house, although none need be close to it alone. They are picked one by one, by least squares on
 //! ranks.
 

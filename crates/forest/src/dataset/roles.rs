@@ -15,8 +15,8 @@ use crate::{Column, Error, Result, Table, Task, Values};
 pub struct Roles {
     /// The column to predict.
     pub target: String,
-    /// By default this is Poisson with an exposure, classification for text or two values, and
-    /// regression otherwise.
+    /// The kind of prediction. By default this is Poisson with an exposure, classification for text
+    /// or two values, and regression otherwise.
     pub task: Option<Task>,
     /// The label of the event class. By default that is the rarest class.
     pub positive: Option<String>,

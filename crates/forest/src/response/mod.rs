@@ -77,7 +77,8 @@ impl Task {
 
 /// All that the engine asks of a task. No method has a default, so a new task must answer each.
 pub(crate) trait Response: Sync {
-    /// The number that stands for the task in a model file. It never changes.
+    /// The number that stands for the task in a model file. It never changes, and no two tasks may
+    /// share one.
     fn file_code(&self) -> u8;
 
     fn has_classes(&self) -> bool;

@@ -19,7 +19,9 @@ use crate::{Result, Roles, Table};
 /// A rule for which rows are held out together.
 pub trait Scheme: std::fmt::Debug + Send + Sync {
     /// Makes `bag` the sample of one tree. The same `draw` must always give the same bag, because
-    /// bags are not kept but filled again whenever they are needed, also for a stored forest.
+    /// bags are not kept but filled again whenever they are needed, also for a stored forest. It
+    /// must not depend on `draw.settings.trees`, which is smaller in a section, a pilot or a
+    /// worker's block.
     fn fill(&self, bag: &mut Bag, draw: Draw<'_>);
 
     /// The sets of rows that are not independent of each other, which standard errors must respect.
