@@ -32,7 +32,7 @@ impl Figure {
 
     /// The figure as it would be if chance had lowered it by one standard error. A figure that
     /// fails a test, but passes it so, is a close call.
-    pub(crate) fn at_best(self) -> Self {
+    pub(crate) fn plus_one_error(self) -> Self {
         Self { value: self.value + self.se, ..self }
     }
 

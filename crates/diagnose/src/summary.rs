@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use silvics_forest::{
-    Dataset, Forest, Predictor, Result, Runtime, Scale, Settings, Stage, Task, Tuning,
+    Dataset, Forest, Predictor, Result, Roles, Runtime, Sampling, Scale, Settings, Stage, Task,
+    Tuning,
 };
 
 use crate::{Fingerprint, Fingerprints, TargetHint, response};
@@ -111,6 +112,9 @@ pub struct SettingsSummary {
     pub class_weight: BTreeMap<String, f64>,
     pub exposure: Option<String>,
     pub cluster: Option<String>,
+    /// Results saved by version 0.1 have none, so it is read through [`Self::sampling`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sampling: Option<Sampling>,
     pub drop: Vec<String>,
     pub categorical: Vec<String>,
     /// The spellings of a blank, if the user listed them for a file.
@@ -119,10 +123,17 @@ pub struct SettingsSummary {
 }
 
 impl SettingsSummary {
+    /// The scheme by which the rows were sampled.
+    pub fn sampling(&self) -> Sampling {
+        let roles_of_first_version = || Roles { cluster: self.cluster.clone(), ..Roles::default() };
+        self.sampling.clone().unwrap_or_else(|| Sampling::of(&roles_of_first_version()))
+    }
+
     pub(crate) fn new(forest: &Forest) -> Self {
         let roles = forest.data().roles().clone();
         Self {
             forest: forest.settings().clone(),
+            sampling: Some(Sampling::of(&roles)),
             adopted_from: forest.adopted_from().map(Into::into),
             tuning: forest.tuning().clone(),
             weight: roles.weight,

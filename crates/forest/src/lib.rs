@@ -58,7 +58,7 @@ pub use remote::{Remote, pack, unpack};
 pub use reroute::{Block, Donors, PredictorSets, Rerouter, Shuffle};
 pub use response::{Criterion, Task};
 pub use runtime::{Monitor, Runtime, Stage};
-pub use sampling::{Bag, Clusters, Draw, Scheme, WholeClusters};
+pub use sampling::{Bag, Clusters, Draw, Sampling, Scheme, WholeClusters};
 pub use settings::{Like, Options, Settings};
 pub use spec::ForestSpec;
 pub use table::{Column, Table, Values};

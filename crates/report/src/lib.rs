@@ -19,5 +19,6 @@ mod numbers;
 mod overview;
 mod prose;
 pub mod safe;
+mod sampling;
 mod tables;
 pub mod text;

@@ -83,7 +83,7 @@ mod sweep;
 
 pub use silvics_diagnose::{
     Better, Group, Importance, ImportanceOptions, Loss, Measure, Metric, ReadingOptions, Reason,
-    Request, Severity, SweepOptions, SweepRow, Value as ImportanceValue,
+    Request, Scale, Severity, SweepOptions, SweepRow, Value as ImportanceValue,
 };
 pub use silvics_forest::{
     Column, Error, Like, Options as ForestOptions, Result, Roles, Settings, Table, Task, Values,

@@ -1,7 +1,7 @@
 //! Copies or repeated units, which put a row's twin in the bag and so flatter the OOB estimate.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Clusters, Result, Target, WholeClusters};
+use silvics_forest::{Clusters, Result, Sampling, Target, WholeClusters};
 
 use super::outcome::{Conclusion, Earlier, Found, Outcome, Severity};
 use crate::evidence::{Evidence, Refitter};
@@ -82,8 +82,10 @@ pub(super) fn check(
     earlier: &Earlier,
 ) -> Result<Outcome<DependentRows>> {
     let data = evidence.data();
-    if data.clusters().is_some() {
-        return Ok(Outcome::skipped(Reason::ClustersAlreadySampled));
+    // The experiment puts a scheme of its own in place of the forest's.
+    match Sampling::of(data.roles()) {
+        Sampling::Rows => {}
+        Sampling::Clusters { .. } => return Ok(Outcome::skipped(Reason::ClustersAlreadySampled)),
     }
     let ExactCopies { candidate: copies, may_be_chance } = exact_copies(evidence, &earlier.keys);
     let mut others = units::find(

@@ -141,7 +141,7 @@ fn confirm(
     let threshold = THRESHOLDS.material_differences * evidence.material();
     let mut refit = refitter.with(changes.clone())?;
     if !refit.lost.surely_reaches(threshold)
-        && refit.lost.at_best().surely_reaches(threshold)
+        && refit.lost.plus_one_error().surely_reaches(threshold)
         && let Some(larger) = refitter.with_more_trees(CLOSE_CALL_TREES)?
     {
         refit = larger.with(changes)?;

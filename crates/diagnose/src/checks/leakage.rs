@@ -154,21 +154,41 @@ struct Trial<'a> {
     keys: &'a [usize],
 }
 
+/// Why a predictor is suspected.
+struct Sign {
+    severity: Severity,
+    /// The bar that it passed.
+    threshold: f64,
+    /// The predictor, and those that must leave with it.
+    group: Vec<usize>,
+    /// It is `None` if the predictor's skill alone is the sign.
+    gate: Option<Gate>,
+}
+
 impl Trial<'_> {
+    /// A predictor that outdoes all others is suspected for that, and any other for its gate.
+    fn strongest_sign(&self, nominee: Nominee, alone: f64) -> Result<Option<Sign>> {
+        let copies = self.with_relatives(nominee.index, THRESHOLDS.near_copy);
+        if let Some((severity, bar)) = self.dominance(alone, &copies)? {
+            return Ok(Some(Sign { severity, threshold: bar.skill, group: copies, gate: None }));
+        }
+        Ok(nominee.gate.map(|gate| Sign {
+            severity: Severity::Misleading,
+            threshold: THRESHOLDS.gate_strength,
+            group: self.with_relatives(nominee.index, THRESHOLDS.gate_relative),
+            gate: Some(gate),
+        }))
+    }
+
     /// Reports the nominee if it dominates the other predictors, or is a gate that the forest
     /// needs.
     fn confirm(&self, nominee: Nominee) -> Result<Option<Found<Leakage>>> {
         let alone = self.skill_alone(nominee.index)?;
-        let copies = self.with_relatives(nominee.index, THRESHOLDS.near_copy);
-        let (severity, threshold, group, gate) =
-            if let Some((severity, bar)) = self.dominance(alone, &copies)? {
-                (severity, bar.skill, copies, None)
-            } else if nominee.gate.is_some() {
-                let group = self.with_relatives(nominee.index, THRESHOLDS.gate_relative);
-                (Severity::Misleading, THRESHOLDS.gate_strength, group, nominee.gate)
-            } else {
-                return Ok(None);
-            };
+        let Some(Sign { severity, threshold, group, gate }) =
+            self.strongest_sign(nominee, alone)?
+        else {
+            return Ok(None);
+        };
         let refit = self.refitter.without(&group)?;
         if gate.is_some() && !refit.lost.clears(THRESHOLDS.gate_cost, THRESHOLDS.errors) {
             return Ok(None);
@@ -191,7 +211,8 @@ impl Trial<'_> {
 
     /// Returns the skill of a small forest on this predictor alone.
     fn skill_alone(&self, index: usize) -> Result<f64> {
-        let (data, runtime) = (self.robust_data, self.refitter.runtime());
+        let data = self.robust_data;
+        let runtime = self.refitter.runtime();
         let settings = Settings {
             trees: ALONE_TREES,
             mtry: 1,

@@ -1,12 +1,12 @@
 //! A forest that is not shown to beat a constant.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::Result;
+use silvics_forest::{Result, Task};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::dot;
 use crate::evidence::{Evidence, Refitter};
-use crate::response::Ordering;
+use crate::response::{self, Ordering};
 use crate::structure::{ranked, row_midranks};
 use crate::{Evaluation, Figure, Loss, Metric};
 
@@ -33,6 +33,11 @@ const THRESHOLDS: Thresholds = Thresholds { errors: 1.645, ordering_caution: 2.0
 
 impl NoSkill {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
+
+    /// The statistic that `ordering` holds for a forest of this `task`.
+    pub fn ordering_of(task: Task) -> Ordering {
+        response::of(task).ordering()
+    }
 }
 
 /// Tests the skill against zero. If it fails, tests whether the forest at least orders the rows.

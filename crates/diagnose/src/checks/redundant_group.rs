@@ -185,7 +185,7 @@ fn settle_close_call(
     members: &[usize],
     costs: Costs,
 ) -> Result<Costs> {
-    let at_best = Costs { excess: costs.excess.at_best(), ..costs.clone() };
+    let at_best = Costs { excess: costs.excess.plus_one_error(), ..costs.clone() };
     let is_close =
         !costs.are_redundant(evidence.material()) && at_best.are_redundant(evidence.material());
     let used_trees = refitter.budget().drop_column_trees;

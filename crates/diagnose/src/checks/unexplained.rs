@@ -53,34 +53,14 @@ pub(super) fn check(
     if earlier.is_invalid {
         return Ok(Outcome::skipped(Reason::InvalidEstimate));
     }
-    let threshold = THRESHOLDS.material_differences * evidence.material();
-    let dwarfs = |large: Figure, small: Figure| {
-        let gap =
-            Figure { value: large.value - small.value.max(0.0), se: large.se.hypot(small.se) };
-        large.value >= THRESHOLDS.times * small.value && gap.clears(threshold, THRESHOLDS.errors)
-    };
-    let relied_on = |index: usize| evidence.relied_on(index).figure;
     let is_open =
         |index: &usize| !earlier.explained.contains(index) && !earlier.keys.contains(index);
     let leaders: Vec<usize> = evidence.leaders().into_iter().filter(is_open).collect();
-
-    let permutation_and_dropping_differ = |&index: &usize| {
-        // Where something material is lost without a predictor, both measures agree that it
-        // matters.
-        let net_lost = evidence.net_lost(index);
-        let is_idle = dwarfs(relied_on(index), net_lost)
-            && !net_lost.surely_reaches(evidence.material() / 2.0);
-        is_idle || dwarfs(evidence.lost(index).figure, relied_on(index))
-    };
-    let mut disputed: Vec<usize> =
-        leaders.iter().copied().filter(permutation_and_dropping_differ).collect();
-    let impurity = evidence.impurity();
-    for index in strongest_first(impurity).into_iter().take(LEADERS).filter(is_open) {
-        let is_passed = |&leader: &usize| {
-            impurity[index] >= THRESHOLDS.impurity_times * impurity[leader]
-                && dwarfs(relied_on(leader), relied_on(index))
-        };
-        if leaders.iter().any(is_passed) && !disputed.contains(&index) {
+    let mut disputed = leaders.clone();
+    disputed.retain(|&index| permutation_and_dropping_differ(evidence, index));
+    for index in strongest_first(evidence.impurity()).into_iter().take(LEADERS).filter(is_open) {
+        let is_flattered = leaders.iter().any(|&leader| impurity_reverses(evidence, index, leader));
+        if is_flattered && !disputed.contains(&index) {
             disputed.push(index);
         }
     }
@@ -89,12 +69,43 @@ pub(super) fn check(
     }
     let figures = |&index: &usize| Disagreement {
         predictor: evidence.name(index),
-        impurity: impurity[index],
-        relied_on: relied_on(index),
+        impurity: evidence.impurity()[index],
+        relied_on: evidence.relied_on(index).figure,
         lost: evidence.lost(index).figure,
     };
-    let figures = Unexplained { disagreements: disputed.iter().map(figures).collect(), threshold };
+    let figures = Unexplained {
+        disagreements: disputed.iter().map(figures).collect(),
+        threshold: least_gap(evidence),
+    };
     Ok(Outcome::one(figures, Severity::Misleading, disputed))
+}
+
+/// The skill points by which two figures must differ.
+fn least_gap(evidence: &Evidence<'_>) -> f64 {
+    THRESHOLDS.material_differences * evidence.material()
+}
+
+/// Whether one figure is so much larger than another that the two disagree.
+fn dwarfs(evidence: &Evidence<'_>, large: Figure, small: Figure) -> bool {
+    let gap = Figure { value: large.value - small.value.max(0.0), se: large.se.hypot(small.se) };
+    large.value >= THRESHOLDS.times * small.value
+        && gap.clears(least_gap(evidence), THRESHOLDS.errors)
+}
+
+fn permutation_and_dropping_differ(evidence: &Evidence<'_>, index: usize) -> bool {
+    let relied_on = evidence.relied_on(index).figure;
+    let net_lost = evidence.net_lost(index);
+    // Where something material is lost without a predictor, both measures agree that it matters.
+    let is_idle = dwarfs(evidence, relied_on, net_lost)
+        && !net_lost.surely_reaches(evidence.material() / 2.0);
+    is_idle || dwarfs(evidence, evidence.lost(index).figure, relied_on)
+}
+
+/// Whether impurity puts predictor `index` well ahead of a `leader` that the forest relies on far more.
+fn impurity_reverses(evidence: &Evidence<'_>, index: usize, leader: usize) -> bool {
+    let impurity = evidence.impurity();
+    impurity[index] >= THRESHOLDS.impurity_times * impurity[leader]
+        && dwarfs(evidence, evidence.relied_on(leader).figure, evidence.relied_on(index).figure)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use silvics_forest::Task;
 
 use super::Sides;
 use super::rows::RowMatch;
-use crate::{Importance, Loss, Measure, PredictorSummary, Results};
+use crate::{Importance, Loss, Measure, PredictorSummary, Results, Sampling};
 
 /// One respect in which two results differ.
 ///
@@ -90,7 +90,7 @@ pub struct WeightsUsed {
 /// How a forest draws the rows of a tree. The fields have the names of the settings that they hold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct SamplingUsed {
-    pub cluster: Option<String>,
+    pub sampling: Sampling,
     pub sample_fraction: f64,
     pub replace: bool,
     pub balance: bool,
@@ -191,7 +191,7 @@ fn weights(results: Sides<&Results>, rows: &RowMatch<'_>) -> Option<Difference> 
 
 fn sampling(results: Sides<&Results>, rows: &RowMatch<'_>) -> Option<Difference> {
     let used = results.map(|results| SamplingUsed {
-        cluster: results.settings.cluster.clone(),
+        sampling: results.settings.sampling(),
         sample_fraction: results.settings.forest.sample_fraction,
         replace: results.settings.forest.replace,
         balance: results.settings.forest.balance,

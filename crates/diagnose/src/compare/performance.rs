@@ -72,7 +72,8 @@ pub fn compare(
         .any(|difference| matches!(difference, Difference::Response(_) | Difference::Rows(_)));
     let clusters = results
         .map(|results| results.data.fingerprints.clusters.clone().map(|hashes| hashes.values));
-    if other_response_or_rows || clusters.a != clusters.b {
+    let scheme = results.map(|results| std::mem::discriminant(&results.settings.sampling()));
+    if other_response_or_rows || scheme.a != scheme.b || clusters.a != clusters.b {
         return (Vec::new(), None);
     }
     if differences.iter().any(|difference| matches!(difference, Difference::Weights(_))) {

@@ -100,7 +100,14 @@ impl Importance {
     /// Returns the value with its sign set so that larger is more important. Only a depth is
     /// negated.
     pub fn strength(&self, value: &Value) -> Option<f64> {
-        value.value.map(|value| if self.scale == Scale::Depth { -value } else { value })
+        match self.scale {
+            Scale::Depth => value.value.map(|depth| -depth),
+            Scale::PooledLoss
+            | Scale::PerTreeLoss
+            | Scale::Impurity
+            | Scale::CorrectedImpurity
+            | Scale::Aic => value.value,
+        }
     }
 
     /// Fills in each predictor's rank, and the range of ranks that the error bars allow.

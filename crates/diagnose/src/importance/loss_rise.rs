@@ -8,6 +8,7 @@ use super::remote;
 use super::row_sums::{Grid, RowSums};
 use super::tree_changes::{Channels, LossChanges, PerTreeLoss};
 use crate::estimate::{extremes, mean_and_sd};
+use crate::loss::Bound;
 use crate::{Estimate, Evaluation, Loss, Reason, RowScorer};
 
 /// The sums of one pass may take this much memory. Sets that do not fit wait for another pass.
@@ -133,7 +134,13 @@ impl Trial<'_> {
             return Err(Reason::NotDefinedPerTree { loss });
         }
         let scorer = evaluation.row_scorer(loss)?;
-        let bound = largest_loss(self.forest, &scorer).ok_or(Reason::ZeroPrediction)?;
+        let bound = match scorer.row_loss.bound_in_one_tree() {
+            Some(Bound::One) => 1.0,
+            Some(Bound::AtAnExtremeLeaf) => {
+                largest_loss(self.forest, &scorer).ok_or(Reason::ZeroPrediction)?
+            }
+            None => return Err(Reason::NotDefinedPerTree { loss }),
+        };
         Ok(PerTreeLoss { scorer, grid: self.grid(bound) })
     }
 
@@ -280,16 +287,11 @@ impl Trial<'_> {
 /// The most that any row can lose in any leaf, or `None` if some leaf makes a loss infinite. Every
 /// per-tree loss for classes is taken to be at most 1.
 fn largest_loss(forest: &Forest, scorer: &RowScorer<'_>) -> Option<f64> {
-    if forest.data().target().task.has_classes() {
-        return Some(1.0);
-    }
     let trees = (0..forest.settings().trees).map(|tree| forest.tree(tree));
     let leaf_values = trees.flat_map(|tree| {
         let leaves = (0..tree.node_count()).filter(|&node| tree.split(node).is_none());
         leaves.map(|leaf| tree.value(leaf as u32))
     });
-    // Each loss of a number grows with the distance from it, so it is greatest at one of the two
-    // ends.
     let ends = extremes(leaf_values);
     let mut losses =
         (0..forest.data().rows()).flat_map(|row| ends.map(|end| scorer.loss_of(row, &[end])));

@@ -140,7 +140,8 @@ impl Worker<'_, '_> {
                 }
             }
             Disturbance::ConditionalShuffle => {
-                let (tree, oob) = (trees.start, &bag.oob);
+                let tree = trees.start;
+                let oob = &bag.oob;
                 conditioner.find_cells(forest.data(), forest.tree(tree), oob, pass.sets, threshold);
                 for repeat in 0..repeats {
                     conditioner.shuffle(oob, forest.shuffle_key(tree, repeat));
@@ -149,7 +150,7 @@ impl Worker<'_, '_> {
                 }
             }
             Disturbance::Regrow => {
-                rerouter.regrow(pass.sets, (trees.start, bag), |block| add(0, block))
+                rerouter.regrow(pass.sets, trees.start, bag, |block| add(0, block))
             }
         }
         changes.into_iter().map(TreeChanges::finish).collect()

@@ -14,7 +14,7 @@ mod scorer;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::row_loss::{Best, RowLoss};
+pub(crate) use self::row_loss::{Best, Bound, RowLoss};
 pub use self::row_scorer::RowScorer;
 pub(crate) use self::scored_rows::ScoredRows;
 pub(crate) use self::scorer::{RankingScorer, Scorer};
@@ -72,7 +72,7 @@ pub enum Loss {
 pub enum Better {
     /// A lower value is better.
     Lower,
-    /// A higher value is better.
+    /// A higher value is better, and a perfect one is 1.
     Higher,
 }
 
@@ -177,7 +177,7 @@ impl Loss {
     /// Whether the loss has a meaning for the predictions of a single tree.
     pub fn is_offered_per_tree(self) -> bool {
         match self.definition().kind {
-            Kind::MeanOverRows(mean) => mean.row_loss.suits_a_single_tree(),
+            Kind::MeanOverRows(mean) => mean.row_loss.bound_in_one_tree().is_some(),
             Kind::Ranking(_) => false,
         }
     }

@@ -29,6 +29,14 @@ pub(crate) enum Best {
     Median,
 }
 
+/// What limits a row's loss, whichever leaf it reaches.
+#[derive(Clone, Copy)]
+pub(crate) enum Bound {
+    One,
+    /// The loss grows with the distance from the row's value, so the least or the greatest leaf is worst.
+    AtAnExtremeLeaf,
+}
+
 impl RowLoss {
     #[inline(always)]
     pub(super) fn of(
@@ -79,17 +87,16 @@ impl RowLoss {
         }
     }
 
-    /// One tree's probabilities are mostly 0 or 1, which leaves their logarithm no meaning.
-    pub fn suits_a_single_tree(self) -> bool {
+    /// How large the loss of a single tree can be, or `None` if the loss has no meaning for one.
+    pub fn bound_in_one_tree(self) -> Option<Bound> {
         match self {
-            Self::Log => false,
             Self::SquaredError
             | Self::AbsoluteError
             | Self::PoissonDeviance
-            | Self::GammaDeviance
-            | Self::Brier
-            | Self::Miss
-            | Self::FalseAlarm => true,
+            | Self::GammaDeviance => Some(Bound::AtAnExtremeLeaf),
+            Self::Brier | Self::Miss | Self::FalseAlarm => Some(Bound::One),
+            // One tree's probabilities are mostly 0 or 1, which leaves their logarithm no meaning.
+            Self::Log => None,
         }
     }
 

@@ -44,8 +44,11 @@ impl<'a> RankingScorer<'a> {
         }
     }
 
-    /// A constant ties every pair of rows, and a tie counts as half right.
     fn baseline(&self) -> Estimate {
-        Estimate { value: 0.5, influences: vec![0.0; self.rows.weights.len()] }
+        let value = match self.loss {
+            // A constant ties every pair of rows, and a tie counts as half right.
+            RankingLoss::Auc => 0.5,
+        };
+        Estimate { value, influences: vec![0.0; self.rows.weights.len()] }
     }
 }

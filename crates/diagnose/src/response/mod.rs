@@ -79,7 +79,7 @@ pub(crate) struct Losses {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Ordering {
+pub enum Ordering {
     Auc,
     RankCorrelation,
 }
@@ -114,5 +114,29 @@ impl Loss {
             return Some(need.kind_of_target());
         }
         (!target.values.iter().all(|&value| need.allows(value))).then_some(need)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn every_loss_is_offered_by_some_task() {
+        for loss in Loss::VARIANTS {
+            let offers = |&task: &Task| of(task).losses().offered.contains(loss);
+            assert!(Task::VARIANTS.iter().any(offers), "no task offers {loss}");
+        }
+    }
+
+    #[test]
+    fn a_task_offers_the_losses_that_its_checks_use() {
+        for &task in Task::VARIANTS {
+            let Losses { main, offered, rivals } = of(task).losses();
+            assert!(main.has_row_losses(), "the checks of {task} need a loss for each row");
+            assert!(rivals.iter().chain([&main]).all(|loss| offered.contains(loss)), "{task}");
+        }
     }
 }

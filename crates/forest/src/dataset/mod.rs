@@ -19,8 +19,7 @@ pub(crate) use target::outputs_for;
 pub use target_column::amounts;
 pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
 
-use crate::sampling::scheme_for;
-use crate::{Clusters, Error, NameIndex, Result, Runtime, Scheme, Stage, Table};
+use crate::{Clusters, Error, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
 
 /// The rows of a table with more bytes than this are seldom in cache when they are wanted.
 const CACHED_BYTES: usize = 4 << 20;
@@ -75,7 +74,7 @@ impl Dataset {
             by_row: Arc::new(Ranks::U8(Vec::new())),
             plain: true,
             target: Arc::new(target),
-            scheme: scheme_for(table, roles, &rows)?,
+            scheme: Sampling::of(roles).scheme(table, &rows)?,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
         Ok(bare.with_predictors(predictors, runtime))

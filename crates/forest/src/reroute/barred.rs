@@ -15,7 +15,8 @@ impl Rerouter<'_> {
     pub fn regrow(
         &mut self,
         sets: &PredictorSets,
-        (tree_index, bag): (usize, &Bag),
+        tree_index: usize,
+        bag: &Bag,
         mut visit: impl FnMut(Block<'_>),
     ) {
         let forest = self.forest;

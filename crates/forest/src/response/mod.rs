@@ -123,3 +123,16 @@ pub(crate) struct TreeDefaults {
     pub mtry: usize,
     pub min_split: usize,
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn no_two_tasks_share_a_code_in_the_model_file() {
+        let codes = Task::VARIANTS.iter().map(|task| task.response().file_code());
+        assert_eq!(codes.collect::<std::collections::HashSet<_>>().len(), Task::VARIANTS.len());
+    }
+}

@@ -38,6 +38,7 @@ impl Bag {
 #[derive(Clone, Copy)]
 pub struct Draw<'a> {
     pub target: &'a Target,
+    /// A scheme must not read their number of trees, which is smaller in a part of the forest.
     pub settings: &'a Settings,
     /// The tree's number in the whole forest.
     pub tree: usize,

@@ -10,6 +10,8 @@ mod whole_clusters;
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::bag::{Bag, Draw};
 pub(crate) use self::given_bags::GivenBags;
 use self::single_rows::SingleRows;
@@ -28,10 +30,28 @@ pub trait Scheme: std::fmt::Debug + Send + Sync {
     fn clusters(&self) -> Option<&Clusters>;
 }
 
-/// The table of schemes: the one that `roles` ask for, over these `rows` of `table`.
-pub(crate) fn scheme_for(table: &Table, roles: &Roles, rows: &[u32]) -> Result<Arc<dyn Scheme>> {
-    Ok(match &roles.cluster {
-        None => Arc::new(SingleRows),
-        Some(name) => Arc::new(WholeClusters::read(table, name, rows)?),
-    })
+/// The schemes that a user can ask for. Whatever depends on the choice matches on this.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Sampling {
+    /// Each row is drawn on its own.
+    #[default]
+    Rows,
+    /// The rows that share a value of `column` are drawn together.
+    Clusters { column: String },
+}
+
+impl Sampling {
+    /// The scheme that `roles` ask for.
+    pub fn of(roles: &Roles) -> Self {
+        roles.cluster.clone().map_or(Self::Rows, |column| Self::Clusters { column })
+    }
+
+    /// The table of schemes. It makes this one for the given `rows` of `table`.
+    pub(crate) fn scheme(&self, table: &Table, rows: &[u32]) -> Result<Arc<dyn Scheme>> {
+        Ok(match self {
+            Self::Rows => Arc::new(SingleRows),
+            Self::Clusters { column } => Arc::new(WholeClusters::read(table, column, rows)?),
+        })
+    }
 }

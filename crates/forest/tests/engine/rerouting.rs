@@ -105,7 +105,7 @@ pub fn regrown(
 ) -> Landings {
     let count = forest.data().target().outputs();
     let mut landings = Landings::new();
-    rerouter.regrow(sets, (tree, &bag(forest, tree)), |block| {
+    rerouter.regrow(sets, tree, &bag(forest, tree), |block| {
         record(&mut landings, &block, sets.len(), count)
     });
     landings

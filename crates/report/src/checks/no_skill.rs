@@ -1,7 +1,7 @@
 //! The words and chart for a forest that does not beat a constant prediction.
 
 use maud::Markup;
-use silvics_diagnose::{Figure, NoSkill};
+use silvics_diagnose::{Figure, NoSkill, Ordering};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
@@ -24,10 +24,9 @@ impl CheckReport for Report {
     }
 
     fn wording(found: &NoSkill, context: &Context<'_>) -> Wording {
-        let statistic = if context.results.oob.classes.is_empty() {
-            "The rank correlation of prediction and target"
-        } else {
-            "AUC"
+        let statistic = match NoSkill::ordering_of(context.results.data.task) {
+            Ordering::Auc => "AUC",
+            Ordering::RankCorrelation => "The rank correlation of prediction and target",
         };
         let figures = format!(
             "Skill is {}. {statistic} is {:.2} +-{:.2}",

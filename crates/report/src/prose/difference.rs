@@ -92,7 +92,7 @@ fn weights(used: &WeightsUsed) -> String {
 }
 
 fn sampling(used: &SamplingUsed) -> String {
-    let units = used.cluster.as_ref().map_or("rows".into(), |name| format!("clusters of {name}"));
+    let units = crate::sampling::words(&used.sampling, None).drawn;
     let manner = if used.replace { "with" } else { "without" };
     let balance = if used.balance { ", balanced" } else { "" };
     format!("{} of the {units}, {manner} replacement{balance}", used.sample_fraction)

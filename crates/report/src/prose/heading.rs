@@ -48,13 +48,8 @@ pub fn settings_line(results: &Results) -> String {
     let mut parts = tree_settings(results);
     parts.extend(sampling_and_weights(settings));
     parts.push(format!("seed {}", settings.forest.seed));
-    let sampled_units = match settings.cluster.as_ref().zip(results.data.clusters) {
-        Some((column, clusters)) => {
-            format!("{} sampled by {}", counted(clusters, "cluster"), name(column))
-        }
-        None => "rows taken as independent".into(),
-    };
-    format!("{}; {sampled_units}", parts.join(", "))
+    let assumption = crate::sampling::words(&settings.sampling(), Some(&results.data)).assumption;
+    format!("{}; {assumption}", parts.join(", "))
 }
 
 fn tree_settings(results: &Results) -> Vec<String> {
