@@ -22,8 +22,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Coding::THRESHOLDS;
         format!(
-            "A value far from all others stands in {} rows or more, or a level has two spellings, \
-             or whole numbers gain {} of a material difference when they are read as levels.",
+            "There is a note if a value far from all others stands in {} rows or more, or a level \
+             has two spellings, or whole numbers gain {} of a material difference when they are \
+             read as levels.",
             thresholds.sentinel_rows,
             whole_percent(thresholds.material_differences),
         )

@@ -19,8 +19,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = InformativeMissing::THRESHOLDS;
         format!(
-            "Filling a column's blanks at random costs {} of a material difference. The refit \
-             then misjudges those rows in one direction, by {} standard errors.",
+            "A column's blanks are a signal if filling them at random costs {} of a material \
+             difference. The refit must also misjudge those rows in one direction, by {} standard \
+             errors.",
             whole_percent(thresholds.material_differences),
             thresholds.bias_errors,
         )

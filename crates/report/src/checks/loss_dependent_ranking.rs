@@ -17,8 +17,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Flip::THRESHOLDS;
         format!(
-            "Among the {} leading predictors, each of two leads the other under some loss. Each \
-             lead is material, {} standard errors, and {} of the leader's value.",
+            "The order depends on the loss if, among the {} leading predictors, each of two leads \
+             the other under some loss. Each lead must be material, {} standard errors, and {} of \
+             the leader's value.",
             thresholds.compared,
             thresholds.errors,
             whole_percent(thresholds.share_of_own),

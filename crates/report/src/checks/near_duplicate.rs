@@ -21,7 +21,7 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = NearDuplicate::THRESHOLDS;
         format!(
-            "Each of two predictors explains {} of the other's variation.",
+            "Two predictors are near-duplicates if each explains {} of the other's variation.",
             whole_percent(thresholds.shared_variation),
         )
     }

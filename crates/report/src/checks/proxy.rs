@@ -19,8 +19,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Proxies::THRESHOLDS;
         format!(
-            "Shuffling a predictor costs materially, but dropping it costs under {} of that and \
-             nothing that is sure. Related predictors take over its splits.",
+            "A predictor is a proxy if shuffling it costs materially, but dropping it costs under \
+             {} of that and nothing that is sure. Related predictors must also take over its \
+             splits.",
             whole_percent(thresholds.replaceable),
         )
     }

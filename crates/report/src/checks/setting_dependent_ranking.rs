@@ -15,9 +15,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Flip::THRESHOLDS;
         format!(
-            "The forest is refitted with the usual mtry divided by {0} and multiplied by {0}. \
-             Each of two predictors then leads the other in some forest, materially and by {1} \
-             standard errors.",
+            "The forest is refitted with the usual mtry divided by {0} and multiplied by {0}. The \
+             order depends on mtry if each of two predictors leads the other in some forest, \
+             materially and by {1} standard errors.",
             thresholds.mtry_step, thresholds.errors,
         )
     }

@@ -23,9 +23,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = SplitBias::THRESHOLDS;
         format!(
-            "Impurity puts a predictor with many cut points level with one that matters {} times \
-             as much. When both are shuffled into pure noise, the first still takes {} times the \
-             impurity of the second.",
+            "Impurity is biased if it puts a predictor with many cut points level with one that \
+             matters {} times as much. When both are shuffled into pure noise, the first must \
+             still take {} times the impurity of the second.",
             thresholds.times, thresholds.noise_ratio,
         )
     }

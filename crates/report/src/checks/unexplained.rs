@@ -20,8 +20,9 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Unexplained::THRESHOLDS;
         format!(
-            "One measure gives a leading predictor {} times what another does, they lie {} \
-             material differences apart, and no finding accounts for it.",
+            "Two measures disagree if one gives a leading predictor {} times what the other does, \
+             and they lie {} material differences apart. That is reported if no other finding \
+             accounts for it.",
             thresholds.times, thresholds.material_differences,
         )
     }
