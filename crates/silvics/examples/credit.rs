@@ -24,9 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{} ({}): {}", finding.kind, finding.severity, finding.message);
     }
 
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("report.html"), results.to_html()?)?;
-    let model_file = folder.path().join("credit.silvics");
+    let report_file = std::env::temp_dir().join("credit-report.html");
+    std::fs::write(&report_file, results.to_html()?)?;
+    println!("The report is in {}.", report_file.display());
+    let model_file = std::env::temp_dir().join("credit.silvics");
     forest.model().save(&model_file)?;
 
     let predictions = Model::load(&model_file)?.predict_file(CREDIT, &reading, &runtime)?;
