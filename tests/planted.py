@@ -160,7 +160,19 @@ def policy_number_tracks_a_trend(random, faulty):
     return table.assign(policy=serial if faulty else random.gamma(3, 900, 700).round())
 
 
-@plants("identifier", "ref", also=IN_CREDIT)
+@plants(
+    "identifier",
+    "ref",
+    also=[
+        *IN_CREDIT,
+        KnownFalseAlarm(
+            "loss_dependent_ranking",
+            "Two of the table's own predictors swap places on a few seeds, and not on the others.",
+            "Records Home",
+            is_rare=True,
+        ),
+    ],
+)
 def reference_in_credit(random, faulty):
     table = credit(random)
     return table.assign(ref=[f"L-{code:x}" for code in range(len(table))]) if faulty else table
@@ -453,6 +465,12 @@ def trade_codes_read_as_numbers(random, faulty):
     also=[
         *IN_CREDIT,
         RealCause("redundant_group", "The euros are a copy of Amount.", "euros", when_clean=False),
+        KnownFalseAlarm(
+            "proxy",
+            "One refit without Seniority happens to lose little, so it looks replaceable.",
+            "Seniority",
+            is_rare=True,
+        ),
     ],
 )
 def amount_in_two_currencies(random, faulty):

@@ -92,8 +92,8 @@ impl DataSummary {
             positive: target.classes.get(target.positive).cloned(),
             clusters: data.clusters().map(|clusters| clusters.count),
             fingerprints: Fingerprints::new(data),
-            predictors: runtime.map(Stage::Scoring, predictors.len(), |index| {
-                PredictorSummary::new(&predictors[index])
+            predictors: runtime.map(Stage::Scoring, predictors.len(), |place| {
+                PredictorSummary::new(&predictors[data.table_order()[place]])
             })?,
         })
     }

@@ -134,7 +134,7 @@ struct Importer<'a> {
 impl<'a> Importer<'a> {
     fn new(foreign: &'a Foreign, data: &'a Dataset) -> Result<Self> {
         let target = data.target();
-        let predictor_of: Vec<usize> = (0..data.predictors().len()).collect();
+        let predictor_of = data.table_order().to_vec();
         let codes = predictor_of.iter().zip(&foreign.factors).map(|(&index, factor)| {
             level_codes(&data.predictors()[index], factor.as_ref().map(|(_, levels)| &levels[..]))
         });

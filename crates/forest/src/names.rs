@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-fn without_case(name: &str) -> String {
+pub(crate) fn without_case(name: &str) -> String {
     name.nfkc().flat_map(char::to_lowercase).collect()
 }
 

@@ -55,7 +55,8 @@ impl Forest {
         runtime: &Runtime,
     ) -> Result<Self> {
         let Some(record) = record else {
-            return Self::restore_unrecorded(data, model, options, runtime);
+            // Those forests drew their predictors by place, and so must their refits.
+            return Self::restore_unrecorded(data.unsorted(runtime), model, options, runtime);
         };
         let Record { settings, tuning, .. } = Record::read(record)?;
         Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
@@ -135,11 +136,10 @@ fn retrace(
 /// table.
 fn match_predictors(data: &Dataset, model: &Model) -> Option<Vec<usize>> {
     let target = data.target();
-    let inputs: Vec<Input> =
-        data.predictors().iter().map(|predictor| Input::of(predictor)).collect();
-    let same =
-        (target.task, &target.classes, &inputs) == (model.task, &model.classes, &model.inputs);
-    same.then(|| (0..inputs.len()).collect())
+    let same = target.task == model.task
+        && target.classes == model.classes
+        && Input::all(data) == model.inputs;
+    same.then(|| model.input_of.iter().map(|&input| data.table_order()[input]).collect())
 }
 
 fn mismatch() -> Error {

@@ -50,7 +50,8 @@ impl Dataset {
             let &(first, second) = respellings(levels).first()?;
             Some(text::spellings(name, [first, second]))
         };
-        let predictors = self.prepared.predictors().iter();
+        let predictors =
+            self.prepared.table_order().iter().map(|&index| &self.prepared.predictors()[index]);
         predictors.filter_map(|predictor| warning(&predictor.name, predictor.levels()?)).collect()
     }
 }

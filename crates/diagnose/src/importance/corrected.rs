@@ -85,15 +85,17 @@ impl<'a> Judge<'a> {
         let leaves = self.forest.leaves(index, &self.all_rows);
         let mut is_oob = vec![false; target.rows()];
         bag.oob.iter().for_each(|&row| is_oob[row as usize] = true);
-        let totals_of = |row: usize, response: f64| {
+        let sums_of = |row: usize, response: f64| {
             let weight = target.mass(row) * f64::from(bag.counts[row]);
             let oob_weight = target.mass(row) * f64::from(is_oob[row]);
-            Totals::of_row(response, weight, oob_weight, self.criterion)
+            Sums::of_row(response, weight, oob_weight, self.criterion)
         };
-        let mut nodes = vec![Totals::default(); tree.node_count()];
+        let weight = |node| tree.weight(node).expect("a forest's trees know their weights");
+        let unsummed = |node| Totals { weight: weight(node), sums: Sums::default() };
+        let mut nodes: Vec<Totals> = (0..tree.node_count()).map(unsummed).collect();
         for (row, &leaf) in leaves.iter().enumerate() {
-            let leaf = &mut nodes[leaf as usize];
-            *leaf = leaf.plus(totals_of(row, target.response(row) - self.centre));
+            let leaf = &mut nodes[leaf as usize].sums;
+            *leaf = leaf.plus(sums_of(row, target.response(row) - self.centre));
         }
 
         let mut splits = splits_from_the_bottom(tree);
@@ -101,12 +103,12 @@ impl<'a> Judge<'a> {
             self.add_gains(&mut nodes, &mut splits);
         }
         for rows in &self.rows_of_class {
-            nodes.iter_mut().for_each(|node| (node.sum, node.oob_sum) = (0.0, 0.0));
+            nodes.iter_mut().for_each(|node| (node.sums.in_bag, node.sums.oob) = (0.0, 0.0));
             for &row in rows {
-                let own = totals_of(row, 1.0);
-                let leaf = &mut nodes[leaves[row] as usize];
-                leaf.sum += own.sum;
-                leaf.oob_sum += own.oob_sum;
+                let own = sums_of(row, 1.0);
+                let leaf = &mut nodes[leaves[row] as usize].sums;
+                leaf.in_bag += own.in_bag;
+                leaf.oob += own.oob;
             }
             self.add_gains(&mut nodes, &mut splits);
         }
@@ -117,10 +119,10 @@ impl<'a> Judge<'a> {
     fn add_gains(&self, nodes: &mut [Totals], splits: &mut [Split]) {
         for split in splits {
             let (left, right) = (nodes[split.left], nodes[split.left + 1]);
-            let whole = left.plus(right);
-            nodes[split.node] = whole;
+            nodes[split.node].sums = left.sums.plus(right.sums);
+            let whole = nodes[split.node];
             // Most nodes hold few of many classes, and an absent class gains nothing.
-            let is_absent = self.criterion == Criterion::Gini && whole.sum == 0.0;
+            let is_absent = self.criterion == Criterion::Gini && whole.sums.in_bag == 0.0;
             if !is_absent && left.can_be_judged() && right.can_be_judged() {
                 let [whole, left, right] =
                     [whole, left, right].map(|part| part.impurity(self.criterion));
@@ -137,18 +139,19 @@ fn splits_from_the_bottom(tree: &Tree) -> Vec<Split> {
     (0..tree.node_count()).rev().filter_map(split).collect()
 }
 
-/// The weight and the weighted response of a node's in-bag rows, and of its OOB rows.
+/// What some rows add up to.
 #[derive(Clone, Copy, Default)]
-struct Totals {
-    weight: f64,
-    sum: f64,
+struct Sums {
+    /// The weighted response of the in-bag rows.
+    in_bag: f64,
+    /// The weighted response of the OOB rows.
+    oob: f64,
     oob_weight: f64,
-    oob_sum: f64,
     /// The part of the OOB loss that does not depend on the prediction.
     oob_constant: f64,
 }
 
-impl Totals {
+impl Sums {
     fn of_row(response: f64, weight: f64, oob_weight: f64, criterion: Criterion) -> Self {
         let constant = match criterion {
             Criterion::SquaredError => response * response,
@@ -156,34 +159,42 @@ impl Totals {
             Criterion::PoissonDeviance | Criterion::Gini => 0.0,
         };
         Self {
-            weight,
-            sum: weight * response,
+            in_bag: weight * response,
             oob_weight,
-            oob_sum: oob_weight * response,
+            oob: oob_weight * response,
             oob_constant: oob_weight * constant,
         }
     }
 
     fn plus(self, other: Self) -> Self {
         Self {
-            weight: self.weight + other.weight,
-            sum: self.sum + other.sum,
+            in_bag: self.in_bag + other.in_bag,
             oob_weight: self.oob_weight + other.oob_weight,
-            oob_sum: self.oob_sum + other.oob_sum,
+            oob: self.oob + other.oob,
             oob_constant: self.oob_constant + other.oob_constant,
         }
     }
+}
 
+/// A node's in-bag weight, with the sums of its rows.
+#[derive(Clone, Copy)]
+struct Totals {
+    weight: f64,
+    sums: Sums,
+}
+
+impl Totals {
     fn can_be_judged(self) -> bool {
-        self.weight > 0.0 && self.oob_weight > 0.0
+        self.weight > 0.0 && self.sums.oob_weight > 0.0
     }
 
     /// The node's weight times its impurity, up to terms that cancel between parent and children.
     fn impurity(self, criterion: Criterion) -> f64 {
-        let mean = self.sum / self.weight;
-        let oob_mean = self.oob_sum / self.oob_weight;
-        let constant = self.oob_constant / self.oob_weight;
-        // For numbers and rates this is the in-bag loss plus the OOB loss, both about the in-bag mean.
+        let mean = self.sums.in_bag / self.weight;
+        let oob_mean = self.sums.oob / self.sums.oob_weight;
+        let constant = self.sums.oob_constant / self.sums.oob_weight;
+        // For numbers and rates this is the in-bag loss plus the OOB loss, both about the in-bag
+        // mean.
         let impurity = match criterion {
             Criterion::SquaredError => constant - 2.0 * mean * oob_mean,
             Criterion::PoissonDeviance => 2.0 * (constant + mean - (mean + oob_mean) * mean.ln()),

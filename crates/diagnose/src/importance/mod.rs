@@ -20,7 +20,7 @@ mod remote;
 mod row_sums;
 mod tree_changes;
 
-use silvics_forest::{Forest, Result, Runtime};
+use silvics_forest::{Dataset, Forest, Result, Runtime};
 
 pub(crate) use self::cache::ImportanceCache;
 use self::direct::DirectValues;
@@ -43,7 +43,16 @@ pub fn importance(
     options: &ImportanceOptions,
     runtime: &Runtime,
 ) -> Result<Vec<Importance>> {
-    Plan::new(options, forest)?.run(&ImportanceCache::new(forest.clone()), runtime)
+    let entries =
+        Plan::new(options, forest)?.run(&ImportanceCache::new(forest.clone()), runtime)?;
+    Ok(in_table_order(entries, forest.data()))
+}
+
+/// Lists each entry's predictors as the table has them, which is how results show them.
+pub(crate) fn in_table_order(entries: Vec<Importance>, data: &Dataset) -> Vec<Importance> {
+    let reorder =
+        |entry: Importance| Importance { values: data.in_table_order(entry.values), ..entry };
+    entries.into_iter().map(reorder).collect()
 }
 
 impl Plan {

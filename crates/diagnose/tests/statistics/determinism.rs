@@ -1,4 +1,5 @@
-//! The same results from any threads and vector instructions, and from a forest that was stored.
+//! The same results from any threads, vector instructions or order of columns, and from a stored
+//! forest.
 
 use fearless_simd::{Level, Simd};
 use silvics_diagnose::{ImportanceOptions, Measure, Results};
@@ -61,6 +62,36 @@ fn threads_and_vector_instructions_change_no_bit_of_any_measure() {
             assert!(first == other, "{task} differs at {level:?}");
         }
     }
+}
+
+#[test]
+fn the_order_of_the_columns_changes_only_the_order_of_the_lists() {
+    for task in TASKS {
+        let runtime = runtime();
+        let [forward, backward] = [columns(), columns().into_iter().rev().collect()]
+            .map(|columns| fit(columns, task, &runtime));
+        let mut turned_back = diagnose(&backward, &runtime);
+        assert_eq!(turned_back.data.predictors[0].name, "many");
+        turned_back.data.predictors.reverse();
+        turned_back.importance.iter_mut().for_each(|entry| entry.values[..6].reverse());
+        assert!(turned_back == diagnose(&forward, &runtime), "{task} differs");
+
+        let table = Table::new(columns()).unwrap();
+        let [first, second] = [forward, backward].map(|forest| {
+            let model = Model::from_bytes(&Model::from(&forest).to_bytes()).unwrap();
+            model.means(&table, &runtime).unwrap().values
+        });
+        assert_eq!(first, second);
+    }
+}
+
+#[test]
+fn the_letter_case_of_a_name_changes_no_draw() {
+    let mut renamed = columns();
+    renamed[2].name = renamed[2].name.to_uppercase();
+    let [first, second] =
+        [columns(), renamed].map(|columns| fit(columns, "regression", &runtime()));
+    assert_eq!(first.oob(), second.oob());
 }
 
 #[test]

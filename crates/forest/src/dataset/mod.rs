@@ -19,6 +19,7 @@ pub(crate) use target::outputs_for;
 pub use target_column::amounts;
 pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
 
+use crate::names::without_case;
 use crate::{Clusters, Error, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
 
 /// The rows of a table with more bytes than this are seldom in cache when they are wanted.
@@ -28,10 +29,15 @@ const SHORT_ROW_BYTES: usize = 512;
 const LINE_BYTES: usize = 64;
 
 /// The data that a forest is grown on. It is cheap to clone, because the columns are shared.
+///
+/// The predictors are held in the order of their names. Every draw, tie and sum follows that order,
+/// so the order of the table's columns changes no result. It only says how results are listed.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     roles: Arc<Roles>,
     predictors: Arc<[Arc<Predictor>]>,
+    /// The index of each predictor, in the order of the table's columns.
+    table_order: Arc<[usize]>,
     /// The predictors' ranks again, row after row.
     by_row: Arc<Ranks>,
     /// Whether there are no blanks and no levels to order, so that every predictor's keys are its
@@ -71,21 +77,44 @@ impl Dataset {
         let bare = Self {
             roles: Arc::new(roles.clone()),
             predictors: Arc::default(),
+            table_order: Arc::default(),
             by_row: Arc::new(Ranks::U8(Vec::new())),
             plain: true,
             target: Arc::new(target),
             scheme: Sampling::of(roles).scheme(table, &rows)?,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
-        Ok(bare.with_predictors(predictors, runtime))
+        Ok(bare.with_predictors_by_name(&predictors, runtime))
     }
 
-    /// The same rows and target with other predictors, of which there must be at least one.
+    /// Sorts the `predictors`, which come in the table's order, and remembers that order.
+    fn with_predictors_by_name(&self, predictors: &[Arc<Predictor>], runtime: &Runtime) -> Self {
+        let mut by_name: Vec<usize> = (0..predictors.len()).collect();
+        // A header in another letter case must give the same order, so case only breaks ties.
+        // Capitals come first because some letters, such as ß, do not return from them unchanged.
+        by_name.sort_by_cached_key(|&place| {
+            let name = &predictors[place].name;
+            (without_case(&name.to_uppercase()), name)
+        });
+        let mut table_order = vec![0; predictors.len()];
+        by_name.iter().enumerate().for_each(|(index, &place)| table_order[place] = index);
+        let sorted = by_name.iter().map(|&place| Arc::clone(&predictors[place])).collect();
+        Self { table_order: table_order.into(), ..self.with_predictors(sorted, runtime) }
+    }
+
+    /// The same data with its predictors held in the table's order, as version 0.1 held them.
+    pub(crate) fn unsorted(&self, runtime: &Runtime) -> Self {
+        self.with_predictors(self.in_table_order(self.predictors.to_vec()), runtime)
+    }
+
+    /// The same rows and target with other predictors, of which there must be at least one. They
+    /// are held and listed in the order given.
     #[must_use]
     pub fn with_predictors(&self, predictors: Vec<Arc<Predictor>>, runtime: &Runtime) -> Self {
         Self {
             by_row: Arc::new(runtime.install(|| Ranks::by_row(&predictors, self.rows()))),
             plain: predictors.iter().all(|column| column.missing == 0 && !column.needs_ordering()),
+            table_order: (0..predictors.len()).collect(),
             predictors: predictors.into(),
             ..self.clone()
         }
@@ -108,9 +137,23 @@ impl Dataset {
         self.source.rows.len()
     }
 
+    /// The predictors, in the order of their names.
     #[inline(always)]
     pub fn predictors(&self) -> &[Arc<Predictor>] {
         &self.predictors
+    }
+
+    /// The index of each predictor, in the order of the table's columns.
+    pub fn table_order(&self) -> &[usize] {
+        &self.table_order
+    }
+
+    /// Takes an item for each predictor, and lists them in the order of the table's columns. Any
+    /// further items, such as those of groups, stay at the end.
+    pub fn in_table_order<T>(&self, items: Vec<T>) -> Vec<T> {
+        let places = self.table_order.iter().copied().chain(self.predictors.len()..items.len());
+        let mut items: Vec<Option<T>> = items.into_iter().map(Some).collect();
+        places.filter_map(|index| items[index].take()).collect()
     }
 
     /// The index of the predictor called `name`.

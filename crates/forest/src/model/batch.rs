@@ -29,7 +29,7 @@ pub struct Batch {
 
 impl Batch {
     /// Copies in `rows` of the `sources`. The last block is filled up with copies of the last row.
-    pub fn fill(&mut self, sources: &[Source<'_>], rows: Range<usize>) {
+    pub fn fill(&mut self, sources: &[&Source<'_>], rows: Range<usize>) {
         self.rows = rows.len();
         self.width = sources.len();
         self.block_rows = rows.len().min(STEP_ROWS);

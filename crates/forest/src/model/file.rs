@@ -95,7 +95,7 @@ impl Model {
                 .collect(),
             balanced: self.balanced,
             exposure: self.exposure.clone(),
-            trees: self.trees.iter().map(|tree| TreeV1::of(tree, self.outputs())).collect(),
+            trees: self.trees.iter().map(|tree| TreeV1::of(tree, self)).collect(),
         };
         Self::frame(&postcard::to_stdvec(&stored).expect("every length is known"))
     }
@@ -148,15 +148,15 @@ fn unframe(bytes: &[u8]) -> Result<&[u8]> {
 }
 
 impl TreeV1 {
-    fn of(tree: &Tree, outputs: usize) -> Self {
+    fn of(tree: &Tree, model: &Model) -> Self {
         let mut stored = Self::default();
         let mut queue = std::collections::VecDeque::from([0]);
         let mut shares = Vec::new();
         while let Some(at) = queue.pop_front() {
-            if let Some((input, left)) = tree.split(at) {
-                stored.push_split(tree, at, input as u32);
+            if let Some((predictor, left)) = tree.split(at) {
+                stored.push_split(tree, at, model.input_of[predictor] as u32);
                 queue.extend([left, left + 1]);
-            } else if outputs == 1 {
+            } else if model.outputs() == 1 {
                 stored.words.push(0);
                 stored.numbers.push(tree.value(at as u32));
             } else {
@@ -193,6 +193,7 @@ fn restore(stored: ModelV1) -> Option<Model> {
     let task = *Task::VARIANTS.iter().find(|task| task.response().file_code() == stored.task)?;
     let (classes, sizes): (Vec<String>, Vec<u64>) = stored.classes.into_iter().unzip();
     let mut model = Model {
+        input_of: (0..stored.inputs.len()).collect(),
         inputs: stored.inputs.into_iter().map(InputV1::restore).collect::<Option<_>>()?,
         target: stored.target,
         task,

@@ -13,7 +13,7 @@ use self::batch::Batch;
 use self::inputs::Source;
 use crate::dataset::outputs_for;
 use crate::walk::Walker;
-use crate::{Forest, Predictor, Result, Runtime, Scale, Stage, Table, Task, Tree};
+use crate::{Dataset, Forest, Predictor, Result, Runtime, Scale, Stage, Table, Task, Tree};
 
 /// Rows are predicted in batches of about this many cells, which stay in cache while each tree
 /// visits them.
@@ -37,7 +37,12 @@ pub struct Input {
 }
 
 impl Input {
-    pub(crate) fn of(predictor: &Predictor) -> Self {
+    /// Describes the predictors of `data`, in the order of the table.
+    pub(crate) fn all(data: &Dataset) -> Vec<Self> {
+        data.table_order().iter().map(|&index| Self::of(&data.predictors()[index])).collect()
+    }
+
+    fn of(predictor: &Predictor) -> Self {
         let kind = match &predictor.scale {
             Scale::Numbers(_) => InputKind::Numbers,
             Scale::Dates(_) => InputKind::Dates,
@@ -50,6 +55,7 @@ impl Input {
 /// A forest's trees, with what is needed to match new rows to them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
+    /// The columns that it needs, in the order of the training table.
     pub inputs: Vec<Input>,
     pub target: String,
     pub task: Task,
@@ -61,6 +67,8 @@ pub struct Model {
     /// The name of the column of exposures, if there was one.
     pub exposure: Option<String>,
     trees: Vec<Arc<Tree>>,
+    /// The input for each predictor that the trees test. A forest's trees number them by name.
+    pub(crate) input_of: Vec<usize>,
 }
 
 /// The mean of the leaves that each row reaches.
@@ -75,8 +83,11 @@ impl From<&Forest> for Model {
     fn from(forest: &Forest) -> Self {
         let data = forest.data();
         let target = data.target();
+        let mut input_of = vec![0; data.predictors().len()];
+        data.table_order().iter().enumerate().for_each(|(input, &index)| input_of[index] = input);
         Self {
-            inputs: data.predictors().iter().map(|predictor| Input::of(predictor)).collect(),
+            inputs: Input::all(data),
+            input_of,
             target: target.name.clone(),
             task: target.task,
             classes: target.classes.clone(),
@@ -106,11 +117,13 @@ impl Model {
     /// follows the larger child of each split.
     pub fn means(&self, table: &Table, runtime: &Runtime) -> Result<Means> {
         let sources = self.sources(table)?;
+        let by_predictor: Vec<&Source<'_>> =
+            self.input_of.iter().map(|&input| &sources[input]).collect();
         let rows = table.rows();
         let batch_rows = self.batch_rows(rows, runtime);
         let scratch = || (Batch::default(), Walker::new(runtime.level()));
         let predict = |(batch, walker): &mut (Batch, Walker), index: usize| {
-            batch.fill(&sources, index * batch_rows..rows.min((index + 1) * batch_rows));
+            batch.fill(&by_predictor, index * batch_rows..rows.min((index + 1) * batch_rows));
             batch.sums(&self.trees, self.outputs(), walker)
         };
         let trees = self.trees.len() as f64;

@@ -43,7 +43,9 @@ fn the_level_penalty_keeps_a_factor_of_noise_from_the_splits() {
             Options { min_leaf: Some(5), level_penalty: Some(level_penalty), ..Options::default() },
         );
         let gains = || (0..100).flat_map(|tree| forest.gains(tree));
-        let own: f64 = gains().filter(|&(predictor, _)| predictor == 6).map(|(_, gain)| gain).sum();
+        let factor = data.table_order()[6];
+        let own: f64 =
+            gains().filter(|&(predictor, _)| predictor == factor).map(|(_, gain)| gain).sum();
         own / gains().map(|(_, gain)| gain).sum::<f64>()
     };
     assert!(share(true) < share(false) / 2.0, "{} against {}", share(true), share(false));

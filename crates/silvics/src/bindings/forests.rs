@@ -55,5 +55,5 @@ pub fn oob_score(forest: &Forest) -> Option<f64> {
 
 /// Returns each predictor's fall in impurity, in the order of the table.
 pub fn impurity(forest: &Forest) -> Vec<f64> {
-    silvics_diagnose::impurity(&forest.fitted)
+    forest.fitted.data().in_table_order(silvics_diagnose::impurity(&forest.fitted))
 }
