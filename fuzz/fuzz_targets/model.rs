@@ -9,7 +9,8 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Some(1)).unwra
 
 libfuzzer_sys::fuzz_target!(|payload: &[u8]| {
     let _ = Model::from_bytes(payload);
-    let Ok(model) = Model::from_bytes(&Model::frame(payload)) else { return };
+    let read = |version| Model::from_bytes(&Model::frame(version, payload));
+    let Ok(model) = read(1).or_else(|_| read(2)) else { return };
     assert!(Model::from_bytes(&model.to_bytes()).is_ok());
     let column = |input: &silvics_forest::Input| {
         let values = match &input.kind {

@@ -218,7 +218,9 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
         if self.class_weight is not None:
             weight = compute_sample_weight(self.class_weight, y) * (1 if weight is None else weight)
         self.classes_ = np.unique(y)
-        self._fit(x, y, weight, task="classification", cluster=cluster, executor=executor)
+        # In scikit-learn every distinct label is a class, even if two differ only in letter case.
+        roles = {"task": "classification", "merge_spellings": False, "cluster": cluster}
+        self._fit(x, y, weight, **roles, executor=executor)
         # A class whose rows all have no weight keeps its place here, though not in the forest.
         place_of = {label(value): place for place, value in enumerate(self.classes_)}
         self._places = np.array([place_of[name] for name in self.forest_.classes])

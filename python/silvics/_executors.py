@@ -16,8 +16,9 @@ _held: dict[str, _native.Data] = {}
 _holding = threading.Lock()
 
 
-def data_of(recipe: Recipe) -> _native.Data:
-    return _native.Data(aligned(recipe[0]), *recipe[1:])
+def data_of(recipe: Recipe, *, verbatim: bool = False) -> _native.Data:
+    """Prepares the table. With `verbatim`, every distinct text is a level of its own."""
+    return _native.Data(aligned(recipe[0]), *recipe[1:], verbatim)
 
 
 def serve(key: str, job: bytes, threads: int | None, recipe: Recipe | None) -> bytes | None:

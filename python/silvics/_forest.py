@@ -115,7 +115,7 @@ class Forest(Model):
         self._dispatch = None if executor is None else Dispatcher(executor, self._recipe)
         self._foreign = foreign
 
-        data = data_of(self._recipe)
+        data = data_of(self._recipe, verbatim=foreign is not None)
         # A diagnosis reports the same things among its findings.
         if not for_diagnosis:
             for note in data.warnings():
@@ -132,7 +132,7 @@ class Forest(Model):
     def _fitted(self) -> _native.Fitted:
         """The native forest. After unpickling it is put together from the stored trees and data."""
         if self._cached is None:
-            data = data_of(self._recipe)
+            data = data_of(self._recipe, verbatim=self._foreign is not None or self._record is None)
             if self._foreign is None:
                 self._cached = data.restore(self._saved, self._record, self.threads)
             else:

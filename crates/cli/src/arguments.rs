@@ -125,7 +125,7 @@ pub struct Job {
     pub columns: Columns,
     #[command(flatten)]
     pub forest: ForestArguments,
-    /// Draw equally from each class, and correct the probabilities back to the data's shares
+    /// Draw equally from each class, so that rare ones are predicted more often; the probabilities stay calibrated
     #[arg(long, help_heading = "Forest")]
     pub balance: bool,
     #[command(flatten)]
@@ -160,7 +160,7 @@ pub struct Columns {
     /// [default: classification for text or two values, else regression]
     #[arg(long, value_parser = one_of::<Task>(), ignore_case = true)]
     task: Option<Task>,
-    /// The event class [default: the rarer]
+    /// The event class [default: 1, true, yes, case or the like, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
     /// Columns to leave out
@@ -181,6 +181,10 @@ pub struct Columns {
     /// Sample whole people, policies or sites
     #[arg(long, value_name = "COL")]
     cluster: Option<String>,
+    /// Take texts that differ only in letter case, accents or spacing for one level [default: a predictor
+    /// keeps them apart, and a target is refused]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    merge_spellings: Option<bool>,
 }
 
 impl Columns {
@@ -201,6 +205,7 @@ impl Columns {
             class_weight,
             exposure: self.exposure.clone(),
             cluster: self.cluster.clone(),
+            merge_spellings: self.merge_spellings,
         })
     }
 }

@@ -17,9 +17,6 @@ const DROP_COLUMN: Allowance =
     Allowance { rows_times_trees: 1_000_000, least_trees: 40, most_trees: 250 };
 const EXPERIMENT: Allowance =
     Allowance { rows_times_trees: 500_000, least_trees: 30, most_trees: 120 };
-/// By default a tree of a larger table draws only about this many rows, which bounds the forest's
-/// memory.
-const MAX_DRAWS: usize = 500_000;
 
 impl Allowance {
     fn trees(&self, data: &Dataset) -> usize {
@@ -53,21 +50,13 @@ impl Budget {
         }
     }
 
-    /// Tells whether a table of so many `rows` is too large for each tree to draw them all.
-    pub(crate) fn limits_draws(rows: usize) -> bool {
-        rows > MAX_DRAWS
-    }
-
     /// Fills in a smaller forest for a very large table, where the user has not set its size.
     pub fn apply(options: &Options, data: &Dataset) -> Options {
         let mut options = options.clone();
         if options.like.is_none() {
             options.trees = options.trees.or(Some(FOREST.trees(data)));
-            let share = MAX_DRAWS as f64 / data.rows() as f64;
-            if Self::limits_draws(data.rows()) && !options.no_replace && !options.balance {
-                options.sample_fraction =
-                    options.sample_fraction.or(Some((share * 100.0).ceil() / 100.0));
-            }
+            options.sample_fraction =
+                options.sample_fraction.or(options.limit_on_sample_fraction(data.rows()));
         }
         options
     }

@@ -33,7 +33,7 @@ impl<'a> Evaluation<'a> {
     /// Evaluates `oob`, which holds the predictions of some of the forest's trees.
     pub(crate) fn of_some_trees(forest: &'a Forest, oob: &Oob) -> Self {
         let target = forest.data().target();
-        let correction = PriorCorrection::of(forest);
+        let correction = forest.correction().clone();
         let predictions = Predictions::from_oob(oob, target, &correction);
         Self { clusters: forest.data().clusters(), ..Self::new(target, correction, predictions) }
     }

@@ -4,15 +4,6 @@ use silvics_forest::{Oob, Target};
 
 use crate::PriorCorrection;
 
-/// The probability of `class`. Two classes are stored as the probability of the second.
-#[inline(always)]
-pub fn probability(prediction: &[f64], class: usize) -> f64 {
-    match *prediction {
-        [share] => std::hint::select_unpredictable(class == 1, share, 1.0 - share),
-        _ => prediction[class],
-    }
-}
-
 /// Each row's number, rate or class probabilities.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predictions {
@@ -27,8 +18,7 @@ impl Predictions {
         let outputs = target.outputs();
         let mut values = vec![0.0; target.rows() * outputs];
         for (row, prediction) in values.chunks_exact_mut(outputs).enumerate() {
-            let votes = f64::from(oob.votes(row));
-            prediction.iter_mut().zip(oob.sum(row)).for_each(|(mean, sum)| *mean = sum / votes);
+            oob.write_mean(row, prediction);
             correction.apply(prediction);
         }
         Self { outputs, values }

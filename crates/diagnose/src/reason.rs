@@ -52,6 +52,8 @@ pub enum Reason {
     OnlyOnePredictor,
     /// Another finding makes the OOB estimate invalid.
     InvalidEstimate,
+    /// A refit would choose the leaf size as the fit did, and so could find nothing.
+    LeafSizeWasTuned,
     /// The user already samples whole clusters.
     ClustersAlreadySampled,
     /// The values are so coarse that rows would be equal by chance.

@@ -1,8 +1,7 @@
 //! Predictions as a user takes them away.
 
-use silvics_forest::{Forest, Model, Result, Runtime, Table, Task, amounts};
+use silvics_forest::{Forest, Model, Result, Runtime, Table, Task, amounts, probability};
 
-use crate::predictions::probability;
 use crate::{Evaluation, PriorCorrection, response};
 
 /// A prediction for every row of a table. The numbers are NaN where a row has none.
@@ -42,12 +41,12 @@ impl RowPredictions {
         let exposure =
             model.exposure.as_ref().map(|name| amounts(table, name, &rows())).transpose()?;
         let mut means = model.means(table, runtime)?;
-        let correction = PriorCorrection::new(&model.class_sizes, model.balanced);
+        let correction = &model.correction;
         let mut all = Self::blank(&model.classes, table.rows());
         for (row, prediction) in means.values.chunks_exact_mut(model.outputs()).enumerate() {
             correction.apply(prediction);
             let exposure = exposure.map_or(1.0, |exposure| exposure[row]);
-            all.set(row, prediction, exposure, model.task, &correction);
+            all.set(row, prediction, exposure, model.task, correction);
         }
         Ok((all, means.unseen))
     }

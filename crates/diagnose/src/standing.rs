@@ -110,7 +110,7 @@ fn figure_or_zero(value: &Value) -> Figure {
 
 fn are_tied(stronger: &Value, weaker: &Value) -> bool {
     let [stronger, weaker] = [stronger, weaker].map(figure_or_zero);
-    stronger.value - weaker.value <= NOISE_Z * stronger.se.hypot(weaker.se)
+    stronger.value - weaker.value <= NOISE_Z * libm::hypot(stronger.se, weaker.se)
 }
 
 impl Importance {

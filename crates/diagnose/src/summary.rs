@@ -108,6 +108,10 @@ pub struct SettingsSummary {
     pub adopted_from: Option<String>,
     #[serde(flatten)]
     pub tuning: Tuning,
+    /// What the trees' class shares are multiplied by, if the classes were drawn equally. A row's
+    /// class is then the one that leads before that correction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class_factors: Option<Vec<f64>>,
     pub weight: Option<String>,
     pub class_weight: BTreeMap<String, f64>,
     pub exposure: Option<String>,
@@ -136,6 +140,7 @@ impl SettingsSummary {
             sampling: Some(Sampling::of(&roles)),
             adopted_from: forest.adopted_from().map(Into::into),
             tuning: forest.tuning().clone(),
+            class_factors: forest.correction().calibrated_factors().map(<[f64]>::to_vec),
             weight: roles.weight,
             class_weight: roles.class_weight,
             exposure: roles.exposure,

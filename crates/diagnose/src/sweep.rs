@@ -208,7 +208,7 @@ impl SweepOptions {
             Measure::LinearAic => {
                 // Each coefficient dropped saves 2 in penalty, and cost about 1 by chance.
                 let dropped = if set < 3 { 1.0 } else { 2.0 };
-                Some(self.rows as f64 * (unique / self.noise.powi(2)).ln_1p() - dropped)
+                Some(self.rows as f64 * libm::log1p(unique / self.noise.powi(2)) - dropped)
             }
             Measure::Impurity | Measure::ImpurityCorrected | Measure::MinDepth => None,
         }

@@ -7,7 +7,9 @@ use crate::forest::{Origin, TreeWithGains};
 use crate::grow::{Grower, LeafRows};
 use crate::sampling::GivenBags;
 use crate::tree::NumberTest;
-use crate::{Bag, Dataset, Error, Forest, Options, Predictor, Result, Runtime, Stage, Tree};
+use crate::{
+    Bag, Dataset, Error, Forest, Options, Predictor, PriorCorrection, Result, Runtime, Stage, Tree,
+};
 
 /// A leaf's value may miss its rows' mean by this share of the largest target, to allow for
 /// rounding.
@@ -113,7 +115,8 @@ impl Forest {
         )?;
         let (trees, bags) = imported.into_iter().collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let origin = Origin::Adopted { package: foreign.package.clone(), bags: GivenBags(bags) };
-        Self::of_trees(data, settings, trees, origin, runtime)
+        let correction = PriorCorrection::none(&data.target().class_sizes());
+        Self::of_trees(data, settings, trees, origin, correction, runtime)
     }
 }
 

@@ -12,8 +12,8 @@ use crate::sampling::GivenBags;
 use crate::tune::{Tuning, tune};
 use crate::walk::Walker;
 use crate::{
-    Bag, Dataset, ForestSpec, Key, Oob, Options, Purpose, Result, Runtime, Scheme, Settings, Stage,
-    Tree,
+    Bag, Dataset, ForestSpec, Key, Oob, Options, PriorCorrection, Purpose, Result, Runtime, Scheme,
+    Settings, Stage, Tree,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,6 +42,7 @@ pub struct Forest {
     spec: ForestSpec,
     trees: Vec<Arc<TreeWithGains>>,
     oob: Arc<Oob>,
+    correction: PriorCorrection,
     tuning: Tuning,
     origin: Arc<Origin>,
     /// The vector instructions of the runtime that made it, for the walks that it takes on its own.
@@ -73,7 +74,14 @@ impl Forest {
         oob: Oob,
         runtime: &Runtime,
     ) -> Self {
+        let target = data.target();
+        let correction = if spec.settings.balance {
+            PriorCorrection::calibrated(&oob, target)
+        } else {
+            PriorCorrection::none(&target.class_sizes())
+        };
         Self {
+            correction,
             data,
             spec,
             trees,
@@ -90,11 +98,12 @@ impl Forest {
         settings: Settings,
         trees: Vec<Arc<TreeWithGains>>,
         origin: Origin,
+        correction: PriorCorrection,
         runtime: &Runtime,
     ) -> Result<Self> {
         let no_predictions = OobBuilder::new(data.target()).finish();
         let forest = Self::grown(data, ForestSpec::new(settings), trees, no_predictions, runtime);
-        Self { origin: Arc::new(origin), ..forest }.rescored(runtime)
+        Self { origin: Arc::new(origin), correction, ..forest }.rescored(runtime)
     }
 
     /// Notes the trials that chose the settings.
@@ -194,6 +203,18 @@ impl Forest {
         &self.oob
     }
 
+    /// Returns by how much the task's own OOB loss of `row` would be lower in a forest of `trees`
+    /// trees. It is `None` unless the row is out of bag at least twice.
+    pub fn gain_from_more_trees(&self, row: usize, trees: usize) -> Option<f64> {
+        let excess = self.oob.loss(row, self.data.target())?.excess;
+        Some((1.0 - self.settings().trees as f64 / trees as f64) * excess)
+    }
+
+    /// What turns the trees' class shares into probabilities. A section keeps that of its forest.
+    pub fn correction(&self) -> &PriorCorrection {
+        &self.correction
+    }
+
     /// The trials by which the settings were chosen.
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
@@ -201,6 +222,20 @@ impl Forest {
 
     pub fn tree(&self, index: usize) -> &Tree {
         &self.trees[index].tree
+    }
+
+    /// The least and the greatest prediction of any leaf, when the target has one output.
+    pub fn leaf_extremes(&self) -> [f64; 2] {
+        let mut extremes = [f64::INFINITY, f64::NEG_INFINITY];
+        for tree in self.trees.iter().map(|kept| &kept.tree) {
+            for (node, &value) in tree.values().iter().enumerate() {
+                // The comparisons come first because, unlike the test for a leaf, they seldom hold.
+                if (value < extremes[0] || value > extremes[1]) && tree.split(node).is_none() {
+                    extremes = [extremes[0].min(value), extremes[1].max(value)];
+                }
+            }
+        }
+        extremes
     }
 
     /// The fall in impurity in tree `index`, for each predictor that has one.

@@ -1,4 +1,4 @@
-//! Matching the names that users type, and finding levels that differ only in spelling.
+//! Matching the names that users type.
 
 use std::collections::HashMap;
 
@@ -62,39 +62,6 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     known.into_iter().min_by_key(distance).map(str::to_owned)
 }
 
-/// Lists the pairs of levels that differ only in letter case, accents, spacing or light
-/// punctuation.
-pub fn respellings(levels: &[String]) -> Vec<(&str, &str)> {
-    let mut first_spelling = HashMap::new();
-    let with_first = levels.iter().map(|level| {
-        (*first_spelling.entry(bare(level)).or_insert(level.as_str()), level.as_str())
-    });
-    with_first.filter(|(first, own)| first != own).collect()
-}
-
-/// Strips a level of all that is only spelling.
-fn bare(level: &str) -> String {
-    let characters: Vec<char> = level.nfkd().flat_map(char::to_lowercase).collect();
-    let kept = (0..characters.len()).filter(|&at| has_meaning(&characters, at));
-    kept.map(|at| characters[at]).collect()
-}
-
-/// Whether the character at `at` tells levels apart. Punctuation can, as in "A-", "-1" and "1.5",
-/// but not where it only joins words.
-fn has_meaning(characters: &[char], at: usize) -> bool {
-    let before = characters[..at].last().copied();
-    let after = characters.get(at + 1).copied();
-    let lies_between = |kind: fn(char) -> bool| before.is_some_and(kind) && after.is_some_and(kind);
-    match characters[at] {
-        '.' => after.is_some_and(char::is_numeric),
-        '-' => !lies_between(char::is_alphabetic),
-        '_' | ' ' => lies_between(char::is_numeric),
-        // These are the accents, and the characters that have no width.
-        '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{feff}' => false,
-        other => !other.is_whitespace(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,13 +73,5 @@ mod tests {
             ["AGE", "X", "x", "Id"].map(|name| index.get(name)),
             [Some(0), Some(2), Some(1), None]
         );
-    }
-
-    #[test]
-    fn spellings_pair_up_and_different_levels_do_not() {
-        let levels =
-            ["part-time", "Part time", "Süd", "sud.", "A", "A-", "A+", "1.5", "15", "1-5", "1_5"]
-                .map(String::from);
-        assert_eq!(respellings(&levels), [("part-time", "Part time"), ("Süd", "sud.")]);
     }
 }

@@ -1,6 +1,6 @@
 //! Each row's predictions from the trees that did not see it.
 
-use crate::{Target, Tree};
+use crate::{Criterion, Target, Tree, poisson_deviance};
 
 /// Trees are summed in blocks of this many, and then the blocks in order, so that whole blocks can
 /// be grown elsewhere without changing a bit of the result.
@@ -13,6 +13,16 @@ pub struct Oob {
     votes: Vec<u32>,
     /// Each row has its summed outputs here, followed by the summed squared errors of its trees.
     sums: Vec<f64>,
+}
+
+/// What one row loses by its OOB prediction, under the task's own loss, and what it owes to the
+/// trees' being few. For a deviance, the last two fields are approximations to second order.
+pub(crate) struct RowLoss {
+    pub loss: f64,
+    /// By how much infinitely many trees are expected to lower the loss.
+    pub excess: f64,
+    /// The variance that the loss has between forests of this size.
+    pub variance: f64,
 }
 
 impl Oob {
@@ -34,17 +44,46 @@ impl Oob {
         (votes > 0.0).then(|| self.sum(row).iter().map(|sum| sum / votes).collect())
     }
 
-    /// Returns the squared error of the row's mean prediction, and the variance of one tree's
-    /// prediction. A row with fewer than two votes has no variance, and gives `None`.
-    pub(crate) fn error_and_variance(&self, row: usize, target: &Target) -> Option<(f64, f64)> {
+    /// Writes that mean into `mean`, or NaN if the row was never out of bag.
+    #[inline(always)]
+    pub fn write_mean(&self, row: usize, mean: &mut [f64]) {
         let votes = f64::from(self.votes[row]);
+        mean.iter_mut().zip(self.sum(row)).for_each(|(mean, sum)| *mean = sum / votes);
+    }
+
+    /// Judges the row's prediction. A row with fewer than two votes has no variance, and gives `None`.
+    #[inline(always)]
+    pub(crate) fn loss(&self, row: usize, target: &Target) -> Option<RowLoss> {
+        let votes = f64::from(self.votes[row]);
+        if votes < 2.0 {
+            return None;
+        }
         let error = |(output, sum): (usize, &f64)| match self.outputs {
             1 => (sum / votes - target.response(row)).powi(2),
             _ => (sum / votes - f64::from(output == target.class(row))).powi(2),
         };
         let pooled: f64 = self.sum(row).iter().enumerate().map(error).sum();
         let single = self.sums[row * (self.outputs + 1) + self.outputs] / votes;
-        (votes >= 2.0).then(|| (pooled, (single - pooled).max(0.0) * votes / (votes - 1.0)))
+        let variance_of_mean = (single - pooled).max(0.0) / (votes - 1.0);
+        Some(match target.task.criterion() {
+            Criterion::SquaredError | Criterion::Gini => {
+                // The Brier score is half of the sum over the classes, of which two have one output.
+                let scale = if self.outputs > 1 { 0.5 } else { 1.0 };
+                let [loss, excess] = [scale * pooled, scale * variance_of_mean];
+                RowLoss { loss, excess, variance: 4.0 * loss * excess }
+            }
+            Criterion::PoissonDeviance => {
+                let rate = self.sum(row)[0] / votes;
+                let [count, expected] = [target.values[row], rate * target.exposure(row)];
+                // This passes 1 only by rounding, since no tree predicts a negative rate.
+                let relative = (variance_of_mean / (rate * rate)).min(1.0);
+                RowLoss {
+                    loss: poisson_deviance(count, expected),
+                    excess: count * relative,
+                    variance: 4.0 * (count - expected).powi(2) * relative,
+                }
+            }
+        })
     }
 }
 

@@ -81,7 +81,8 @@ impl Stream {
 
     /// Draws from the standard normal distribution, by the Box-Muller transform.
     pub fn normal(&mut self) -> f64 {
-        (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
+        (-2.0 * libm::log(self.uniform())).sqrt()
+            * libm::cos(std::f64::consts::TAU * self.uniform())
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

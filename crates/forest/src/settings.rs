@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error, Result};
 
-const DEFAULT_TREES: usize = 500;
+pub(crate) const DEFAULT_TREES: usize = 500;
 const SKLEARN_TREES: usize = 100;
 const MAX_TREES: usize = 1_000_000;
 /// Without replacement a bag takes this share of the rows, 1 - 1/e. A bootstrap holds as many
 /// distinct rows.
 const SUBSAMPLE_FRACTION: f64 = 0.632;
+/// On a larger table, the trees of pilots and of a diagnosis draw only about this many rows, which
+/// bounds their time and memory.
+const MAX_DRAWS: usize = 500_000;
 
 /// A package whose defaults replace those of silvics.
 #[derive(
@@ -102,6 +105,14 @@ impl Options {
     /// penalty chosen too.
     pub(crate) fn tunes(&self) -> bool {
         self.min_leaf.is_none() && self.min_split.is_none() && self.like.is_none()
+    }
+
+    /// The sample fraction that keeps a tree of a very large table within [`MAX_DRAWS`], rounded up
+    /// to a whole percent. It is `None` for a smaller table, and for any bags but a plain bootstrap.
+    #[doc(hidden)]
+    pub fn limit_on_sample_fraction(&self, rows: usize) -> Option<f64> {
+        let is_limited = rows > MAX_DRAWS && !self.no_replace && !self.balance;
+        is_limited.then(|| (100.0 * MAX_DRAWS as f64 / rows as f64).ceil() / 100.0)
     }
 
     /// Returns the checked settings for `data`. Whatever is left to be chosen by OOB loss gets its

@@ -9,7 +9,7 @@ use crate::grow::Grower;
 use crate::memory::{SMALL, require_memory};
 use crate::oob::{BLOCK_TREES, OobBuilder};
 use crate::walk::Walker;
-use crate::{Bag, Dataset, Draw, Forest, Result, Runtime, Settings, Stage, pack, unpack};
+use crate::{Bag, Dataset, Draw, Forest, Oob, Result, Runtime, Settings, Stage, pack, unpack};
 
 /// The first byte of a remote job that grows trees.
 const GROW: u8 = 0;
@@ -69,22 +69,32 @@ impl ForestSpec {
         self.settings.check(&data)?;
         self.check_memory(&data, runtime)?;
         let mut trees = Vec::new();
+        let oob = self.grow_each(&data, runtime, |tree| trees.push(Arc::new(tree)))?;
+        Ok(Forest::grown(data, self, trees, oob, runtime))
+    }
+
+    /// Hands each tree to `take` in turn, and returns their OOB predictions.
+    pub(crate) fn grow_each(
+        &self,
+        data: &Dataset,
+        runtime: &Runtime,
+        mut take: impl FnMut(TreeWithGains) + Send,
+    ) -> Result<Oob> {
         let mut oob = OobBuilder::new(data.target());
         let mut keep = |grown: GrownTree| {
             oob.add(&grown.kept.tree, &grown.oob_rows, &grown.oob_leaves);
-            trees.push(Arc::new(grown.kept));
+            take(grown.kept);
         };
-        if let Some(remote) = runtime.remote_for(&data) {
+        if let Some(remote) = runtime.remote_for(data) {
             let jobs = self.blocks().map(|block| pack(&(GROW, block))).collect();
             remote.run(jobs, &mut |answer| {
                 unpack::<Vec<GrownTree>>(answer)?.into_iter().for_each(&mut keep);
                 Ok(())
             })?;
         } else {
-            self.grow_here(&data, runtime, keep)?;
+            self.grow_here(data, runtime, keep)?;
         }
-        let oob = oob.finish();
-        Ok(Forest::grown(data, self, trees, oob, runtime))
+        Ok(oob.finish())
     }
 
     /// Answers a job that [`Self::grow`] sent to a worker.

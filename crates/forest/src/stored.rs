@@ -55,8 +55,12 @@ impl Forest {
         runtime: &Runtime,
     ) -> Result<Self> {
         let Some(record) = record else {
-            // Those forests drew their predictors by place, and so must their refits.
-            return Self::restore_unrecorded(data.unsorted(runtime), model, options, runtime);
+            return Self::restore_unrecorded(
+                as_first_released(&data, runtime),
+                model,
+                options,
+                runtime,
+            );
         };
         let Record { settings, tuning, .. } = Record::read(record)?;
         Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
@@ -83,6 +87,16 @@ impl Forest {
             Options { min_leaf: Some(smallest_leaf.min(data.rows())), ..options }.resolve(&data)?;
         Ok(retrace(data, model, settings, runtime)?.forest)
     }
+}
+
+/// Returns the data as version 0.1 saw it. That version drew predictors by their places, and took
+/// the rarest class for the event unless it was told another.
+fn as_first_released(data: &Dataset, runtime: &Runtime) -> Dataset {
+    let mut target = data.target().clone();
+    if data.roles().positive.is_none() {
+        target.positive = target.rarest_class();
+    }
+    data.unsorted(runtime).with_target(target)
 }
 
 struct Retraced {
@@ -128,7 +142,14 @@ fn retrace(
     if smallest_leaf == 0 {
         return Err(mismatch());
     }
-    let forest = Forest::of_trees(data, spec.settings, trees, Origin::Restored, runtime)?;
+    let forest = Forest::of_trees(
+        data,
+        spec.settings,
+        trees,
+        Origin::Restored,
+        model.correction.clone(),
+        runtime,
+    )?;
     Ok(Retraced { forest, smallest_leaf })
 }
 

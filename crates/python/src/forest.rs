@@ -31,11 +31,13 @@ impl Data {
         parts: Vec<Part<'_>>,
         options: &str,
         threads: Option<usize>,
+        verbatim: bool,
     ) -> PyResult<Self> {
         let request = guarded(|| bindings::fit_request(convert::options(options)?))?;
         let session = Session::new(threads)?;
         let table = guarded(|| convert::table(parts, &session.runtime))?;
-        let data = session.run(py, |runtime| Dataset::new(&table, &request.roles, runtime))?;
+        let prepare = if verbatim { bindings::verbatim_dataset } else { Dataset::new };
+        let data = session.run(py, |runtime| prepare(&table, &request.roles, runtime))?;
         Ok(Self { data, options: request.forest })
     }
 

@@ -32,7 +32,10 @@ pub fn significant(number: f64, digits: usize) -> String {
     } else if size >= 1e4 {
         format!("{}{}", if number < 0.0 { "-" } else { "" }, count(size.round() as usize))
     } else {
-        format!("{number:.*}", (digits as i32 - 1 - size.log10().floor() as i32).max(0) as usize)
+        format!(
+            "{number:.*}",
+            (digits as i32 - 1 - libm::log10(size).floor() as i32).max(0) as usize
+        )
     }
 }
 

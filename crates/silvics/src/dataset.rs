@@ -27,11 +27,15 @@ impl Dataset {
     /// Prepares `table`. Every column to which `roles` give no other role is a predictor, and rows
     /// with a blank target are left out.
     pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
-        Ok(Self {
-            prepared: silvics_forest::Dataset::new(table, roles, &runtime.0)?,
+        Ok(Self::of(silvics_forest::Dataset::new(table, roles, &runtime.0)?, roles))
+    }
+
+    pub(crate) fn of(prepared: silvics_forest::Dataset, roles: &Roles) -> Self {
+        Self {
+            prepared,
             request: Request { roles: roles.clone(), ..Request::default() },
             file: None,
-        })
+        }
     }
 
     /// Returns the number of rows that a forest is fitted to.
@@ -52,6 +56,9 @@ impl Dataset {
         };
         let predictors =
             self.prepared.table_order().iter().map(|&index| &self.prepared.predictors()[index]);
-        predictors.filter_map(|predictor| warning(&predictor.name, predictor.levels()?)).collect()
+        let of_predictors =
+            predictors.filter_map(|predictor| warning(&predictor.name, predictor.levels()?));
+        let target = self.prepared.target();
+        warning(&target.name, &target.classes).into_iter().chain(of_predictors).collect()
     }
 }

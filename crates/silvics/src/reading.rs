@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use silvics_ingest::{ReadOptions, Reading};
+use silvics_ingest::{Note, ReadOptions, Reading};
 
 use crate::dataset::SourceFile;
 use crate::{
@@ -36,7 +36,12 @@ impl TableFile {
         runtime: &Runtime,
     ) -> Result<Self> {
         let path = path.as_ref();
-        let reading = read(path, &options_for_fitting(roles, options)?, runtime)?;
+        let mut reading = read(path, &options_for_fitting(roles, options)?, runtime)?;
+        // Spellings need no note once the user has ruled on them, and a target's get an error.
+        let is_settled = |column: &str| roles.merge_spellings.is_some() || column == roles.target;
+        reading
+            .notes
+            .retain(|note| !matches!(note, Note::Spellings { column, .. } if is_settled(column)));
         Ok(Self {
             source: SourceFile { name: storage::file_name(path), notes: notes_of(&reading) },
             table: reading.table,

@@ -19,17 +19,17 @@ fn version_1_files_still_open() {
 #[test]
 fn damaged_and_newer_models_are_named_as_such() {
     let folder = Folder::with(short_credit());
-    let changed = |place: usize| {
+    let changed = |place: usize, by: u8| {
         V1_MODEL
             .iter()
             .enumerate()
-            .map(|(at, byte)| byte + u8::from(at == place))
+            .map(|(at, byte)| byte + by * u8::from(at == place))
             .collect::<Vec<u8>>()
     };
     for (bytes, cause) in [
         (V1_MODEL[..200].to_vec(), "cut short"),
-        (changed(40), "checksum"),
-        (changed(8), "version 2"),
+        (changed(40, 1), "checksum"),
+        (changed(8, 2), "version 3"),
         (CREDIT.into(), "not a silvics model"),
     ] {
         folder.write("model", bytes);
@@ -83,14 +83,22 @@ fn a_blank_in_the_first_row_of_one_column_keeps_its_place() {
 
 #[test]
 fn counts_scale_with_exposure_and_one_column_is_enough() {
-    let folder = Folder::with(format!("x,years,y\n{}", "1,2,6\n2,4,4\n".repeat(20)));
+    let folder = Folder::with(format!("x,years,y\n{}", "1,2,6\n2,4,4\n".repeat(2000)));
     folder.stdout("fit data.csv --target y --exposure years --trees 4 --out model");
     folder.write("new.csv", "x,years\n1,10\n2,0.5\n");
-    assert_eq!(folder.stdout("predict model new.csv"), "prediction\n30\n0.5\n");
+    // Rates are shrunk a little towards the overall rate.
+    let predicts = |arguments: &str, expected: &[f64]| {
+        let output = folder.stdout(arguments);
+        let numbers: Vec<f64> = output.lines().skip(1).map(|line| line.parse().unwrap()).collect();
+        assert_eq!(numbers.len(), expected.len());
+        assert!(numbers.iter().zip(expected).all(|(own, other)| (own / other - 1.0).abs() < 1e-3));
+    };
+    predicts("predict model new.csv", &[30.0, 0.5]);
     folder.write("new.csv", "x\n1\n\"\"\n2\n");
     folder.assert_refused("predict model new.csv", &["\"years\""]);
     assert_eq!(folder.stdout("predict model new.csv --rate").lines().step_by(2).count(), 2);
-    assert!(folder.stdout("predict model new.csv --rate").ends_with("\n1\n"));
+    folder.write("new.csv", "x\n1\n2\n");
+    predicts("predict model new.csv --rate", &[3.0, 1.0]);
 }
 
 #[test]

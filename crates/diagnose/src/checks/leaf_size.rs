@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use silvics_forest::{Forest, Options, Result};
 
 use super::outcome::{Earlier, Outcome, Severity};
-use crate::Figure;
 use crate::evidence::{Evidence, Materiality, Refitter};
+use crate::{Figure, Reason};
 
 /// The finding that a refit with a tuned leaf size does materially better.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub(super) fn check(
 ) -> Result<Outcome<LeafSize>> {
     let settings = evidence.forest().settings();
     if !evidence.forest().tuning().leaf_trials.is_empty() && settings.max_depth.is_none() {
-        return Ok(Outcome::passed());
+        return Ok(Outcome::skipped(Reason::LeafSizeWasTuned));
     }
     let trees = settings.trees.min(refitter.budget().forest_trees);
     let open = Options {

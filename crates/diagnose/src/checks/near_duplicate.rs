@@ -113,8 +113,8 @@ mod tests {
         let with_rank_correlation = |rank_correlation: f64| {
             let mut table = Simulation::new(5000);
             let a = table.add_normal("a");
-            let b =
-                table.correlated(&a, 2.0 * (std::f64::consts::FRAC_PI_6 * rank_correlation).sin());
+            let b = table
+                .correlated(&a, 2.0 * libm::sin(std::f64::consts::FRAC_PI_6 * rank_correlation));
             table.add("b", |row| b[row]);
             table.add("y", |row| a[row]);
             table.run(check).severity()

@@ -133,7 +133,7 @@ fn misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
         && corrected[under] >= THRESHOLDS.times * corrected[over]
         && relied_on_under.figure.value >= THRESHOLDS.times * relied_on_over.figure.value
         && log_cuts(evidence.predictor(over))
-            >= log_cuts(evidence.predictor(under)) + THRESHOLDS.cuts.ln()
+            >= log_cuts(evidence.predictor(under)) + libm::log(THRESHOLDS.cuts)
         && relied_on_under
             .less(&[relied_on_over], evidence.data())
             .clears(evidence.material(), THRESHOLDS.errors)
@@ -142,7 +142,11 @@ fn misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
 /// The logarithm of the number of ways to split on `predictor`.
 fn log_cuts(predictor: &Predictor) -> f64 {
     let values = (predictor.distinct() + usize::from(predictor.missing > 0)).max(2) as f64;
-    if predictor.is_categorical() { (values - 1.0) * 2f64.ln() } else { values.ln() }
+    if predictor.is_categorical() {
+        (values - 1.0) * std::f64::consts::LN_2
+    } else {
+        libm::log(values)
+    }
 }
 
 #[cfg(test)]

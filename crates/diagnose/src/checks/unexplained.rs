@@ -87,7 +87,8 @@ fn least_gap(evidence: &Evidence<'_>) -> f64 {
 
 /// Whether one figure is so much larger than another that the two disagree.
 fn dwarfs(evidence: &Evidence<'_>, large: Figure, small: Figure) -> bool {
-    let gap = Figure { value: large.value - small.value.max(0.0), se: large.se.hypot(small.se) };
+    let gap =
+        Figure { value: large.value - small.value.max(0.0), se: libm::hypot(large.se, small.se) };
     large.value >= THRESHOLDS.times * small.value
         && gap.clears(least_gap(evidence), THRESHOLDS.errors)
 }

@@ -70,6 +70,6 @@ impl Comparison {
 
 /// Returns by how many standard errors `to` is larger than `from`.
 fn z_of_rise(from: Figure, to: Figure) -> f64 {
-    let se = from.se.hypot(to.se).max(f64::MIN_POSITIVE);
+    let se = libm::hypot(from.se, to.se).max(f64::MIN_POSITIVE);
     ((to.value - from.value) / se).clamp(-MAX_Z, MAX_Z)
 }

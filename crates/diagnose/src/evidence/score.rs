@@ -17,17 +17,16 @@ impl Score {
         Some(Self { cost: scorer.cost(&evaluation.predictions), baseline: scorer.baseline() })
     }
 
-    /// The score to be expected of `forest` if it had `trees` trees. A small forest's squared error
-    /// exceeds a large one's by a variance that it measures itself. Any other loss is left as it
-    /// is.
+    /// The score to be expected of `forest` if it had `trees` trees. A small forest's loss
+    /// exceeds a large one's by a variance that it measures itself.
     pub fn with_trees(forest: &Forest, trees: usize) -> Option<Self> {
         let evaluation = Evaluation::of(forest);
         let scorer = evaluation.main_scorer().ok()?;
         let mut losses = scorer.row_losses(&evaluation.predictions);
         let settings = forest.settings();
-        if trees > settings.trees && scorer.row_loss.is_quadratic() && !settings.balance {
+        if trees > settings.trees && !settings.balance {
             for (row, loss) in losses.iter_mut().enumerate() {
-                *loss = forest.expected_error(row, trees).unwrap_or(*loss);
+                *loss -= forest.gain_from_more_trees(row, trees).unwrap_or(0.0);
             }
         }
         Some(Self { cost: scorer.average(losses), baseline: scorer.baseline() })

@@ -221,7 +221,7 @@ mod tests {
         // Three bins that agree on four rows have a chi-square of 8 on four degrees of freedom.
         let bins = Bins::new(&[0, 1, 2, 2]);
         assert!(
-            (bins.relation(&bins, &mut Vec::new()) - (1.0 - 5.0 * (-4.0f64).exp())).abs() < 1e-9
+            (bins.relation(&bins, &mut Vec::new()) - (1.0 - 5.0 * libm::exp(-4.0f64))).abs() < 1e-9
         );
     }
 

@@ -3,7 +3,7 @@
 //! The OOB rows judge each split that the in-bag rows chose, with the in-bag rows' node weights.
 //! A split that chance alone favoured then adds zero on average.
 
-use silvics_forest::{Bag, Criterion, Forest, Result, Runtime, Stage, Tree};
+use silvics_forest::{Bag, Criterion, Forest, Result, Runtime, Stage, Tree, shrunk_rate};
 
 use super::cache::ImportanceCache;
 use super::direct::DirectValues;
@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
 
         let mut splits = splits_from_the_bottom(tree);
         if self.criterion != Criterion::Gini {
-            self.add_gains(&mut nodes, &mut splits);
+            self.add_gains(&mut nodes, &mut splits, target.prior_count(bag));
         }
         for rows in &self.rows_of_class {
             nodes.iter_mut().for_each(|node| (node.sums.in_bag, node.sums.oob) = (0.0, 0.0));
@@ -110,13 +110,13 @@ impl<'a> Judge<'a> {
                 leaf.in_bag += own.in_bag;
                 leaf.oob += own.oob;
             }
-            self.add_gains(&mut nodes, &mut splits);
+            self.add_gains(&mut nodes, &mut splits, 0.0);
         }
         splits
     }
 
     /// Sums the leaves' totals up the tree, and adds each split's fall in impurity to its gain.
-    fn add_gains(&self, nodes: &mut [Totals], splits: &mut [Split]) {
+    fn add_gains(&self, nodes: &mut [Totals], splits: &mut [Split], prior_count: f64) {
         for split in splits {
             let (left, right) = (nodes[split.left], nodes[split.left + 1]);
             nodes[split.node].sums = left.sums.plus(right.sums);
@@ -124,8 +124,9 @@ impl<'a> Judge<'a> {
             // Most nodes hold few of many classes, and an absent class gains nothing.
             let is_absent = self.criterion == Criterion::Gini && whole.sums.in_bag == 0.0;
             if !is_absent && left.can_be_judged() && right.can_be_judged() {
+                let prior = Prior { rate: whole.sums.in_bag / whole.weight, count: prior_count };
                 let [whole, left, right] =
-                    [whole, left, right].map(|part| part.impurity(self.criterion));
+                    [whole, left, right].map(|part| part.impurity(self.criterion, prior));
                 split.gain += whole - left - right;
             }
         }
@@ -155,7 +156,7 @@ impl Sums {
     fn of_row(response: f64, weight: f64, oob_weight: f64, criterion: Criterion) -> Self {
         let constant = match criterion {
             Criterion::SquaredError => response * response,
-            Criterion::PoissonDeviance if response > 0.0 => response * (response.ln() - 1.0),
+            Criterion::PoissonDeviance if response > 0.0 => response * (libm::log(response) - 1.0),
             Criterion::PoissonDeviance | Criterion::Gini => 0.0,
         };
         Self {
@@ -176,6 +177,13 @@ impl Sums {
     }
 }
 
+/// What the rates of a split's children are shrunk towards, and with the weight of what count.
+#[derive(Clone, Copy)]
+struct Prior {
+    rate: f64,
+    count: f64,
+}
+
 /// A node's in-bag weight, with the sums of its rows.
 #[derive(Clone, Copy)]
 struct Totals {
@@ -189,7 +197,7 @@ impl Totals {
     }
 
     /// The node's weight times its impurity, up to terms that cancel between parent and children.
-    fn impurity(self, criterion: Criterion) -> f64 {
+    fn impurity(self, criterion: Criterion, prior: Prior) -> f64 {
         let mean = self.sums.in_bag / self.weight;
         let oob_mean = self.sums.oob / self.sums.oob_weight;
         let constant = self.sums.oob_constant / self.sums.oob_weight;
@@ -197,7 +205,11 @@ impl Totals {
         // mean.
         let impurity = match criterion {
             Criterion::SquaredError => constant - 2.0 * mean * oob_mean,
-            Criterion::PoissonDeviance => 2.0 * (constant + mean - (mean + oob_mean) * mean.ln()),
+            Criterion::PoissonDeviance => {
+                // An OOB count in a child without any in-bag count would have an infinite deviance.
+                let rate = shrunk_rate(mean, self.weight, prior.rate, prior.count);
+                2.0 * (constant + 2.0 * rate - mean - (mean + oob_mean) * libm::log(rate))
+            }
             Criterion::Gini => -mean * oob_mean,
         };
         self.weight * impurity

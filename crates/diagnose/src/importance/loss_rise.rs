@@ -7,12 +7,14 @@ use super::pooled::{Change, Pooled};
 use super::remote;
 use super::row_sums::{Grid, RowSums};
 use super::tree_changes::{Channels, LossChanges, PerTreeLoss};
-use crate::estimate::{extremes, mean_and_sd};
+use crate::estimate::mean_and_sd;
 use crate::loss::Bound;
 use crate::{Estimate, Evaluation, Loss, Reason, RowScorer};
 
 /// The sums of one pass may take this much memory. Sets that do not fit wait for another pass.
 const PASS_BYTES: usize = 1 << 30;
+/// Regrown leaves may spread this many times as far as the forest's own.
+const ROOM_FOR_NEW_LEAVES: f64 = 1024.0;
 
 /// What is wanted of each rise, besides its value and its sampling error.
 #[derive(Clone, Copy, Debug, Default)]
@@ -97,10 +99,9 @@ impl Trial<'_> {
             }));
         }
 
-        let range = || evaluation.response().prediction_range(evaluation.target);
         let channels = Channels {
             outputs: evaluation.target.outputs(),
-            pooled: (!pooled.is_empty()).then(|| self.grid(range())),
+            pooled: (!pooled.is_empty()).then(|| self.grid(self.largest_change(&evaluation))),
             per_tree: &per_tree,
             correction: &evaluation.correction,
         };
@@ -125,6 +126,17 @@ impl Trial<'_> {
         Grid::new(bound, self.forest.settings().trees * self.treatment.repeats)
     }
 
+    /// The most by which one tree's prediction can change. The range of the target would do, but one
+    /// row of almost no weight or exposure can stretch that until the grid loses every change.
+    fn largest_change(&self, evaluation: &Evaluation<'_>) -> f64 {
+        let of_target = evaluation.response().prediction_range(evaluation.target);
+        if evaluation.target.task.has_classes() || !evaluation.target.has_masses() {
+            return of_target;
+        }
+        let [least, greatest] = self.forest.leaf_extremes();
+        of_target.min(ROOM_FOR_NEW_LEAVES * (greatest - least))
+    }
+
     fn per_tree_loss<'a>(
         &self,
         evaluation: &Evaluation<'a>,
@@ -135,7 +147,7 @@ impl Trial<'_> {
         }
         let scorer = evaluation.row_scorer(loss)?;
         let bound = match scorer.row_loss.bound_in_one_tree() {
-            Some(Bound::One) => 1.0,
+            Some(Bound::One) => scorer.rows.weights.iter().copied().fold(0.0, f64::max),
             Some(Bound::AtAnExtremeLeaf) => {
                 largest_loss(self.forest, &scorer).ok_or(Reason::ZeroPrediction)?
             }
@@ -253,7 +265,8 @@ impl Trial<'_> {
         let mut rows = vec![0.0; self.forest.data().rows()];
         totals.sums.for_each_row(set, |row, sums| {
             let votes = f64::from(self.forest.oob().votes(row).max(1));
-            rows[row] = sums[channel] / (votes * self.treatment.repeats as f64);
+            let weight = scorer.weight(row).max(f64::MIN_POSITIVE);
+            rows[row] = sums[channel] / weight / (votes * self.treatment.repeats as f64);
         });
         let trees = self.forest.settings().trees as f64;
         let Moments { sum, squares } = totals.moments[index * pass.sets.len() + set];
@@ -284,16 +297,11 @@ impl Trial<'_> {
     }
 }
 
-/// The most that any row can lose in any leaf, or `None` if some leaf makes a loss infinite. Every
-/// per-tree loss for classes is taken to be at most 1.
+/// The most that any row can lose in any leaf, times its weight, or `None` if some leaf makes a loss
+/// infinite.
 fn largest_loss(forest: &Forest, scorer: &RowScorer<'_>) -> Option<f64> {
-    let trees = (0..forest.settings().trees).map(|tree| forest.tree(tree));
-    let leaf_values = trees.flat_map(|tree| {
-        let leaves = (0..tree.node_count()).filter(|&node| tree.split(node).is_none());
-        leaves.map(|leaf| tree.value(leaf as u32))
-    });
-    let ends = extremes(leaf_values);
-    let mut losses =
-        (0..forest.data().rows()).flat_map(|row| ends.map(|end| scorer.loss_of(row, &[end])));
+    let ends = forest.leaf_extremes();
+    let of_row = |row| ends.map(|end| scorer.weight(row) * scorer.loss_of(row, &[end]));
+    let mut losses = (0..forest.data().rows()).flat_map(of_row);
     losses.try_fold(0.0, |largest, loss| loss.is_finite().then(|| loss.max(largest)))
 }

@@ -20,6 +20,7 @@ const PASS: u8 = 1;
 struct Job {
     spec: ForestSpec,
     treatment: Treatment,
+    correction: PriorCorrection,
     sets: Vec<Vec<usize>>,
     pooled: Option<Grid>,
     per_tree: Vec<(Loss, Grid)>,
@@ -41,6 +42,7 @@ pub fn run(
     let job = |spec: ForestSpec| Job {
         spec,
         treatment: pass.treatment,
+        correction: pass.channels.correction.clone(),
         sets: (0..pass.sets.len()).map(|set| pass.sets.members(set).to_vec()).collect(),
         pooled: pass.channels.pooled,
         per_tree: per_tree.iter().map(|loss| (loss.scorer.loss, loss.grid)).collect(),
@@ -71,7 +73,7 @@ pub fn serve(job: &[u8], data: &Dataset, runtime: &Runtime) -> Result<Vec<u8>> {
         |&scored: &bool| std::iter::repeat_n(if scored { 0.0 } else { f64::NAN }, outputs);
     let predictions =
         Predictions { outputs, values: job.scored.iter().flat_map(placeholder).collect() };
-    let evaluation = Evaluation::new(data.target(), PriorCorrection::of(&forest), predictions);
+    let evaluation = Evaluation::new(data.target(), job.correction, predictions);
     let per_tree_loss = |&(loss, grid): &(Loss, Grid)| {
         Some(PerTreeLoss { scorer: evaluation.row_scorer(loss).ok()?, grid })
     };

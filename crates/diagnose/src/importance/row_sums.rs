@@ -10,20 +10,22 @@ use silvics_forest::{BLOCK_ROWS, Error, Result, Walk};
 /// Rounds terms to whole steps of a size so chosen that no sum of them ever needs rounding. The
 /// sums then do not depend on the order of the trees, or on where each was grown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Grid(f64);
+pub struct Grid {
+    /// Any sum, added to this, stays within one power of two, where doubles are evenly spaced.
+    offset: f64,
+}
 
 impl Grid {
     /// Makes a grid for sums of up to `terms` numbers, none larger than `bound` in size.
     pub fn new(bound: f64, terms: usize) -> Self {
         let reach = (bound * terms as f64).max(f64::MIN_POSITIVE);
         let power_below = f64::from_bits(reach.to_bits() & f64::INFINITY.to_bits());
-        // Any sum, added to this, stays within one power of two, where doubles are evenly spaced.
-        Self(6.0 * power_below)
+        Self { offset: 6.0 * power_below }
     }
 
     #[inline(always)]
     pub fn snap(self, term: f64) -> f64 {
-        (term + self.0) - self.0
+        (term + self.offset) - self.offset
     }
 }
 
@@ -112,7 +114,7 @@ mod tests {
     #[test]
     fn snapped_terms_sum_alike_in_either_order() {
         let terms: Vec<f64> =
-            (1..=1000).map(|k| 3.0 * f64::from(k).sin() / f64::from(k % 7 + 1)).collect();
+            (1..=1000).map(|k| 3.0 * libm::sin(f64::from(k)) / f64::from(k % 7 + 1)).collect();
         let grid = Grid::new(3.0, terms.len());
         let snapped = terms.iter().map(|&term| grid.snap(term));
         assert_ne!(terms.iter().sum::<f64>(), terms.iter().rev().sum::<f64>());

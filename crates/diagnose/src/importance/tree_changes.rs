@@ -18,7 +18,8 @@ pub struct PerTreeLoss<'a> {
 /// The numbers that are summed over the trees for each row and each set of predictors.
 ///
 /// The first channels hold the change in the row's prediction, one for each output, if a pooled
-/// loss is wanted. After them comes the change in the row's loss under each per-tree loss.
+/// loss is wanted. After them comes the change in the row's loss under each per-tree loss,
+/// times the row's weight.
 #[derive(Clone, Copy)]
 pub struct Channels<'a> {
     pub outputs: usize,
@@ -110,11 +111,12 @@ impl<'a> TreeChanges<'a> {
             leaf_prediction(block.tree, leaf, channels.correction, &mut self.prediction);
             scorer.loss_of(block.index * BLOCK_ROWS + slot, &self.prediction)
         };
-        let mut undisturbed = [Undisturbed { loss: 0.0, share: 0.0 }; BLOCK_ROWS];
+        let mut undisturbed = [Undisturbed { loss: 0.0, weight: 0.0, share: 0.0 }; BLOCK_ROWS];
         for row in block.rows.iter().map(|&row| row as usize) {
             let slot = row % BLOCK_ROWS;
-            let share = scorer.weight(row) * self.factors[index][scorer.stratum(row)];
-            undisturbed[slot] = Undisturbed { loss: loss_at(slot, block.own[slot]), share };
+            let weight = scorer.weight(row);
+            let share = weight * self.factors[index][scorer.stratum(row)];
+            undisturbed[slot] = Undisturbed { loss: loss_at(slot, block.own[slot]), weight, share };
         }
         let channel = channels.of_loss(index);
         let of_set =
@@ -123,15 +125,16 @@ impl<'a> TreeChanges<'a> {
             let before = undisturbed[walk.slot()];
             let change = loss_at(walk.slot(), walk.node()) - before.loss;
             of_set[walk.set() as usize] += before.share * change;
-            sums[start_of(walk) + channel] += grid.snap(change);
+            sums[start_of(walk) + channel] += grid.snap(before.weight * change);
         }
     }
 }
 
-/// A row's loss in its own leaf, and its share of the tree's cost.
+/// A row's loss in its own leaf, its weight, and its share of the tree's cost.
 #[derive(Clone, Copy)]
 struct Undisturbed {
     loss: f64,
+    weight: f64,
     share: f64,
 }
 

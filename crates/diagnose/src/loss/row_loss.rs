@@ -1,9 +1,10 @@
 //! What one row loses by one prediction.
 
+use silvics_forest::{poisson_deviance, probability};
+
 use super::scored_rows::ScoredRows;
 use crate::PriorCorrection;
 use crate::estimate::dot;
-use crate::predictions::probability;
 
 /// Probabilities are raised to this before their logarithm is taken.
 const LOG_LOSS_FLOOR: f64 = 1e-6;
@@ -52,16 +53,13 @@ impl RowLoss {
         match self {
             Self::SquaredError => (observed - expected()).powi(2),
             Self::AbsoluteError => (observed - expected()).abs(),
-            Self::PoissonDeviance if observed == 0.0 => 2.0 * expected(),
-            Self::PoissonDeviance => {
-                2.0 * (observed * (observed / expected()).ln() - observed + expected())
-            }
+            Self::PoissonDeviance => poisson_deviance(observed, expected()),
             Self::GammaDeviance => {
-                2.0 * (observed / expected() - 1.0 - (observed / expected()).ln())
+                2.0 * (observed / expected() - 1.0 - libm::log(observed / expected()))
             }
             Self::Brier if prediction.len() == 1 => (observed - prediction[0]).powi(2),
             Self::Brier => (dot(prediction, prediction) + 1.0) / 2.0 - prediction[class],
-            Self::Log => -probability(prediction, class).max(LOG_LOSS_FLOOR).ln(),
+            Self::Log => -libm::log(probability(prediction, class).max(LOG_LOSS_FLOOR)),
             // With many classes, a false alarm counts among the rows of all classes but the one
             // predicted.
             Self::FalseAlarm if prediction.len() > 1 => match correction.class(prediction) {
@@ -97,19 +95,6 @@ impl RowLoss {
             Self::Brier | Self::Miss | Self::FalseAlarm => Some(Bound::One),
             // One tree's probabilities are mostly 0 or 1, which leaves their logarithm no meaning.
             Self::Log => None,
-        }
-    }
-
-    /// Whether the noise of having few trees adds exactly its variance to the loss.
-    pub fn is_quadratic(self) -> bool {
-        match self {
-            Self::SquaredError | Self::Brier => true,
-            Self::AbsoluteError
-            | Self::PoissonDeviance
-            | Self::GammaDeviance
-            | Self::Log
-            | Self::Miss
-            | Self::FalseAlarm => false,
         }
     }
 }

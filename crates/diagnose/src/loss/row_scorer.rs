@@ -139,10 +139,12 @@ impl<'a> RowScorer<'a> {
     pub(crate) fn baseline(&self) -> Estimate {
         // All the rows of one class lose the same, so that is computed once.
         let mut by_class = vec![None; self.rows.class_weights.len()];
+        let correction = self.correction.without_vote();
+        let loss_of = |row| self.row_loss.of(row, &self.constant, &self.rows, &correction);
         let loss = |row: usize| match by_class.get_mut(self.rows.target.class(row)) {
             _ if self.weight(row) == 0.0 => 0.0,
-            Some(known) => *known.get_or_insert_with(|| self.loss_of(row, &self.constant)),
-            None => self.loss_of(row, &self.constant),
+            Some(known) => *known.get_or_insert_with(|| loss_of(row)),
+            None => loss_of(row),
         };
         self.average((0..self.rows.weights.len()).map(loss).collect())
     }

@@ -37,6 +37,7 @@ fn roles(results: &Results) -> Roles {
         class_weight: settings.class_weight,
         exposure: settings.exposure,
         cluster: settings.cluster,
+        merge_spellings: None,
     }
 }
 

@@ -3,7 +3,7 @@
 use silvics_forest::{NameIndex, Options};
 
 use super::{Request, migration};
-use crate::{Budget, Loss, Results};
+use crate::{Loss, Results};
 
 /// A change to the options of a diagnosis that follows the advice of a finding.
 #[derive(Clone, Debug, PartialEq)]
@@ -113,7 +113,7 @@ fn fix_the_size(options: &mut Options, results: &Results) {
     if Some(settings.trees) != default_trees(results) {
         options.trees = Some(settings.trees);
     }
-    if Budget::limits_draws(results.data.rows_used) {
+    if options.limit_on_sample_fraction(results.data.rows_used).is_some() {
         options.sample_fraction = Some(settings.sample_fraction);
     }
 }

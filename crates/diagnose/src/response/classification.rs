@@ -1,10 +1,9 @@
 //! A label, judged by its Brier score. The checks see one class at a time, against the rest.
 
-use silvics_forest::{Dataset, Predictor, Scale, Target};
+use silvics_forest::{Dataset, Predictor, Scale, Target, probability};
 
 use super::{Family, Losses, Ordering, Response, TargetHint};
 use crate::loss::ScoredRows;
-use crate::predictions::probability;
 use crate::structure::ranked;
 use crate::{Loss, PriorCorrection};
 

@@ -47,7 +47,7 @@ impl Associations {
 
         // Nineteen times in twenty, no pair of unrelated numbers has a squared correlation this
         // large.
-        let by_chance = 1.0 - (-2.0 * (20.0 * pairs as f64).ln() / size as f64).exp();
+        let by_chance = 1.0 - libm::exp(-2.0 * libm::log(20.0 * pairs as f64) / size as f64);
         let profile = |index: usize| Profile::new(&data.predictors()[index], &rows);
         let profiles =
             runtime.map(Stage::Checking, anchors.len(), |place| profile(anchors[place]))?;

@@ -221,7 +221,7 @@ mod tests {
             (link(number(&mut |x| 0.8 * x + 0.6 * random.normal())).strength - expected).abs()
                 < 0.02
         );
-        assert!(link(number(&mut |x| -x.exp())).copy > 0.9999);
+        assert!(link(number(&mut |x| -libm::exp(x))).copy > 0.9999);
         let square = link(number(&mut |x| x * x));
         assert!(square.strength > 0.97 && square.copy < 0.01);
         // The two halves of a uniform variable explain three quarters of its variance.

@@ -308,7 +308,7 @@ fn under_separation_aic_takes_the_limit_of_the_deviance() {
         &fit(table(&[x], |row| f64::from(row >= 50)), &options(1, 1, 5)),
         &measuring(&[Measure::LinearAic]),
     )[0];
-    assert_near(values(entry)[0], 200.0 * 2f64.ln() - 2.0, 1e-4);
+    assert_near(values(entry)[0], 200.0 * std::f64::consts::LN_2 - 2.0, 1e-4);
     assert_eq!(entry.notes, [Reason::Separation]);
 }
 

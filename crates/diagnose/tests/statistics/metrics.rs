@@ -11,7 +11,11 @@ use crate::support::{assert_near, metric, stream, target, task};
 fn example(seed: u64, rows: usize, classes: usize) -> (Target, Vec<f64>) {
     let mut random = stream(seed);
     let value = |row: usize| {
-        if classes == 0 { (random.normal() / 3.0).exp() } else { (row * row % 7 % classes) as f64 }
+        if classes == 0 {
+            libm::exp(random.normal() / 3.0)
+        } else {
+            (row * row % 7 % classes) as f64
+        }
     };
     let mut target = target((0..rows).map(value).collect(), classes);
     target.weights = Some((0..rows).map(|_| 0.5 + random.uniform()).collect());
@@ -64,10 +68,10 @@ fn by_definition(loss: Loss, target: &Target, predictions: &[f64]) -> f64 {
             1.0 - all(&|row| (y[row] - mu[row]).powi(2)) / all(&|row| (y[row] - centre).powi(2))
         }
         Loss::PoissonDeviance => {
-            all(&|row| 2.0 * (y[row] * (y[row] / mu[row]).ln() - y[row] + mu[row]))
+            all(&|row| 2.0 * (y[row] * libm::log(y[row] / mu[row]) - y[row] + mu[row]))
         }
         Loss::GammaDeviance => {
-            all(&|row| 2.0 * ((y[row] - mu[row]) / mu[row] - (y[row] / mu[row]).ln()))
+            all(&|row| 2.0 * ((y[row] - mu[row]) / mu[row] - libm::log(y[row] / mu[row])))
         }
         Loss::Brier => all(&|row| {
             (0..classes)
@@ -75,7 +79,7 @@ fn by_definition(loss: Loss, target: &Target, predictions: &[f64]) -> f64 {
                 .sum::<f64>()
                 / 2.0
         }),
-        Loss::LogLoss => all(&|row| -p(row, target.class(row)).ln()),
+        Loss::LogLoss => all(&|row| -libm::log(p(row, target.class(row)))),
         Loss::Error => all(&|row| f64::from(chosen(row) != target.class(row))),
         Loss::BalancedAccuracy => over(0, &recall),
         Loss::Sensitivity => over(events, &recall),

@@ -100,22 +100,21 @@ fn balancing_keeps_the_rare_class_out_of_bag_and_its_probability_low() {
 
 #[test]
 fn a_row_without_a_target_takes_its_weight_with_it() {
-    let grow =
-        |first: usize| {
-            let x: Vec<f64> = (first..40).map(|row| row as f64).collect();
-            let mut columns = table(std::slice::from_ref(&x), |row| {
-                if x[row] == 0.0 { f64::NAN } else { x[row].sin() }
-            });
-            columns.push(Column::numbers(
-                "w",
-                x.iter().map(|&x| if x == 0.0 { 1000.0 } else { x }).collect(),
-            ));
-            fit_with(
-                columns,
-                &Roles { weight: Some("w".into()), ..Roles::target("y") },
-                &options(50, 1, 1),
-            )
-        };
+    let grow = |first: usize| {
+        let x: Vec<f64> = (first..40).map(|row| row as f64).collect();
+        let mut columns = table(std::slice::from_ref(&x), |row| {
+            if x[row] == 0.0 { f64::NAN } else { libm::sin(x[row]) }
+        });
+        columns.push(Column::numbers(
+            "w",
+            x.iter().map(|&x| if x == 0.0 { 1000.0 } else { x }).collect(),
+        ));
+        fit_with(
+            columns,
+            &Roles { weight: Some("w".into()), ..Roles::target("y") },
+            &options(50, 1, 1),
+        )
+    };
     assert_eq!(performance(&grow(0), Loss::Mse), performance(&grow(1), Loss::Mse));
     assert!(RowPredictions::out_of_bag(&grow(0)).predictions[0].is_nan());
 }

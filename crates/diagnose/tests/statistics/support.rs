@@ -93,7 +93,7 @@ pub fn task(name: &str) -> Task {
 
 pub fn evaluation<'a>(target: &'a Target, predictions: &[f64]) -> Evaluation<'a> {
     let predictions = Predictions { outputs: target.outputs(), values: predictions.to_vec() };
-    Evaluation::new(target, PriorCorrection::new(&target.class_sizes(), false), predictions)
+    Evaluation::new(target, PriorCorrection::none(&target.class_sizes()), predictions)
 }
 
 pub fn metric(loss: Loss, target: &Target, predictions: &[f64]) -> Metric {

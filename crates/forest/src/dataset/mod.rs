@@ -20,6 +20,7 @@ pub use target_column::amounts;
 pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
 
 use crate::names::without_case;
+use crate::spellings::Spellings;
 use crate::{Clusters, Error, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
 
 /// The rows of a table with more bytes than this are seldom in cache when they are wanted.
@@ -61,13 +62,24 @@ impl Dataset {
     /// Reads the target and ranks the predictors. Rows with a blank target or no weight are left
     /// out.
     pub fn new(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
+        Self::read(table, roles, Spellings::merged_if(roles.merge_spellings == Some(true)), runtime)
+    }
+
+    /// Does the same, but takes every distinct text for a level of its own. Trees of another package
+    /// or of version 0.1 need that.
+    pub fn verbatim(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
+        let roles = Roles { merge_spellings: Some(false), ..roles.clone() };
+        Self::read(table, &roles, Spellings::Exact, runtime)
+    }
+
+    fn read(table: &Table, roles: &Roles, spellings: Spellings, runtime: &Runtime) -> Result<Self> {
         let roles = &roles.spelt_as_in(table)?;
         let columns = roles.predictor_columns(table)?;
-        let (target, rows) = target_column::read_target(table, roles)?;
+        let (target, rows) = target_column::read_target(table, roles, spellings)?;
         let predictors = runtime.try_map(Stage::Ranking, columns.len(), |index| {
             let (column, categorical) = columns[index];
             refuse_infinite(column, rows.iter().copied())?;
-            let predictor = Predictor::new(column, &rows);
+            let predictor = Predictor::with_spellings(column, &rows, spellings);
             Ok(Arc::new(if categorical { predictor.into_levels() } else { predictor }))
         })?;
 
@@ -81,7 +93,7 @@ impl Dataset {
             by_row: Arc::new(Ranks::U8(Vec::new())),
             plain: true,
             target: Arc::new(target),
-            scheme: Sampling::of(roles).scheme(table, &rows)?,
+            scheme: Sampling::of(roles).scheme(table, &rows, spellings)?,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
         Ok(bare.with_predictors_by_name(&predictors, runtime))

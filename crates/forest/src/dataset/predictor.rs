@@ -2,6 +2,7 @@
 
 use super::ranking::rank_numbers;
 use super::ranks::{Rank, Ranks, with_ranks};
+use crate::spellings::Spellings;
 use crate::{Column, Values};
 
 /// What the ranks stand for. Rank 0 is a blank, and rank `r` is entry `r - 1`.
@@ -30,6 +31,11 @@ pub struct Predictor {
 impl Predictor {
     /// Ranks `rows` of `column`.
     pub fn new(column: &Column, rows: &[u32]) -> Self {
+        Self::with_spellings(column, rows, Spellings::Equivalent)
+    }
+
+    /// Does the same, with another rule for which texts are one level.
+    pub(crate) fn with_spellings(column: &Column, rows: &[u32], spellings: Spellings) -> Self {
         let pick =
             |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect::<Vec<_>>();
         let (scale, ranks) = match &column.values {
@@ -42,7 +48,7 @@ impl Predictor {
                 (Scale::Dates(distinct), ranks)
             }
             Values::Levels { levels, codes } => {
-                let (distinct, ranks) = rank_levels(levels, codes, rows);
+                let (distinct, ranks) = rank_levels(levels, codes, rows, spellings);
                 (Scale::Levels(distinct), ranks)
             }
         };
@@ -142,19 +148,28 @@ fn usual_rank(ranks: &[u32]) -> Option<u32> {
     commoner.filter(|rank| 100 * rows_with(rank) >= LEAST_PERCENT * some.len())
 }
 
-/// Returns the levels that `rows` have, in sorted order, and each row's rank among them.
-fn rank_levels(levels: &[String], codes: &[u32], rows: &[u32]) -> (Vec<String>, Vec<u32>) {
+/// Returns the levels that `rows` have, in sorted order, and each row's rank among them. A level
+/// with several spellings keeps the commonest.
+fn rank_levels(
+    levels: &[String],
+    codes: &[u32],
+    rows: &[u32],
+    spellings: Spellings,
+) -> (Vec<String>, Vec<u32>) {
+    let mut sizes = vec![0u32; levels.len() + 1];
+    rows.iter().for_each(|&row| sizes[codes[row as usize] as usize] += 1);
+    let text = |code: usize| &levels[code - 1];
+    let used = (1..=levels.len()).filter(|&code| sizes[code] > 0);
+    let mut keyed: Vec<_> = used.map(|code| (spellings.key(text(code)), code)).collect();
+    keyed.sort_unstable();
+
     let mut rank_of = vec![0; levels.len() + 1];
-    rows.iter().for_each(|&row| rank_of[codes[row as usize] as usize] = 1);
-    rank_of[0] = 0;
-    let mut used: Vec<usize> = (1..=levels.len()).filter(|&code| rank_of[code] == 1).collect();
-    used.sort_unstable_by_key(|&code| &levels[code - 1]);
-    let mut distinct: Vec<String> = Vec::with_capacity(used.len());
-    for code in used {
-        if distinct.last() != Some(&levels[code - 1]) {
-            distinct.push(levels[code - 1].clone());
-        }
-        rank_of[code] = distinct.len() as u32;
+    let mut distinct = Vec::with_capacity(keyed.len());
+    for level in keyed.chunk_by(|a, b| a.0 == b.0) {
+        let codes = level.iter().map(|&(_, code)| code);
+        let commonest = codes.clone().max_by_key(|&code| (sizes[code], text(code)));
+        distinct.extend(commonest.map(|code| text(code).clone()));
+        codes.for_each(|code| rank_of[code] = distinct.len() as u32);
     }
     (distinct, rows.iter().map(|&row| rank_of[codes[row as usize] as usize]).collect())
 }

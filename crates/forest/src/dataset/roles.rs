@@ -18,7 +18,8 @@ pub struct Roles {
     /// The kind of prediction. By default this is Poisson with an exposure, classification for text
     /// or two values, and regression otherwise.
     pub task: Option<Task>,
-    /// The label of the event class. By default that is the rarest class.
+    /// The label of the event class. By default that is the one that says so, such as 1, "true" or
+    /// "yes", and otherwise the rarest.
     pub positive: Option<String>,
     /// The columns to ignore.
     pub drop: Vec<String>,
@@ -33,6 +34,9 @@ pub struct Roles {
     pub exposure: Option<String>,
     /// The column that says which rows are sampled together.
     pub cluster: Option<String>,
+    /// Whether texts that differ only in letter case, accents, spacing or light punctuation are one
+    /// level. By default a predictor keeps them apart, and a target that has such classes is refused.
+    pub merge_spellings: Option<bool>,
 }
 
 impl Roles {

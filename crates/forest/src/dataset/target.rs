@@ -1,6 +1,6 @@
 //! What is predicted, and how much each row counts.
 
-use crate::Task;
+use crate::{Bag, Task};
 
 /// The column that is predicted, for the rows that are used.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,8 +68,19 @@ impl Target {
         self.weight(row) * self.exposure(row)
     }
 
+    /// The weight that a tree of counts gives to a parent's rate. It is half of one event, and an
+    /// event is the least positive count in the `bag`, so that the unit of the counts does not matter.
+    pub fn prior_count(&self, bag: &Bag) -> f64 {
+        let in_bag = self.values.iter().zip(&bag.counts);
+        let counts = in_bag.map(
+            |(&count, &copies)| if (count > 0.0) & (copies > 0) { count } else { f64::INFINITY },
+        );
+        let least = counts.fold(f64::INFINITY, f64::min);
+        if least.is_finite() { least / 2.0 } else { 0.5 }
+    }
+
     /// Whether any row's mass may differ from 1.
-    pub(crate) fn has_masses(&self) -> bool {
+    pub fn has_masses(&self) -> bool {
         self.weights.is_some() || self.exposure.is_some()
     }
 
@@ -80,5 +91,11 @@ impl Target {
             (0..self.rows()).for_each(|row| sizes[self.class(row)] += 1);
         }
         sizes
+    }
+
+    /// The class with the fewest rows. Of equally rare classes it is the last.
+    pub(crate) fn rarest_class(&self) -> usize {
+        let sizes = self.class_sizes();
+        (0..sizes.len()).rev().min_by_key(|&class| sizes[class]).unwrap_or(0)
     }
 }

@@ -2,6 +2,7 @@
 //! from.
 
 use super::roles::refuse_infinite;
+use crate::spellings::Spellings;
 use crate::{Column, Error, Result, Roles, Table, Target, Task, Values};
 
 /// Squared losses are squared again for their standard errors, which must not overflow.
@@ -13,6 +14,7 @@ pub(crate) struct TargetColumn<'a> {
     pub roles: &'a Roles,
     /// The rows of the table that are used.
     pub rows: &'a [u32],
+    pub spellings: Spellings,
 }
 
 impl TargetColumn<'_> {
@@ -63,7 +65,11 @@ impl TargetColumn<'_> {
 
 /// Reads the target, and returns it with the rows of `table` that have a target, weight and
 /// exposure.
-pub(super) fn read_target(table: &Table, roles: &Roles) -> Result<(Target, Vec<u32>)> {
+pub(super) fn read_target(
+    table: &Table,
+    roles: &Roles,
+    spellings: Spellings,
+) -> Result<(Target, Vec<u32>)> {
     let column = table.column(&roles.target)?;
     let mut rows: Vec<u32> = (0..table.rows() as u32).collect();
     rows.retain(|&row| !column.is_blank(row as usize));
@@ -71,8 +77,9 @@ pub(super) fn read_target(table: &Table, roles: &Roles) -> Result<(Target, Vec<u
     let weights = weights.transpose()?;
     refuse_infinite(column, rows.iter().copied())?;
 
-    let task =
-        roles.task.unwrap_or_else(|| Task::inferred(&TargetColumn { column, roles, rows: &rows }));
+    let task = roles
+        .task
+        .unwrap_or_else(|| Task::inferred(&TargetColumn { column, roles, rows: &rows, spellings }));
     if roles.exposure.is_some() && !task.response().takes_exposure() {
         return Err(Error::option("exposure", format!("needs the poisson task, not {task}")));
     }
@@ -92,7 +99,7 @@ pub(super) fn read_target(table: &Table, roles: &Roles) -> Result<(Target, Vec<u
         weights: weights.map(|weights| pick(weights, &rows)),
         exposure: exposure.map(|exposure| pick(exposure, &rows)),
     };
-    task.response().read(&TargetColumn { column, roles, rows: &rows }, &mut target)?;
+    task.response().read(&TargetColumn { column, roles, rows: &rows, spellings }, &mut target)?;
     target.weights = target.weights.take().and_then(normalise);
     Ok((target, rows))
 }

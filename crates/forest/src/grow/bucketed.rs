@@ -161,7 +161,7 @@ impl Bucketed {
             layout.buckets.low = 0;
         }
         let levels = if predictor.needs_ordering() { self.levels.count } else { 0 };
-        let penalty = node.response.totals.penalty(levels);
+        let penalty = node.response.totals.penalty(levels, predictor.distinct());
 
         // Blanks are tried first, and then in a second pass last.
         let mut leads = false;

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use super::keys::Choice;
 use super::pairwise::Pairwise;
 use super::query::Query;
-use super::score::{FREE_LEVELS, Kernel};
+use super::score::Kernel;
 use super::{Grower, Pending, streams};
 use crate::Settings;
 
@@ -39,8 +39,10 @@ impl Pace {
     ) -> Self {
         let best_is_known = settings.min_leaf == 1 && node.response.totals.kernel != Kernel::Gini;
         if node.len == 2 {
-            // Two rows can be divided in one way only, so any allowed cut will do.
-            Self { batch: 1, good_enough: 0 }
+            // Two rows can be divided in one way only, so any allowed cut will do unless it is penalised.
+            let good_enough =
+                if settings.level_penalty { pairwise.score_along_response(simd, node) } else { 0 };
+            Self { batch: 1, good_enough }
         } else if node.len <= TINY_ROWS && settings.mtry > 2 * TINY_BATCH && best_is_known {
             Self { batch: TINY_BATCH, good_enough: pairwise.score_along_response(simd, node) }
         } else {
@@ -58,7 +60,7 @@ impl Grower<'_> {
     pub(super) fn choose<S: Simd>(&mut self, simd: S, at: &mut Pending) -> Option<Choice> {
         let span = at.span;
         self.cache_rows(at);
-        if self.settings.level_penalty && span.len > FREE_LEVELS {
+        if self.settings.level_penalty {
             self.response.price_levels(simd, span.len);
         }
         let node = Query {

@@ -6,10 +6,7 @@ use fearless_simd::Simd;
 use super::node_response::Summary;
 use super::sample::{Shape, Span};
 use super::{Grower, Parent};
-use crate::response::{Criterion, LeafRule};
-
-/// A leaf whose rows have no count at all is given this count, to keep its rate above zero.
-const COUNT_OF_EMPTY_LEAF: f64 = 0.5;
+use crate::response::{Criterion, LeafRule, poisson_deviance, shrunk_rate};
 
 impl Grower<'_> {
     /// Sums the node's rows, notes its weight, and credits the split that made it.
@@ -36,27 +33,34 @@ impl Grower<'_> {
         let change = mean - parent_mean;
         match self.sample.criterion {
             Criterion::SquaredError => change * change,
-            Criterion::PoissonDeviance => 2.0 * (mean * (mean / parent_mean).ln() - change),
+            Criterion::PoissonDeviance => poisson_deviance(mean, parent_mean),
             // With many classes, a summary's mean is the sum of the squared class shares.
             Criterion::Gini if self.sample.shape == Shape::ManyClasses => change,
             Criterion::Gini => 2.0 * change * change,
         }
     }
 
+    /// What a node with one output predicts as a leaf, given what its parent would.
+    #[inline(always)]
+    pub(super) fn value(&self, summary: Summary, parent_value: Option<f64>) -> f64 {
+        match (self.leaf_rule, parent_value) {
+            (LeafRule::Mean | LeafRule::ClassShares, _) => summary.mean,
+            (LeafRule::ShrunkRate, Some(parent_rate)) => {
+                shrunk_rate(summary.mean, summary.weight, parent_rate, self.prior_count)
+            }
+            (LeafRule::ShrunkRate, None) if summary.mean > 0.0 => summary.mean,
+            // The whole bag has no count.
+            (LeafRule::ShrunkRate, None) => self.prior_count / summary.weight,
+        }
+    }
+
     /// Gives the node just measured its prediction.
     #[inline(always)]
-    pub(super) fn make_leaf(&mut self, node: u32, summary: Summary) {
-        let leaves = &mut self.tree.leaves;
-        match self.leaf_rule {
-            LeafRule::ClassShares if self.sample.shape == Shape::ManyClasses => {
-                leaves.set(node, self.response.class_shares(summary));
-            }
-            LeafRule::PositiveRate if summary.mean <= 0.0 => {
-                leaves.set(node, [(0, COUNT_OF_EMPTY_LEAF / summary.weight)])
-            }
-            LeafRule::Mean | LeafRule::PositiveRate | LeafRule::ClassShares => {
-                leaves.set(node, [(0, summary.mean)])
-            }
+    pub(super) fn make_leaf(&mut self, node: u32, summary: Summary, parent_value: Option<f64>) {
+        if self.sample.shape == Shape::ManyClasses {
+            self.tree.leaves.set(node, self.response.class_shares(summary));
+        } else {
+            self.tree.leaves.set(node, [(0, self.value(summary, parent_value))]);
         }
     }
 

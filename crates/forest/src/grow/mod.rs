@@ -79,6 +79,8 @@ struct Pending {
     /// Whether the span holds places in the [`RowCache`] instead of row numbers.
     cached: bool,
     parent: Option<Parent>,
+    /// What the parent would predict as a leaf. Rates are shrunk towards it.
+    parent_value: Option<f64>,
 }
 
 /// The split that made a node, which is credited with its gain once the node is measured.
@@ -111,6 +113,8 @@ pub(crate) struct Grower<'a> {
     pub tree: Tree,
     /// That tree's fall in impurity, by predictor.
     gains: Vec<f64>,
+    /// The weight that a rate gives to its parent's, as a count.
+    prior_count: f64,
 }
 
 impl<'a> Grower<'a> {
@@ -131,6 +135,7 @@ impl<'a> Grower<'a> {
             left_levels: Vec::new(),
             tree: Tree::for_target(data.target()),
             gains: vec![0.0; data.predictors().len()],
+            prior_count: 0.0,
         }
     }
 
@@ -142,7 +147,7 @@ impl<'a> Grower<'a> {
     /// Grows the tree with this `number` in the whole forest, and leaves it in `self.tree`.
     pub fn grow(&mut self, number: usize, bag: &Bag) {
         let span = self.begin_tree(bag);
-        self.grow_subtree(span, 0, streams::root_key(self.settings.seed, number));
+        self.grow_subtree(span, 0, streams::root_key(self.settings.seed, number), None);
         close_gaps(&mut self.tree.topology, &mut self.gaps, self.data);
         self.tree.topology.mark_leaves(0);
     }
@@ -157,11 +162,25 @@ impl<'a> Grower<'a> {
     fn begin_tree(&mut self, bag: &Bag) -> Span {
         self.tree.clear(self.data.target().outputs());
         self.gains.fill(0.0);
+        self.load(bag)
+    }
+
+    /// Takes in the rows of `bag`, and returns them as the span of a root.
+    fn load(&mut self, bag: &Bag) -> Span {
+        if self.leaf_rule == LeafRule::ShrunkRate {
+            self.prior_count = self.data.target().prior_count(bag);
+        }
         self.sample.load(self.data, bag)
     }
 
     /// Appends a subtree for the rows of `span`, and returns its root. The span is overwritten.
-    fn grow_subtree(&mut self, span: Span, depth: usize, random_key: Key) -> u32 {
+    fn grow_subtree(
+        &mut self,
+        span: Span,
+        depth: usize,
+        random_key: Key,
+        parent_value: Option<f64>,
+    ) -> u32 {
         let node = self.tree.push_root();
         self.pending.push(Pending {
             node,
@@ -171,6 +190,7 @@ impl<'a> Grower<'a> {
             constants: Constants::default(),
             cached: false,
             parent: None,
+            parent_value,
         });
         dispatch!(self.level, simd => grow_pending(simd, self));
         node
@@ -201,11 +221,12 @@ fn grow_pending<S: Simd>(simd: S, grower: &mut Grower<'_>) {
                 && grower.response.prepare(simd, &grower.sample, at.span, summary, at.random_key)
                 && let Some(choice) = grower.choose(simd, &mut at)
             {
-                at = grower.split(simd, &at, choice, summary.mean);
+                let value = grower.value(summary, at.parent_value);
+                at = grower.split(simd, &at, choice, summary.mean, value);
             } else {
                 break summary;
             }
         };
-        grower.make_leaf(at.node, leaf);
+        grower.make_leaf(at.node, leaf, at.parent_value);
     }
 }

@@ -68,10 +68,6 @@ impl Pairwise {
 
     /// Scores the best cut along the response itself, in a node that fills one vector. With one
     /// response and no limit on leaves, no division of the rows scores more (Breiman et al. 1984).
-    ///
-    /// Poisson deviance has such a limit when some rows have no count, since each child must keep
-    /// one. Another division can then score more, and a search that stops at this score can miss
-    /// it.
     #[inline(always)]
     pub fn score_along_response<S: Simd>(&self, simd: S, node: Query<'_>) -> i32 {
         let sums = load(simd, &node.response.sums, 0);
@@ -157,8 +153,13 @@ impl Pairwise {
             let predictor = &node.data.predictors()[order.predictor as usize];
             let own = order.stretch as usize * width..(order.stretch as usize + 1) * width;
             if predictor.needs_ordering() {
-                orders[index].penalty =
-                    order_levels::<S, VECTORS>(simd, &mut keys[own], packed, node);
+                orders[index].penalty = order_levels::<S, VECTORS>(
+                    simd,
+                    &mut keys[own],
+                    packed,
+                    node,
+                    predictor.distinct(),
+                );
             } else if predictor.missing > 0
                 && holds(simd, &keys[own.clone()], node.len, BLANK_FIRST)
             {
@@ -277,6 +278,7 @@ fn order_levels<S: Simd, const VECTORS: usize>(
     keys: &mut [i32],
     packed: &[i32],
     node: Query<'_>,
+    distinct: usize,
 ) -> f32 {
     let RowTotals { counts, masses, sums } =
         row_totals::<S, VECTORS, AT_OWN_KEY>(simd, keys, packed, node);
@@ -284,7 +286,11 @@ fn order_levels<S: Simd, const VECTORS: usize>(
         store(mean_keys(sums[vector], masses[vector]), keys, vector * LANES);
     }
     let totals = &node.response.totals;
-    if totals.level_score > 0.0 { totals.penalty(count_levels(simd, packed, counts)) } else { 0.0 }
+    if totals.level_score > 0.0 {
+        totals.penalty(count_levels(simd, packed, counts), distinct)
+    } else {
+        0.0
+    }
 }
 
 /// Counts a node's levels, given the count of each row's level. The rows' shares of those counts

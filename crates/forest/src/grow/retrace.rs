@@ -126,11 +126,12 @@ impl Grower<'_> {
             let goes_right = split.sends_right(*key as u32, &self.tree.topology.level_sets);
             *key = i32::from(goes_right != reversed);
         }
-        let (left_count, Children { smaller, larger }) = dispatch!(self.level, simd => {
+        let (smaller_left, Children { smaller, larger }) = dispatch!(self.level, simd => {
             let left_count = self.sample.sides(simd, span, keys, 0).left_count;
-            (left_count, self.sample.divide(simd, span, keys, 0, left_count))
+            let smaller_left = left_is_smaller(left_count, span.count);
+            (smaller_left, self.sample.divide(simd, span, keys, 0, left_count, smaller_left))
         });
-        let smaller_side = usize::from(left_is_smaller(left_count, span.count) == reversed);
+        let smaller_side = usize::from(smaller_left == reversed);
         [
             Child { side: 1 - smaller_side, span: larger },
             Child { side: smaller_side, span: smaller },

@@ -192,7 +192,8 @@ impl Sample {
     }
 
     /// Divides `span`, which must be on top of the stack, keeping the rows' order. The rows whose
-    /// key is at most `cut` form one child, and `left_count` is their count.
+    /// key is at most `cut` form one child, and `left_count` is their count. Of two equal children
+    /// the left counts as the smaller only if `smaller_left` says so.
     #[inline(always)]
     pub fn divide<S: Simd>(
         &mut self,
@@ -201,10 +202,11 @@ impl Sample {
         keys: &[i32],
         cut: i32,
         left_count: i32,
+        smaller_left: bool,
     ) -> Children {
         let top = span.start + padded(span.len);
         self.reserve(top + padded(span.len));
-        let right_is_smaller = mask32x16::splat(simd, !left_is_smaller(left_count, span.count));
+        let right_is_smaller = mask32x16::splat(simd, !smaller_left);
         let rows = &mut *self.rows;
         let counts = &mut *self.counts;
         let classes = &mut *self.classes;

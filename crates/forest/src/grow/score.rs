@@ -40,15 +40,26 @@ pub struct Totals {
     pub count: i32,
     pub mass: i32,
     pub sum: i32,
-    /// The score that each level of a factor earns by chance. It is zero without the level penalty.
+    /// The score of one row's variance. It is zero without the level penalty.
     pub level_score: f32,
+    /// The node's distinct rows.
+    pub rows: f32,
 }
 
 impl Totals {
-    /// The level penalty of a factor that has this many levels in the node.
+    /// The level penalty of a factor that has `levels` levels in the node, and `distinct` in all.
+    ///
+    /// Each level of pure noise has the variance of one row, and dividing large levels at their mean
+    /// explains 2 / pi of it (Cox 1957). Levels of a single row can be divided to explain all of it,
+    /// so the penalty moves towards the whole variance as the levels run out of rows.
     #[inline(always)]
-    pub fn penalty(&self, levels: usize) -> f32 {
-        self.level_score * levels.saturating_sub(FREE_LEVELS) as f32
+    pub fn penalty(&self, levels: usize, distinct: usize) -> f32 {
+        if self.level_score == 0.0 || distinct <= FREE_LEVELS {
+            return 0.0;
+        }
+        let if_large = std::f32::consts::FRAC_2_PI * levels.saturating_sub(FREE_LEVELS) as f32;
+        let levels = levels as f32;
+        self.level_score * (if_large + (levels - if_large) * levels / self.rows)
     }
 }
 
@@ -99,9 +110,7 @@ impl<S: Simd> Cuts<S> {
         let rate = totals.sum as f32 / totals.mass as f32;
         let gain = deviance(left_sum.to_float(), self.left_mass * rate)
             + deviance(right_sum.to_float(), self.right_mass * rate);
-        // A child without a count would predict a rate of zero, whose deviance is infinite.
-        let positive = left_sum.simd_gt(0) & right_sum.simd_gt(0);
-        self.allow(totals, positive.select(gain.abs(), f32x16::splat(gain.simd, INVALID)))
+        self.allow(totals, gain.abs())
     }
 
     /// Marks as not allowed the cuts that leave a side smaller than a leaf may be.
@@ -113,7 +122,8 @@ impl<S: Simd> Cuts<S> {
     }
 }
 
-/// Returns half the Poisson deviance, in a form whose rounding errors cancel near a ratio of 1.
+/// Returns half the Poisson deviance, in a form whose rounding errors cancel near a ratio of 1. A
+/// side without any count needs no case of its own, because [`ln`] of zero is finite here.
 #[inline(always)]
 fn deviance<S: Simd>(observed: f32x16<S>, expected: f32x16<S>) -> f32x16<S> {
     let ratio = observed / expected;

@@ -9,7 +9,7 @@ use super::{Grower, Parent, Pending, streams};
 use crate::tree::NumberTest;
 
 impl Grower<'_> {
-    /// Splits a node whose mean is `mean`. The larger child joins the pending nodes, and the
+    /// Splits a node that has this `mean`, and would predict `value` as a leaf. The larger child joins the pending nodes, and the
     /// smaller is returned to be grown next.
     #[inline(always)]
     pub(super) fn split<S: Simd>(
@@ -18,12 +18,19 @@ impl Grower<'_> {
         at: &Pending,
         choice: Choice,
         mean: f64,
+        value: f64,
     ) -> Pending {
         let small = at.span.is_small();
         let keys = if small { self.pairwise.winner_keys() } else { self.bucketed.winner_keys() };
         let sides = self.sample.sides(simd, at.span, keys, choice.cut);
         let predictor = &self.data.predictors()[choice.predictor as usize];
-        let smaller_left = left_is_smaller(sides.left_count, at.span.count);
+        let mut smaller_left = left_is_smaller(sides.left_count, at.span.count);
+        if (2 * sides.left_count == at.span.count) & predictor.is_categorical() {
+            // Unseen levels follow the larger child. Between equals a coin decides, tossed for the
+            // side of the first row, since left and right can depend on the levels' names.
+            smaller_left =
+                (keys[0] <= choice.cut) == streams::toss_for_equal_children(at.random_key);
+        }
         // Blanks go where the search put them. If the node has none, they follow the larger child.
         let blanks_right = if predictor.missing > 0 {
             holds(simd, keys, at.span.len, BLANK_LAST)
@@ -32,7 +39,7 @@ impl Grower<'_> {
             smaller_left
         };
         let Children { smaller, larger } =
-            self.sample.divide(simd, at.span, keys, choice.cut, sides.left_count);
+            self.sample.divide(simd, at.span, keys, choice.cut, sides.left_count, smaller_left);
 
         let left = if predictor.is_categorical() {
             self.split_on_levels(at, choice.predictor, smaller)
@@ -46,6 +53,7 @@ impl Grower<'_> {
             depth: at.depth + 1,
             random_key: streams::child_key(at.random_key, side),
             parent: Some(Parent { predictor: choice.predictor, mean }),
+            parent_value: Some(value),
             ..*at
         };
         self.pending.push(child(larger, 1 - smaller_side));

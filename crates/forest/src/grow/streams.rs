@@ -9,6 +9,7 @@ use crate::{Key, Purpose, Stream};
 // The numbers 0 and 1 belong to the left child and the right child.
 const ORDERING_CLASS: u64 = 2;
 const TIES: u64 = 3;
+const EQUAL_CHILDREN: u64 = 4;
 
 /// The random key of the root of the tree with this `number` in the whole forest.
 pub fn root_key(seed: u64, number: usize) -> Key {
@@ -31,6 +32,12 @@ pub fn for_candidates(node: Key) -> Stream {
 #[inline(always)]
 pub fn for_ordering_class(node: Key) -> Stream {
     node.child(ORDERING_CLASS).stream()
+}
+
+/// Tosses the coin that says which of two equal children counts as the smaller.
+#[inline(always)]
+pub fn toss_for_equal_children(node: Key) -> bool {
+    node.child(EQUAL_CHILDREN).stream().below(2) == 1
 }
 
 /// The stream that picks one of several equally good cuts.

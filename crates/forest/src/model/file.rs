@@ -1,7 +1,9 @@
 //! A model as bytes: magic, format version, length, payload and checksum.
 //!
 //! The payload's encoding is positional, so the structs of a released version never change. A new
-//! version gets structs of its own, and a reader for each older one stays.
+//! version gets structs of its own, and a reader for each older one stays. Version 2 is version 1
+//! followed by some JSON. A model that needs none of that is written as version 1, which every
+//! release can read.
 
 use std::sync::Arc;
 
@@ -10,10 +12,11 @@ use strum::VariantArray;
 
 use super::{Input, InputKind, Model};
 use crate::tree::NumberTest;
-use crate::{Error, Result, Task, Tree};
+use crate::{Error, PriorCorrection, Result, Task, Tree};
 
 const MAGIC: &[u8; 8] = b"\x89silvics";
-const VERSION: u32 = 1;
+const FIRST_VERSION: u32 = 1;
+const LATEST_VERSION: u32 = 2;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
 /// A class share may pass 1 by rounding, but no further than this.
@@ -66,6 +69,15 @@ struct ModelV1 {
     trees: Vec<TreeV1>,
 }
 
+/// What version 2 adds. An unknown field is refused, since predictions would be wrong without it.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AdditionsV2 {
+    /// The calibrated factors of a forest that drew its classes equally.
+    class_factors: Option<Vec<f64>>,
+    merges_spellings: bool,
+}
+
 /// The nodes come level by level, so the children of split `k` are nodes `2k + 1` and `2k + 2`, and
 /// no file can describe a loop. Each node takes what it needs from the two lists in turn.
 #[derive(Default, Serialize, Deserialize)]
@@ -93,18 +105,27 @@ impl Model {
                 .cloned()
                 .zip(self.class_sizes.iter().map(|&size| size as u64))
                 .collect(),
-            balanced: self.balanced,
+            balanced: self.correction.is_needed(),
             exposure: self.exposure.clone(),
             trees: self.trees.iter().map(|tree| TreeV1::of(tree, self)).collect(),
         };
-        Self::frame(&postcard::to_stdvec(&stored).expect("every length is known"))
+        let additions = AdditionsV2 {
+            class_factors: self.correction.calibrated_factors().map(<[f64]>::to_vec),
+            merges_spellings: self.merges_spellings,
+        };
+        let mut payload = postcard::to_stdvec(&stored).expect("every length is known");
+        if additions == AdditionsV2::default() {
+            return Self::frame(FIRST_VERSION, &payload);
+        }
+        serde_json::to_writer(&mut payload, &additions).expect("they hold no map");
+        Self::frame(LATEST_VERSION, &payload)
     }
 
     /// Puts the header before a payload, and the checksum after it.
     #[doc(hidden)]
-    pub fn frame(payload: &[u8]) -> Vec<u8> {
+    pub fn frame(version: u32, payload: &[u8]) -> Vec<u8> {
         let mut bytes =
-            [&MAGIC[..], &VERSION.to_le_bytes(), &(payload.len() as u64).to_le_bytes(), payload]
+            [&MAGIC[..], &version.to_le_bytes(), &(payload.len() as u64).to_le_bytes(), payload]
                 .concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -113,11 +134,17 @@ impl Model {
     /// Reads a model file. It checks everything that prediction relies on, so that no file can make
     /// prediction panic or hang.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let stored =
-            postcard::take_from_bytes(unframe(bytes)?).ok().filter(|(_, rest)| rest.is_empty());
-        stored
-            .and_then(|(stored, _)| restore(stored))
-            .ok_or_else(|| fault("it is damaged: it does not describe a forest"))
+        let (version, payload) = unframe(bytes)?;
+        let read = || {
+            let (stored, rest) = postcard::take_from_bytes(payload).ok()?;
+            let additions = if version == FIRST_VERSION {
+                rest.is_empty().then(AdditionsV2::default)?
+            } else {
+                serde_json::from_slice(rest).ok()?
+            };
+            restore(stored, additions)
+        };
+        read().ok_or_else(|| fault("it is damaged: it does not describe a forest"))
     }
 }
 
@@ -125,15 +152,15 @@ fn fault(problem: &str) -> Error {
     Error::Model(problem.into())
 }
 
-/// Checks a file's header and checksum, and returns its payload.
-fn unframe(bytes: &[u8]) -> Result<&[u8]> {
+/// Checks a file's header and checksum, and returns its version and its payload.
+fn unframe(bytes: &[u8]) -> Result<(u32, &[u8])> {
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| fault("it is not a silvics model"))?;
     let cut_short = || fault("it is cut short");
     let (version, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
+    if !(FIRST_VERSION..=LATEST_VERSION).contains(&version) {
         return Err(fault(&format!(
-            "it has format version {version}, and this silvics reads version {VERSION}; a newer silvics may read it"
+            "it has format version {version}, and this silvics reads up to version {LATEST_VERSION}; a newer silvics may read it"
         )));
     }
     let (length, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
@@ -144,7 +171,7 @@ fn unframe(bytes: &[u8]) -> Result<&[u8]> {
     if crc32fast::hash(&bytes[..HEADER + payload.len()]) != u32::from_le_bytes(*checksum) {
         return Err(fault("it is damaged: its checksum does not match"));
     }
-    Ok(payload)
+    Ok((version, payload))
 }
 
 impl TreeV1 {
@@ -189,20 +216,26 @@ impl TreeV1 {
 }
 
 /// Builds the model, or returns `None` if no forest could have been stored so.
-fn restore(stored: ModelV1) -> Option<Model> {
+fn restore(stored: ModelV1, additions: AdditionsV2) -> Option<Model> {
     let task = *Task::VARIANTS.iter().find(|task| task.response().file_code() == stored.task)?;
     let (classes, sizes): (Vec<String>, Vec<u64>) = stored.classes.into_iter().unzip();
+    let size = |size| usize::try_from(size).ok().filter(|&size| size > 0);
+    let class_sizes: Vec<usize> = sizes.into_iter().map(size).collect::<Option<_>>()?;
+    let correction = match additions.class_factors {
+        Some(factors) if stored.balanced => PriorCorrection::with_factors(&class_sizes, factors)?,
+        Some(_) => return None,
+        None if stored.balanced => PriorCorrection::by_class_sizes(&class_sizes),
+        None => PriorCorrection::none(&class_sizes),
+    };
     let mut model = Model {
         input_of: (0..stored.inputs.len()).collect(),
         inputs: stored.inputs.into_iter().map(InputV1::restore).collect::<Option<_>>()?,
         target: stored.target,
         task,
-        class_sizes: sizes
-            .into_iter()
-            .map(|size| usize::try_from(size).ok().filter(|&size| size > 0))
-            .collect::<Option<_>>()?,
+        class_sizes,
         classes,
-        balanced: stored.balanced,
+        correction,
+        merges_spellings: additions.merges_spellings,
         exposure: stored.exposure,
         trees: Vec::new(),
     };
@@ -210,7 +243,7 @@ fn restore(stored: ModelV1) -> Option<Model> {
     if !allowed.contains(&model.classes.len())
         || model.inputs.is_empty()
         || stored.trees.is_empty()
-        || (model.balanced && model.classes.is_empty())
+        || (stored.balanced && model.classes.is_empty())
     {
         return None;
     }

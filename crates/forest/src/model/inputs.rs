@@ -1,9 +1,11 @@
 //! Matching a new table's column to what the forest was grown on.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::{Input, InputKind};
 use crate::dataset::refuse_infinite;
+use crate::spellings::Spellings;
 use crate::{Column, Error, Result, Values};
 
 /// A column as the trees read it: a number, or the rank of a level.
@@ -20,13 +22,13 @@ pub enum Source<'a> {
 
 impl<'a> Source<'a> {
     /// Reads `column` as the values of `input`, and refuses it if it is of another kind.
-    pub fn new(input: &Input, column: &'a Column) -> Result<Self> {
+    pub fn new(input: &Input, column: &'a Column, spellings: Spellings) -> Result<Self> {
         let mismatch = |found: &str, expected: &str| {
             let problem = format!("holds {found}, but the forest was grown on {expected}");
             Err(Error::column(&column.name, problem))
         };
         match (&input.kind, &column.values) {
-            (InputKind::Levels(known), values) => Ok(Self::of_levels(known, values)),
+            (InputKind::Levels(known), values) => Ok(Self::of_levels(known, values, spellings)),
             (InputKind::Numbers, Values::Numbers(values))
             | (InputKind::Dates, Values::Dates(values)) => {
                 refuse_infinite(column, 0..values.len() as u32)?;
@@ -40,10 +42,16 @@ impl<'a> Source<'a> {
     }
 
     /// Ranks `values` among the `known` levels. A number is matched by the way that it is written.
-    fn of_levels(known: &[String], values: &Values) -> Self {
+    fn of_levels(known: &[String], values: &Values, spellings: Spellings) -> Self {
         let unseen = known.len() as u32 + 1;
-        let known: HashMap<&str, u32> = known.iter().map(String::as_str).zip(1..).collect();
-        let rank_of = |level: &str| known.get(level).copied().unwrap_or(unseen);
+        // The very text comes first, since a model of version 0.1 can have two that look alike.
+        let by_text: HashMap<&str, u32> = known.iter().map(String::as_str).zip(1..).collect();
+        let by_key = LazyCell::new(|| -> HashMap<_, u32> {
+            known.iter().map(|level| spellings.key(level)).zip(1..).collect()
+        });
+        let rank_of = |level: &str| {
+            *by_text.get(level).or_else(|| by_key.get(&*spellings.key(level))).unwrap_or(&unseen)
+        };
         let ranks = match values {
             Values::Numbers(values) | Values::Dates(values) => {
                 let mut met = HashMap::new();

@@ -12,8 +12,11 @@ use serde::{Deserialize, Serialize};
 use self::batch::Batch;
 use self::inputs::Source;
 use crate::dataset::outputs_for;
+use crate::spellings::Spellings;
 use crate::walk::Walker;
-use crate::{Dataset, Forest, Predictor, Result, Runtime, Scale, Stage, Table, Task, Tree};
+use crate::{
+    Dataset, Forest, Predictor, PriorCorrection, Result, Runtime, Scale, Stage, Table, Task, Tree,
+};
 
 /// Rows are predicted in batches of about this many cells, which stay in cache while each tree
 /// visits them.
@@ -62,8 +65,9 @@ pub struct Model {
     pub classes: Vec<String>,
     /// How many training rows each class had.
     pub class_sizes: Vec<usize>,
-    /// Whether the classes were drawn equally.
-    pub balanced: bool,
+    pub correction: PriorCorrection,
+    /// Whether a level is matched whatever its letter case, accents and spacing.
+    merges_spellings: bool,
     /// The name of the column of exposures, if there was one.
     pub exposure: Option<String>,
     trees: Vec<Arc<Tree>>,
@@ -92,7 +96,8 @@ impl From<&Forest> for Model {
             task: target.task,
             classes: target.classes.clone(),
             class_sizes: target.class_sizes(),
-            balanced: forest.settings().balance,
+            correction: forest.correction().clone(),
+            merges_spellings: data.roles().merge_spellings == Some(true),
             exposure: data.roles().exposure.clone(),
             trees: forest.shared_trees(),
         }
@@ -136,7 +141,10 @@ impl Model {
     /// Finds each input's column in `table`.
     fn sources<'a>(&self, table: &'a Table) -> Result<Vec<Source<'a>>> {
         let names = table.names();
-        let source = |input: &Input| Source::new(input, &table.columns()[names.find(&input.name)?]);
+        let spellings = Spellings::merged_if(self.merges_spellings);
+        let source = |input: &Input| {
+            Source::new(input, &table.columns()[names.find(&input.name)?], spellings)
+        };
         self.inputs.iter().map(source).collect()
     }
 

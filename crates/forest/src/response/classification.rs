@@ -1,9 +1,11 @@
 //! A label, predicted by each class's probability and split by Gini impurity.
 
+use super::event::named_event;
 use super::{Criterion, LeafRule, Response, TreeDefaults};
 use crate::dataset::{MAX_MAGNITUDE, TargetColumn};
 use crate::names::nearest;
-use crate::{Error, Like, NameIndex, Predictor, Result, Roles, Scale, Target};
+use crate::spellings::Spellings;
+use crate::{Error, Like, NameIndex, Predictor, Result, Scale, Target, respellings};
 
 pub struct Classification;
 
@@ -21,14 +23,18 @@ impl Response for Classification {
     }
 
     fn read(&self, column: &TargetColumn<'_>, target: &mut Target) -> Result<()> {
-        let ranked = Predictor::new(column.column, column.rows).into_levels();
+        let ranked =
+            Predictor::with_spellings(column.column, column.rows, column.spellings).into_levels();
         target.values = ranked.ranks().iter().map(|&rank| f64::from(rank - 1)).collect();
         if let Scale::Levels(classes) = ranked.scale {
             target.classes = classes;
         }
         check_class_count(target)?;
-        target.positive = event_class(target, column.roles)?;
-        apply_class_weights(target, column.roles)
+        if column.roles.merge_spellings.is_none() {
+            refuse_respelt_classes(target)?;
+        }
+        target.positive = event_class(target, column)?;
+        apply_class_weights(target, column)
     }
 
     fn criterion(&self) -> Criterion {
@@ -60,35 +66,45 @@ fn check_class_count(target: &Target) -> Result<()> {
     Err(Error::column(&target.name, problem))
 }
 
-/// The class that the user named, or else the rarest.
-fn event_class(target: &Target, roles: &Roles) -> Result<usize> {
-    if let Some(label) = &roles.positive {
-        return find_class(target, label);
-    }
-    // Of equally rare classes the last wins, which makes "yes", "true" and 1 the event.
-    let sizes = target.class_sizes();
-    Ok((0..sizes.len()).rev().min_by_key(|&class| sizes[class]).unwrap_or(0))
+/// A slip in one label would make a class of its own, and change what every figure means.
+fn refuse_respelt_classes(target: &Target) -> Result<()> {
+    let Some(&(first, second)) = respellings(&target.classes).first() else { return Ok(()) };
+    let problem = format!(
+        "must be set, because the target {:?} has both {first:?} and {second:?}: true makes them \
+         one class, and false keeps them apart",
+        target.name
+    );
+    Err(Error::option("merge_spellings", problem))
 }
 
-fn apply_class_weights(target: &mut Target, roles: &Roles) -> Result<()> {
+/// The class that the user named, or else the one whose label says so, or else the rarest.
+fn event_class(target: &Target, column: &TargetColumn<'_>) -> Result<usize> {
+    match &column.roles.positive {
+        Some(label) => find_class(target, label, column.spellings),
+        None => Ok(named_event(&target.classes).unwrap_or_else(|| target.rarest_class())),
+    }
+}
+
+fn apply_class_weights(target: &mut Target, column: &TargetColumn<'_>) -> Result<()> {
     let mut factors = vec![1.0; target.classes.len()];
-    for (label, &factor) in &roles.class_weight {
+    for (label, &factor) in &column.roles.class_weight {
         if !(1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&factor) {
             let problem = format!("must be a positive number, not {factor} for {label:?}");
             return Err(Error::option("class_weight", problem));
         }
-        factors[find_class(target, label)?] = factor;
+        factors[find_class(target, label, column.spellings)?] = factor;
     }
     let weight = |row| target.weight(row) * factors[target.class(row)];
     target.weights = Some((0..target.rows()).map(weight).collect());
     Ok(())
 }
 
-fn find_class(target: &Target, label: &str) -> Result<usize> {
+fn find_class(target: &Target, label: &str, spellings: Spellings) -> Result<usize> {
     let labels = || target.classes.iter().map(String::as_str);
     // "1.0" names the class 1, however the file spelt it.
     let respelt = label.parse::<f64>().ok().map(|number| number.to_string());
-    let position = |wanted: &str| labels().position(|known| known == wanted);
+    let position =
+        |wanted: &str| labels().position(|known| spellings.key(known) == spellings.key(wanted));
     let found = position(label).or_else(|| position(&respelt?));
     found.or_else(|| NameIndex::new(labels()).get(label)).ok_or_else(|| Error::UnknownClass {
         target: target.name.clone(),

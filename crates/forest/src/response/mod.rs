@@ -4,11 +4,13 @@
 #![deny(missing_docs)]
 
 mod classification;
+mod event;
 mod poisson;
 mod regression;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::poisson::{poisson_deviance, shrunk_rate};
 use crate::dataset::TargetColumn;
 use crate::{Like, Result, Target};
 
@@ -107,13 +109,22 @@ pub enum Criterion {
     Gini,
 }
 
+impl Criterion {
+    /// What a row loses by one number that is expected of it.
+    pub(crate) fn loss(self, observed: f64, expected: f64) -> f64 {
+        match self {
+            Self::SquaredError | Self::Gini => (observed - expected).powi(2),
+            Self::PoissonDeviance => poisson_deviance(observed, expected),
+        }
+    }
+}
+
 /// What a leaf predicts from its in-bag rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LeafRule {
     Mean,
-    /// The mean, except that a leaf without any count is given half of one, since a rate of zero
-    /// has an infinite deviance.
-    PositiveRate,
+    /// The rate, shrunk a little towards that of the parent so that it is never zero.
+    ShrunkRate,
     /// The share of each class. Of two classes only the second's is kept.
     ClassShares,
 }

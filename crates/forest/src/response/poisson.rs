@@ -7,6 +7,24 @@ use crate::{Error, Like, Result, Target};
 
 pub struct Poisson;
 
+/// The deviance of an `observed` count or rate from the `expected` one.
+#[inline(always)]
+pub fn poisson_deviance(observed: f64, expected: f64) -> f64 {
+    if observed == 0.0 {
+        2.0 * expected
+    } else {
+        2.0 * (observed * libm::log(observed / expected) - observed + expected)
+    }
+}
+
+/// Shrinks the `rate` of rows with this `exposure` towards `parent_rate`, as if they had also seen
+/// `prior_count` at that rate. This is the posterior mean under a gamma prior, or the actuary's
+/// credibility estimate. It is positive without any count, and finite without any exposure.
+#[inline(always)]
+pub fn shrunk_rate(rate: f64, exposure: f64, parent_rate: f64, prior_count: f64) -> f64 {
+    (rate * exposure + prior_count) / (exposure + prior_count / parent_rate)
+}
+
 impl Response for Poisson {
     fn file_code(&self) -> u8 {
         2
@@ -37,7 +55,7 @@ impl Response for Poisson {
     }
 
     fn leaf(&self) -> LeafRule {
-        LeafRule::PositiveRate
+        LeafRule::ShrunkRate
     }
 
     fn defaults(&self, like: Option<Like>, predictors: usize) -> TreeDefaults {

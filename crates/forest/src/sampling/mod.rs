@@ -16,6 +16,7 @@ pub use self::bag::{Bag, Draw};
 pub(crate) use self::given_bags::GivenBags;
 use self::single_rows::SingleRows;
 pub use self::whole_clusters::{Clusters, WholeClusters};
+use crate::spellings::Spellings;
 use crate::{Result, Roles, Table};
 
 /// A rule for which rows are held out together.
@@ -48,10 +49,17 @@ impl Sampling {
     }
 
     /// The table of schemes. It makes this one for the given `rows` of `table`.
-    pub(crate) fn scheme(&self, table: &Table, rows: &[u32]) -> Result<Arc<dyn Scheme>> {
+    pub(crate) fn scheme(
+        &self,
+        table: &Table,
+        rows: &[u32],
+        spellings: Spellings,
+    ) -> Result<Arc<dyn Scheme>> {
         Ok(match self {
             Self::Rows => Arc::new(SingleRows),
-            Self::Clusters { column } => Arc::new(WholeClusters::read(table, column, rows)?),
+            Self::Clusters { column } => {
+                Arc::new(WholeClusters::read(table, column, rows, spellings)?)
+            }
         })
     }
 }

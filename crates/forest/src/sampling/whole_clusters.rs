@@ -1,6 +1,7 @@
 //! Sampling whole people, policies or sites, so that no tree is judged on a cluster that it saw.
 
 use super::{Bag, Draw, Scheme};
+use crate::spellings::Spellings;
 use crate::{Error, Predictor, Result, Table};
 
 /// Units, such as people or policies, whose rows are sampled together.
@@ -40,8 +41,13 @@ pub struct WholeClusters(pub Clusters);
 
 impl WholeClusters {
     /// Takes the clusters of `rows` from the column called `name`.
-    pub(super) fn read(table: &Table, name: &str, rows: &[u32]) -> Result<Self> {
-        let ids = Predictor::new(table.column(name)?, rows).ranks();
+    pub(super) fn read(
+        table: &Table,
+        name: &str,
+        rows: &[u32],
+        spellings: Spellings,
+    ) -> Result<Self> {
+        let ids = Predictor::with_spellings(table.column(name)?, rows, spellings).ranks();
         if let Some(place) = ids.iter().position(|&id| id == 0) {
             return Err(Error::cell(name, rows[place], "the cluster is blank"));
         }

@@ -16,7 +16,7 @@ fn contest(case: &Case, levels: usize) -> Forest {
     // Both effects are scaled so that the number gains about as much as the factor keeps.
     let rows = case.rows as f64;
     let number_effect = 10.0 * random.uniform() / rows.sqrt();
-    let level_spread = (0.7 * random.uniform() * levels as f64 / rows).sqrt();
+    let level_spread = (2.0 * random.uniform() * levels as f64 / rows).sqrt();
     let level_effects: Vec<f64> = (0..levels).map(|_| level_spread * random.normal()).collect();
     let level_of: Vec<usize> = (0..case.rows).map(|_| random.below(levels)).collect();
     let side = |row: usize| (row % 2) as f64;

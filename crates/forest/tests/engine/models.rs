@@ -37,7 +37,7 @@ proptest! {
         prop_assert!(Model::from_bytes(&bytes[..place.index(bytes.len())]).is_err());
         *place.get_mut(&mut bytes) ^= flip;
         prop_assert!(Model::from_bytes(&bytes).is_err());
-        if let Ok(forged) = Model::from_bytes(&Model::frame(&bytes[20..bytes.len() - 4])) {
+        if let Ok(forged) = Model::from_bytes(&Model::frame(1, &bytes[20..bytes.len() - 4])) {
             let means = forged.means(&table_of(forest.data()), &runtime());
             prop_assert!(means.map_or(true, |means| means.values.iter().all(|mean| mean.is_finite())));
         }

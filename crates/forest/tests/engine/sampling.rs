@@ -112,7 +112,7 @@ fn the_leaf_size_follows_the_noise() {
     let chosen = |noise: f64| {
         let mut random = stream(3);
         let x: Vec<f64> = (0..2000).map(|_| random.normal()).collect();
-        let y: Vec<f64> = x.iter().map(|x| (3.0 * x).sin() + noise * random.normal()).collect();
+        let y: Vec<f64> = x.iter().map(|x| libm::sin(3.0 * x) + noise * random.normal()).collect();
         fit(vec![numbers("x", x), numbers("y", y)], &regression(), &Options::default())
             .settings()
             .min_leaf

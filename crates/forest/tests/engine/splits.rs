@@ -72,7 +72,7 @@ impl Oracle<'_> {
             let mean = self.mean(rows, output);
             let of_response = |response: f64| match self.outcome {
                 Outcome::Count if response == 0.0 => 2.0 * mean,
-                Outcome::Count => 2.0 * (response * (response / mean).ln() - response + mean),
+                Outcome::Count => 2.0 * (response * libm::log(response / mean) - response + mean),
                 Outcome::Number | Outcome::Classes(_) => (response - mean).powi(2),
             };
             rows.iter()
@@ -85,18 +85,19 @@ impl Oracle<'_> {
     /// Returns the fall in loss from a split, or `None` if the split is not allowed.
     fn gain(&self, rows: &[usize], goes_left: impl Fn(usize) -> bool) -> Option<f64> {
         let (left, right): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| goes_left(row));
-        let allowed = |side: &[usize]| {
-            self.count(side) >= self.forest.settings().min_leaf
-                && (self.outcome != Outcome::Count || self.mean(side, 0) > 0.0)
-        };
+        let allowed = |side: &[usize]| self.count(side) >= self.forest.settings().min_leaf;
         (allowed(&left) && allowed(&right))
             .then(|| self.loss(rows) - self.loss(&left) - self.loss(&right))
     }
 
     /// Takes the level penalty from a predictor's `gain`: 2 / pi of one row's variance for each
-    /// level beyond eight. The copies of a row count as one heavier row.
+    /// level beyond eight, moved towards all of it for every level by the ratio of levels to rows.
+    /// The copies of a row count as one heavier row.
     fn net_gain(&self, gain: f64, rows: &[usize], predictor: &Predictor, output: usize) -> f64 {
-        if !self.forest.settings().level_penalty || !predictor.is_categorical() {
+        if !self.forest.settings().level_penalty
+            || !predictor.is_categorical()
+            || predictor.distinct() <= FREE_LEVELS
+        {
             return gain;
         }
         let mean = self.mean(rows, output);
@@ -109,8 +110,11 @@ impl Oracle<'_> {
             // What one class gains, the others lose in equal parts.
             Outcome::Classes(_) => 1.0 + 1.0 / (self.present_outputs(rows).len() - 1) as f64,
         };
-        let paying_levels = distinct_ranks(rows, predictor).len().saturating_sub(FREE_LEVELS);
-        (gain - paying_levels as f64 * FRAC_2_PI * variance * loss_per_squared_error).max(0.0)
+        let levels = distinct_ranks(rows, predictor).len();
+        let sparseness = levels as f64 / rows.len() as f64;
+        let variances = (1.0 - sparseness) * FRAC_2_PI * levels.saturating_sub(FREE_LEVELS) as f64
+            + sparseness * levels as f64;
+        (gain - variances * variance * loss_per_squared_error).max(0.0)
     }
 
     /// Returns a factor's best gain, with its levels ordered by their means of `output`.
@@ -165,10 +169,18 @@ impl Oracle<'_> {
     }
 
     /// Checks the subtree, and adds its gains to `gains`.
-    fn check(&self, node: usize, rows: &[usize], depth: usize, gains: &mut [f64]) {
+    fn check(
+        &self,
+        node: usize,
+        rows: &[usize],
+        depth: usize,
+        parent_rate: Option<f64>,
+        gains: &mut [f64],
+    ) {
         let tree = self.forest.tree(0);
+        let rate = (self.outcome == Outcome::Count).then(|| self.shrunk_rate(rows, parent_rate));
         let Some((index, left)) = tree.split(node) else {
-            return self.check_leaf(node, rows, depth);
+            return self.check_leaf(node, rows, depth, rate);
         };
         assert!(self.forest.settings().max_depth.is_none_or(|limit| depth < limit));
         let predictor = &self.forest.data().predictors()[index];
@@ -181,7 +193,7 @@ impl Oracle<'_> {
                 >= best - SEARCH_PRECISION * self.loss(rows)
         };
         assert!(
-            self.may_stop_early(rows) || self.present_outputs(rows).into_iter().any(is_best),
+            self.present_outputs(rows).into_iter().any(is_best),
             "node {node} has a better split"
         );
         gains[index] += gain;
@@ -189,33 +201,33 @@ impl Oracle<'_> {
         let (lefts, rights): (Vec<usize>, Vec<usize>) =
             rows.iter().partition(|&&row| goes_left(row));
         self.check_rule(node, predictor, [&lefts, &rights]);
-        self.check(left, &lefts, depth + 1, gains);
-        self.check(left + 1, &rights, depth + 1, gains);
+        self.check(left, &lefts, depth + 1, rate, gains);
+        self.check(left + 1, &rights, depth + 1, rate, gains);
     }
 
-    /// Whether the engine may settle for less than the best cut. A tiny node with many candidates
-    /// stops at the score of the best cut along the response, which a cut of counts with zeros can
-    /// beat.
-    fn may_stop_early(&self, rows: &[usize]) -> bool {
-        let settings = self.forest.settings();
-        let has_zero = rows.iter().any(|&row| self.response(row, 0) == 0.0);
-        self.outcome == Outcome::Count
-            && has_zero
-            && rows.len() <= 8
-            && settings.mtry > 8
-            && settings.min_leaf == 1
+    /// Mixes the rows' own rate with their parent's. The credibility of their own is the count to be
+    /// expected at the parent's rate, over that count plus half of the bag's least event.
+    fn shrunk_rate(&self, rows: &[usize], parent_rate: Option<f64>) -> f64 {
+        let counts = self.forest.data().target().values.iter().zip(&self.bag.counts);
+        let events = counts.filter(|&(&count, &copies)| count > 0.0 && copies > 0);
+        let half_event = events.map(|(&count, _)| count).reduce(f64::min).unwrap_or(1.0) / 2.0;
+        let own = self.mean(rows, 0);
+        let Some(parent_rate) = parent_rate else {
+            return if own > 0.0 { own } else { half_event / self.total_mass(rows) };
+        };
+        let expected = self.total_mass(rows) * parent_rate;
+        (expected * own + half_event * parent_rate) / (expected + half_event)
     }
 
-    /// A leaf holds its rows' mean, and has a reason not to be split.
-    fn check_leaf(&self, node: usize, rows: &[usize], depth: usize) {
+    /// A leaf holds its rows' mean or their shrunk `rate`, and has a reason not to be split.
+    fn check_leaf(&self, node: usize, rows: &[usize], depth: usize, rate: Option<f64>) {
         let values =
             outputs(self.forest.tree(0), node as u32, self.forest.data().target().outputs());
         // Of two classes, a leaf holds only the share of the second.
         let first_output = usize::from(self.outcome == Outcome::Classes(2));
         for (output, value) in (first_output..).zip(values) {
-            let mean = self.mean(rows, output);
-            let has_no_count = mean == 0.0 && self.outcome == Outcome::Count;
-            assert!((value - mean).abs() <= 1e-12 * mean.abs() || has_no_count);
+            let mean = rate.unwrap_or_else(|| self.mean(rows, output));
+            assert!((value - mean).abs() <= 1e-12 * mean.abs());
         }
         let stopped = self.loss(rows) <= 1e-12 || self.forest.settings().max_depth == Some(depth);
         let has_no_split = |output| self.best(rows, output, Cuts::All).is_none();
@@ -287,7 +299,7 @@ pub fn check_first_tree(forest: &Forest) {
     let oracle = Oracle { forest, outcome: Outcome::of(data.target()), bag: bag(forest, 0) };
     let rows: Vec<usize> = (0..data.rows()).filter(|&row| oracle.bag.counts[row] > 0).collect();
     let mut gains = vec![0.0; data.predictors().len()];
-    oracle.check(0, &rows, 0, &mut gains);
+    oracle.check(0, &rows, 0, None, &mut gains);
     forest.gains(0).for_each(|(predictor, gain)| gains[predictor] -= gain);
     assert!(gains.iter().all(|miss| miss.abs() <= 1e-8 * oracle.loss(&rows) + 1e-9), "{gains:?}");
 }

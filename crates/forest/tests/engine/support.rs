@@ -149,8 +149,8 @@ impl Outcome {
     fn value(self, signal: f64, random: &mut Stream) -> f64 {
         match self {
             // The number has a heavy tail, and lies far from zero.
-            Self::Number => 1e6 + (2.0 * signal).exp(),
-            Self::Count => (signal.exp() * random.uniform()).floor(),
+            Self::Number => 1e6 + libm::exp(2.0 * signal),
+            Self::Count => (libm::exp(signal) * random.uniform()).floor(),
             Self::Classes(count) => signal.floor().rem_euclid(count as f64),
         }
     }
@@ -263,7 +263,7 @@ impl Case {
                 (random.uniform() * distinct).floor() * f64::from(random.uniform() > zero_share);
             let is_blank = random.uniform() < blank_share;
             if has_effect {
-                *signal += (7.0 * value / distinct).sin() + f64::from(is_blank);
+                *signal += libm::sin(7.0 * value / distinct) + f64::from(is_blank);
             }
             values.push(if is_blank { f64::NAN } else { value });
         }
@@ -291,7 +291,7 @@ impl Case {
             columns.push(numbers(name, (0..self.rows).map(|_| 0.1 + random.uniform())));
         }
         if self.weighted {
-            columns.push(numbers("weight", (0..self.rows).map(|_| random.normal().exp())));
+            columns.push(numbers("weight", (0..self.rows).map(|_| libm::exp(random.normal()))));
             roles.weight = Some("weight".into());
         }
         dataset(columns, &roles).unwrap()

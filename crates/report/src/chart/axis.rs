@@ -15,7 +15,7 @@ pub enum Scale {
 impl Scale {
     /// Maps a value to the scale on which the axis is even.
     fn transform(self, value: f64) -> f64 {
-        if self == Self::Log { value.log10() } else { value }
+        if self == Self::Log { libm::log10(value) } else { value }
     }
 }
 
@@ -83,9 +83,10 @@ impl Axis {
         let largest = range.start.abs().max(range.end.abs());
         let tick = |at: f64| match scale {
             Scale::Linear => Tick { value: at, label: label(at, step, largest) },
-            Scale::Log => {
-                Tick { value: 10f64.powf(at), label: count(10f64.powf(at).round() as usize) }
-            }
+            Scale::Log => Tick {
+                value: libm::pow(10.0, at),
+                label: count(libm::pow(10.0, at).round() as usize),
+            },
             Scale::Dates => Tick { value: at, label: day(at) },
         };
         let multiples = (domain.start / step).ceil() as i64..=(domain.end / step).floor() as i64;
@@ -115,18 +116,18 @@ impl Axis {
 
 /// Returns a step near `rough` that is 1, 2 or 5 times a power of ten.
 fn round_step(rough: f64) -> f64 {
-    let power = 10f64.powf(rough.log10().floor());
+    let power = libm::pow(10.0, libm::log10(rough).floor());
     power * [1.0, 2.0, 5.0].into_iter().find(|size| size * power >= 0.8 * rough).unwrap_or(10.0)
 }
 
 /// Writes a tick's value with as many digits as tell it from its neighbours, which are `step` away.
 /// The `largest` value on the axis decides the notation.
 fn label(value: f64, step: f64, largest: f64) -> String {
-    let decimals = |step: f64| (-(step * 1.001).log10().floor()).max(0.0) as usize;
+    let decimals = |step: f64| (-libm::log10(step * 1.001).floor()).max(0.0) as usize;
     match largest {
         _ if value == 0.0 => "0".into(),
         ..1e-4 | 1e9.. => {
-            format!("{value:.*e}", decimals(step / 10f64.powf(largest.log10().floor())))
+            format!("{value:.*e}", decimals(step / libm::pow(10.0, libm::log10(largest).floor())))
         }
         1e6.. => format!("{:.*}M", decimals(step / 1e6), value / 1e6),
         2e4.. if step >= 1e3 => format!("{:.0}k", value / 1e3),

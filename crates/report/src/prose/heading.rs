@@ -85,7 +85,9 @@ fn sampling_and_weights(settings: &SettingsSummary) -> Vec<String> {
         let manner = if forest.replace { "with" } else { "without" };
         parts.push(format!("{} drawn {manner} replacement", percent(forest.sample_fraction)));
     }
-    if forest.balance {
+    if settings.class_factors.is_some() {
+        parts.push("classes drawn equally and predicted by majority vote".into());
+    } else if forest.balance {
         parts.push("classes drawn equally".into());
     }
     if let Some(column) = &settings.weight {

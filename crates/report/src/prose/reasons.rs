@@ -45,6 +45,7 @@ pub fn clause(reason: &Reason) -> String {
         Reason::InvalidEstimate => {
             "the OOB estimate is invalid, which may account for any disagreement"
         }
+        Reason::LeafSizeWasTuned => "it was chosen by OOB loss already",
         Reason::ClustersAlreadySampled => "whole clusters are sampled already",
         Reason::CoarseGrid => "on so coarse a grid of values, copies cannot be told from chance",
         Reason::NoClasses => "the target has no classes",

@@ -1,6 +1,6 @@
 //! The verdict: a title for the forest's standing, and the sentences that follow it.
 
-use silvics_diagnose::{Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
+use silvics_diagnose::{Finding, Measure, Reason, Results, Severity, Standing, Value};
 
 use super::{agree, capitalised, joined, rough_percent, some_of};
 use crate::checks::describe_check_of;
@@ -97,7 +97,7 @@ fn performance(results: &Results) -> Vec<String> {
 fn events_found(results: &Results) -> Option<String> {
     let calibration = results.diagnosis.as_ref()?.calibration.as_ref();
     let calibration = calibration.filter(|calibration| calibration.base_rate_cutoff.is_some())?;
-    let sensitivity = results.performance.get(&Loss::Sensitivity)?.value?;
+    let sensitivity = calibration.cutoffs.iter().find(|cutoff| cutoff.cut == 0.5)?.sensitivity;
     let event = name(results.data.positive.as_ref()?);
     let at_lower_cut = calibration.low_base_rate_cutoff().map_or(String::new(), |cutoff| {
         format!(", and {} at cut {}", rough_percent(cutoff.sensitivity), significant(cutoff.cut, 2))

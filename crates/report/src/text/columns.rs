@@ -62,6 +62,6 @@ pub fn unseen_levels(column: &str, rows: usize) -> String {
 pub fn spellings(column: &str, [first, second]: [&str; 2]) -> String {
     format!(
         "column {column:?} has both {first:?} and {second:?}; they were kept apart, so correct the \
-         data if they are one level"
+         data or set merge_spellings if they are one level"
     )
 }

@@ -4,7 +4,13 @@
 use silvics_diagnose::Evaluation;
 
 use super::Foreign;
-use crate::{Dataset, Forest, ForestOptions, Loss, Metric, Model, Result, Runtime};
+use crate::{Dataset, Forest, ForestOptions, Loss, Metric, Model, Result, Roles, Runtime, Table};
+
+/// Prepares a table for trees that another package or version 0.1 grew on it. Those took every
+/// distinct text for a level of its own.
+pub fn verbatim_dataset(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Dataset> {
+    Ok(Dataset::of(silvics_forest::Dataset::verbatim(table, roles, &runtime.0)?, roles))
+}
 
 /// Takes over the trees and bags that another package grew on `data`. The `options` describe them,
 /// for the experiments that need a refit.

@@ -22,7 +22,7 @@ pub use silvics_forest::{Foreign, ForeignTree, Monitor, Remote};
 pub use silvics_report::safe::printable;
 
 pub use self::documents::{Rendered, compare, examine, render, sweep};
-pub use self::forests::{adopt, impurity, oob_score, record, restore};
+pub use self::forests::{adopt, impurity, oob_score, record, restore, verbatim_dataset};
 pub use self::options::{COLUMN_ROLES, fit_request, importance_option_names};
 pub use self::tables::{ColumnKind, TableColumn, table};
 pub use self::watch::{Progress, catch_panic, watch, watch_with_line};

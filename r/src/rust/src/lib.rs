@@ -112,7 +112,8 @@ impl Call {
         let foreign = self.given.foreign_forest()?;
         let for_diagnosis = self.given.json("for_diagnosis")? == true;
         self.run(|runtime| {
-            let data = Dataset::new(&table, &request.roles, runtime)?;
+            let prepare = if foreign.is_some() { bindings::verbatim_dataset } else { Dataset::new };
+            let data = prepare(&table, &request.roles, runtime)?;
             match &foreign {
                 Some(foreign) => bindings::adopt(&data, &request.forest, foreign, runtime),
                 None if for_diagnosis => Forest::fit_for_diagnosis(&data, &request.forest, runtime),
@@ -128,7 +129,8 @@ impl Call {
         let model = self.given.model()?;
         let record = self.given.bytes("record")?;
         self.run(|runtime| {
-            let data = Dataset::new(&table, &request.roles, runtime)?;
+            let prepare = if record.is_none() { bindings::verbatim_dataset } else { Dataset::new };
+            let data = prepare(&table, &request.roles, runtime)?;
             bindings::restore(&data, &request.forest, &model, record.as_deref(), runtime)
         })
     }

@@ -35,7 +35,7 @@ impl Family {
         match self {
             Self::Gaussian => mean(&|row| target.values[row]),
             Self::Poisson => {
-                (mean(&|row| target.values[row]) / mean(&|row| target.exposure(row))).ln()
+                libm::log(mean(&|row| target.values[row]) / mean(&|row| target.exposure(row)))
             }
             Self::Multinomial => 0.0,
         }
@@ -47,19 +47,19 @@ impl Family {
         match self {
             Self::Gaussian => (observed - linear[0]).powi(2),
             Self::Poisson => {
-                linear[0] = linear[0].exp() * target.exposure(row);
+                linear[0] = libm::exp(linear[0]) * target.exposure(row);
                 let surprise =
-                    if observed > 0.0 { observed * (observed / linear[0]).ln() } else { 0.0 };
+                    if observed > 0.0 { observed * libm::log(observed / linear[0]) } else { 0.0 };
                 2.0 * (surprise - observed + linear[0])
             }
             Self::Multinomial => {
                 // The first class has a linear predictor of zero. Taking out the largest avoids
                 // overflow.
                 let top = linear.iter().fold(0.0, |top: f64, &own| top.max(own));
-                let others: f64 = linear.iter().map(|own| (own - top).exp()).sum();
-                let log_total = top + ((-top).exp() + others).ln();
+                let others: f64 = linear.iter().map(|own| libm::exp(own - top)).sum();
+                let log_total = top + libm::log(libm::exp(-top) + others);
                 let own = target.class(row).checked_sub(1).map_or(0.0, |equation| linear[equation]);
-                linear.iter_mut().for_each(|value| *value = (*value - log_total).exp());
+                linear.iter_mut().for_each(|value| *value = libm::exp(*value - log_total));
                 2.0 * (log_total - own)
             }
         }
@@ -101,7 +101,7 @@ impl Family {
     /// Minus twice the log-likelihood, up to a constant that all models of the same rows share.
     pub(super) fn misfit(self, deviance: f64, rows: usize) -> f64 {
         match self {
-            Self::Gaussian => rows as f64 * deviance.ln(),
+            Self::Gaussian => rows as f64 * libm::log(deviance),
             Self::Poisson | Self::Multinomial => deviance,
         }
     }

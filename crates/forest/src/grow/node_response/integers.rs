@@ -113,7 +113,6 @@ impl NodeResponse {
         let rates = &sample.responses[span.start..];
         let scale = self.full_scale / (summary.mean * summary.weight);
         let mut total = i32x16::splat(simd, 0);
-        let mut positive_rows = 0;
         for at in (0..span.len).step_by(LANES) {
             let mut parts = [f64x8::splat(simd, 0.0); 2];
             for (part, at) in parts.iter_mut().zip([at, at + DOUBLE_LANES]) {
@@ -124,12 +123,10 @@ impl NodeResponse {
             let sums = round_to_integers(parts[0], parts[1]);
             store(sums, &mut self.sums, at);
             total += sums;
-            positive_rows += sums.simd_gt(0).to_bitmask().count_ones();
         }
         self.totals.kernel = Kernel::Poisson;
         self.totals.sum = total.reduce_sum();
-        // Each child must keep a positive count.
-        positive_rows >= 2 && scale.is_finite()
+        scale.is_finite()
     }
 
     /// Rounds the masses of the runs, and picks the class that orders the levels of factors.
@@ -153,10 +150,8 @@ impl NodeResponse {
         }
     }
 
-    /// Sets the level penalty: the score that each level of a factor earns by chance in this node.
-    ///
-    /// Dividing levels of pure noise at their mean explains 2 / pi of their variance, and each
-    /// level has the variance of one row (Cox 1957). The copies of a row count as one heavier row.
+    /// Finds the score of one row's variance in this node, which is the unit of the level penalty. The
+    /// copies of a row count as one heavier row.
     #[inline(always)]
     pub fn price_levels<S: Simd>(&mut self, simd: S, len: usize) {
         let mean = f64::from(self.totals.sum) / f64::from(self.totals.mass);
@@ -176,7 +171,7 @@ impl NodeResponse {
             Kernel::Gini => 1.0 + 1.0 / (self.run_count - 1) as f64,
             Kernel::Poisson => 0.5 / f64::from(self.totals.sum),
         };
-        self.totals.level_score =
-            (std::f64::consts::FRAC_2_PI * scale * ordered_sum(squares)) as f32;
+        self.totals.level_score = (scale * ordered_sum(squares)) as f32;
+        self.totals.rows = len as f32;
     }
 }
