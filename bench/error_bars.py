@@ -1,13 +1,18 @@
-"""How often a null predictor passes 1.96 standard errors, and how large those errors are."""
+"""Whether the error bars, and the test of skill, have the sizes that they claim."""
+
+import json
 
 import numpy as np
 import pandas as pd
+import silvics as package
 from harness import print_heading, print_row, saved, silvics
 from tables import named
 
 DATA_SETS = 200
 MEASURES = ["permutation", "drop_column"]
 NULLS = slice(2, 8)
+NULL_TABLES = 400
+CLUSTERED_ROWS = 300
 
 
 def simulate(seed: int, rows: int, cluster_size: int, *, classes: bool) -> pd.DataFrame:
@@ -37,12 +42,56 @@ def study(rows: int, cluster_size: int, *, classes: bool) -> None:
     print_row(cells)
 
 
+def coverage(clusters: int, *, classes: bool) -> None:
+    """How often 1.96 errors about the OOB loss and skill cover their values on new clusters."""
+    covered = []
+    for seed in range(DATA_SETS):
+        size = CLUSTERED_ROWS // clusters
+        table = simulate(seed, clusters * size, size, classes=classes)
+        # A small table can have one class only.
+        if table["y"].nunique() < 2:
+            continue
+        forest = package.fit(table, target="y", cluster="cluster")
+        metric = json.loads(forest.results().to_json())["performance"][
+            "brier" if classes else "mse"
+        ]
+        if metric["se"] is None:
+            continue
+        new = simulate(DATA_SETS + seed, 5000, 1, classes=classes)
+        predicted = forest.predict_proba(new)[:, 1] if classes else forest.predict(new)
+        loss = np.mean((predicted - new["y"]) ** 2)
+        skill = 1 - loss / new["y"].var()
+        misses = [
+            (metric["value"] - loss) / metric["se"],
+            (metric["skill"] - skill) / metric["skill_se"],
+        ]
+        covered.append(np.abs(misses) <= 1.96)
+    shares = [f"{share:.0%}" for share in np.mean(covered, axis=0)] if covered else ["no bar"] * 2
+    print_row(["classes" if classes else "numbers", clusters, *shares])
+
+
+def null_table_passes(seed: int, *, classes: bool) -> bool:
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((random.integers(50, 501), random.integers(1, 21)))
+    y = random.standard_normal(len(x))
+    results = package.diagnose(named(x, y > 0.5 if classes else y), target="y")
+    return all(found["kind"] != "no_skill" for found in json.loads(results.to_json())["findings"])
+
+
 def main() -> None:
     columns = [text for name in MEASURES for text in (f"{name}: nulls passing", "s.e. over spread")]
     print_heading("target", "rows", "cluster size", *columns)
     for classes in (False, True):
         for rows, cluster_size in [(100, 1), (1000, 1), (1000, 5)]:
             study(rows, cluster_size, classes=classes)
+    print_heading("target", "clusters", "loss covered", "skill covered")
+    for classes in (False, True):
+        for clusters in (3, 5, 10, 20, 50):
+            coverage(clusters, classes=classes)
+    print_heading("target", "null tables that pass the test of skill")
+    for classes in (False, True):
+        share = np.mean([null_table_passes(seed, classes=classes) for seed in range(NULL_TABLES)])
+        print_row(["classes" if classes else "numbers", f"{share:.1%}"])
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ silvics_load(file)
 \item{data}{The formula's data frame, or else the target.}
 \item{y}{The target.}
 \item{...}{For a fit: \code{task}, \code{positive}, \code{drop}, \code{categorical}, \code{weight},
-\code{class_weight}, \code{exposure}, \code{cluster}, \code{trees}, \code{mtry}, \code{min_leaf},
+\code{class_weight}, \code{exposure}, \code{cluster}, \code{merge_spellings},
+\code{trees}, \code{mtry}, \code{min_leaf},
 \code{min_split}, \code{max_depth}, \code{level_penalty}, \code{sample_fraction},
  \code{no_replace}, \code{balance},
 \code{like}, \code{seed} and \code{threads}. The seed is 1 by default, and \code{seed = NULL} draws one

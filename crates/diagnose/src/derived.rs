@@ -1,11 +1,21 @@
 //! Figures that follow from those in a result by arithmetic alone, and so are not stored in it.
 
-use crate::{Calibration, Figure, Importance, Metric, Ranking, SettingsSummary, SweepRow, Value};
+use crate::{
+    Calibration, Figure, Importance, Metric, Ranking, Results, SettingsSummary, SweepRow, Value,
+};
+
+impl Results {
+    /// Tells whether the independent rows or clusters were too few for any error bar.
+    pub fn lacks_error_bars(&self) -> bool {
+        self.main_metric().is_some_and(|metric| metric.skill.is_some() && metric.skill_se.is_none())
+    }
+}
 
 impl Metric {
-    /// Returns the skill and its standard error in points, that is in percent.
+    /// Returns the skill and its standard error in points, that is in percent. The error is zero if
+    /// there is none to show.
     pub fn skill_points(&self) -> Option<Figure> {
-        Some(Figure { value: 100.0 * self.skill?, se: 100.0 * self.skill_se? })
+        Some(Figure { value: 100.0 * self.skill?, se: 100.0 * self.skill_se.unwrap_or(0.0) })
     }
 }
 
@@ -17,11 +27,12 @@ impl Value {
 }
 
 impl Importance {
-    /// Returns the value at `index` in skill points, that is in percent of a constant's loss.
+    /// Returns the value at `index` in skill points, that is in percent of a constant's loss. Its
+    /// error is zero if there is none to show.
     pub fn in_points(&self, index: usize) -> Option<Figure> {
-        let figure = self.values.get(index)?.figure()?;
+        let value = self.values.get(index)?;
         let scale = 100.0 / self.positive_baseline()?;
-        Some(Figure { value: scale * figure.value, se: scale * figure.se })
+        Some(Figure { value: scale * value.value?, se: scale * value.error().unwrap_or(0.0) })
     }
 
     /// Returns `value` as a share of a constant's loss, whether or not it has a standard error.

@@ -2,9 +2,10 @@
 
 use silvics_forest::{Clusters, Forest, Oob, Target};
 
+use crate::estimate::{allows_error_bars, finite};
 use crate::loss::{Best, Kind, RankingScorer, RowScorer, ScoredRows, Scorer};
 use crate::response::{self, Response};
-use crate::{Loss, Predictions, PriorCorrection, Reason};
+use crate::{Estimate, Loss, Predictions, PriorCorrection, Reason};
 
 /// The predictions for the rows that a forest's scheme held out, beside what really happened.
 pub struct Evaluation<'a> {
@@ -17,6 +18,7 @@ pub struct Evaluation<'a> {
 /// One row, reduced to a single number that a check can average.
 #[derive(Clone, Copy)]
 pub(crate) struct Observation {
+    pub row: usize,
     /// A value, a rate, or 1 if the row is of the class in question and 0 if not.
     pub observed: f64,
     /// The prediction of that number, or NaN if the row has none.
@@ -52,6 +54,12 @@ impl<'a> Evaluation<'a> {
         response::of(self.target.task)
     }
 
+    /// The standard error that results may show for `estimate`, if there is an honest one.
+    pub(crate) fn error_bar(&self, estimate: &Estimate) -> Option<f64> {
+        finite(estimate.se(self.clusters))
+            .filter(|_| allows_error_bars(self.target.rows(), self.clusters))
+    }
+
     /// The rows that have a prediction.
     pub(crate) fn scored_rows(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.target.rows()).filter(|&row| self.predictions.has(row))
@@ -61,6 +69,7 @@ impl<'a> Evaluation<'a> {
     /// `class`.
     pub(crate) fn observation(&self, row: usize, class: Option<usize>) -> Observation {
         Observation {
+            row,
             observed: self.response().observed(self.target, row, class),
             expected: self.response().expected(self.predictions.row(row), class),
             mass: self.target.mass(row),

@@ -59,6 +59,7 @@ mod sweep;
 pub use budget::Budget;
 pub use checks::coding::{Coding, CodingFault};
 pub use checks::dependent_rows::DependentRows;
+pub use checks::extreme_rows::ExtremeRows;
 pub use checks::flip::Flip;
 pub use checks::identifier::Identifier;
 pub use checks::imbalance::Imbalance;

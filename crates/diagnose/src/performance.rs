@@ -14,7 +14,7 @@ use crate::{Better, Evaluation, Loss, Reason};
 pub struct Metric {
     /// The value, unless it could not be computed.
     pub value: Option<f64>,
-    /// Its standard error.
+    /// Its standard error, unless the independent rows or clusters are too few for one.
     pub se: Option<f64>,
     /// The value for the best constant prediction.
     pub baseline: Option<f64>,
@@ -48,11 +48,11 @@ impl Metric {
         let ratio = cost.over(&constant);
         Self {
             value: Some(loss.value_of_cost(cost.value)),
-            se: finite(cost.se(evaluation.clusters)),
+            se: evaluation.error_bar(&cost),
             baseline,
             better: loss.better(),
             skill: finite(1.0 - ratio.value),
-            skill_se: finite(ratio.se(evaluation.clusters)),
+            skill_se: evaluation.error_bar(&ratio),
             reason: None,
         }
     }

@@ -22,6 +22,11 @@ pub enum Reason {
 
     /// The measure has no loss for each row, from which a standard error would follow.
     NoRowLosses,
+    /// The independent rows or clusters are too few for an error bar.
+    TooFewUnits,
+    /// A conditional shuffle leaves part of what related predictors share, so that even a predictor
+    /// that adds nothing would pass its error bar.
+    CellsAreInexact,
     /// No split lowered the impurity.
     NoSplitGains,
     /// A linear model with this many `columns` would nearly fit these `rows` exactly.
@@ -52,6 +57,10 @@ pub enum Reason {
     OnlyOnePredictor,
     /// Another finding makes the OOB estimate invalid.
     InvalidEstimate,
+    /// A few extreme rows decide the skill, as another finding shows.
+    ExtremeRowsDecide,
+    /// The check is for a target that is a number.
+    HasClasses,
     /// A refit would choose the leaf size as the fit did, and so could find nothing.
     LeafSizeWasTuned,
     /// The user already samples whole clusters.

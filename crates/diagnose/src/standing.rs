@@ -120,7 +120,7 @@ impl Importance {
         let mut errors: Vec<f64> =
             indices.filter_map(|index| Some(self.in_points(index)?.se)).collect();
         errors.sort_by(f64::total_cmp);
-        errors.get(errors.len() / 2).map(|median| NOISE_Z * median)
+        errors.get(errors.len() / 2).map(|median| NOISE_Z * median).filter(|&floor| floor > 0.0)
     }
 }
 

@@ -11,6 +11,7 @@ pub enum StreamFor {
     FillingBlanks = 10,
     PartialDependence = 13,
     Associations = 16,
+    ShuffledTargets = 17,
 }
 
 impl StreamFor {

@@ -106,6 +106,11 @@ impl Forest {
         Self { origin: Arc::new(origin), correction, ..forest }.rescored(runtime)
     }
 
+    /// Corrects the settings of trees that were grown elsewhere. They must give the same bags.
+    pub(crate) fn described_by(self, settings: Settings) -> Self {
+        Self { spec: ForestSpec::new(settings), ..self }
+    }
+
     /// Notes the trials that chose the settings.
     pub(crate) fn chosen_by(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }

@@ -117,7 +117,7 @@ impl ForestSpec {
     }
 
     /// Grows the first tree alone.
-    pub(crate) fn first_tree(&self, data: &Dataset, runtime: &Runtime) -> TreeWithGains {
+    fn first_tree(&self, data: &Dataset, runtime: &Runtime) -> TreeWithGains {
         self.grow_one(data, &mut self.scratch(data, runtime), 0).kept
     }
 

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::forest::Origin;
 use crate::grow::Grower;
-use crate::tune::tune;
 use crate::{
     Bag, Dataset, Error, Forest, ForestSpec, Input, Model, Options, Result, Runtime, Settings,
     Stage, Tuning,
 };
 
 const RECORD_FORMAT: u32 = 1;
+/// The settings of a forest without a record are judged on this many of its trees.
+const TREES_COMPARED: usize = 16;
 
 /// What a forest holds besides its data and its model. It is JSON, so that settings can be added.
 #[derive(Serialize, Deserialize)]
@@ -66,26 +67,40 @@ impl Forest {
         Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
     }
 
-    /// Restores a forest whose tuned settings were not stored. They are tuned again, and believed
-    /// if they give the stored first tree. Otherwise the leaf size is read from the leaves. Only
-    /// refits depend on these settings.
+    /// Restores a forest whose tuned settings were not stored. Its leaf size is read from its leaves.
+    /// Of the values of mtry and the level penalty that tuning could have chosen, it is given those
+    /// that best grow its first trees again. Only refits depend on these settings.
     fn restore_unrecorded(
         data: Dataset,
         model: &Model,
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let options = Options { trees: Some(model.tree_count()), ..options.clone() };
-        let (settings, tuning) = tune(&data, &options, runtime)?;
-        let Retraced { forest, smallest_leaf } = retrace(data, model, settings, runtime)?;
-        let regrown = forest.spec().first_tree(forest.data(), runtime);
-        if !options.tunes() || regrown.tree.splits_like(forest.tree(0)) {
-            return Ok(forest.chosen_by(tuning));
+        let given =
+            Options { trees: Some(model.tree_count()), ..options.clone() }.resolve(&data)?;
+        let Retraced { forest, smallest_leaf } = retrace(data, model, given.clone(), runtime)?;
+        if !options.tunes() {
+            return Ok(forest);
         }
-        let data = forest.data().clone();
-        let settings =
-            Options { min_leaf: Some(smallest_leaf.min(data.rows())), ..options }.resolve(&data)?;
-        Ok(retrace(data, model, settings, runtime)?.forest)
+        let data = forest.data();
+        let mut best = (0, Settings { min_leaf: smallest_leaf.min(data.rows()), ..given.clone() });
+        let doublings = if options.mtry.is_none() { &[1, 2, 4][..] } else { &[1] };
+        for times in doublings {
+            for level_penalty in [given.level_penalty, options.level_penalty.unwrap_or(true)] {
+                let mtry = (times * given.mtry).min(data.predictors().len());
+                let trees = given.trees.min(TREES_COMPARED);
+                let settings = Settings { mtry, level_penalty, ..best.1.clone() };
+                let regrown =
+                    Self::grow(data.clone(), Settings { trees, ..settings.clone() }, &[], runtime)?;
+                let shared = (0..trees)
+                    .map(|tree| regrown.tree(tree).shared_splits(forest.tree(tree)))
+                    .sum();
+                if shared > best.0 {
+                    best = (shared, settings);
+                }
+            }
+        }
+        Ok(forest.described_by(best.1))
     }
 }
 

@@ -185,7 +185,8 @@ pub fn overview_unit(results: &Results) -> String {
     } else {
         format!("; the findings are in {findings_unit}")
     };
-    format!("Figures are skill points, {table_unit}, +-1 standard error{exception}.")
+    let bars = if results.lacks_error_bars() { "" } else { ", +-1 standard error" };
+    format!("Figures are skill points, {table_unit}{bars}{exception}.")
 }
 
 /// Shows each metric in both results of a comparison.

@@ -8,6 +8,7 @@
 
 pub mod coding;
 pub mod dependent_rows;
+pub mod extreme_rows;
 pub mod flip;
 pub mod identifier;
 pub mod imbalance;
@@ -97,6 +98,7 @@ checks! {
     Identifier(identifier::Identifier) in Forest by identifier::check;
     Leakage(leakage::Leakage) in Forest by leakage::check;
     DependentRows(dependent_rows::DependentRows) in Forest by dependent_rows::check;
+    ExtremeRows(extreme_rows::ExtremeRows) in Forest by extreme_rows::check;
     NoSkill(no_skill::NoSkill) in Forest by no_skill::check;
     LeafSize(leaf_size::LeafSize) in Forest by leaf_size::check;
     TooFewTrees(too_few_trees::TooFewTrees) in Forest by too_few_trees::check;

@@ -1,14 +1,15 @@
 //! A forest that is not shown to beat a constant.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Result, Task};
+use silvics_forest::{Dataset, Result, Stream, Target, Task};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::dot;
 use crate::evidence::{Evidence, Refitter};
 use crate::response::{self, Ordering};
+use crate::streams::StreamFor;
 use crate::structure::{ranked, row_midranks};
-use crate::{Evaluation, Figure, Loss, Metric};
+use crate::{Evaluation, Figure, Loss, Metric, Reason};
 
 /// The finding that the forest's skill could be zero.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,20 +17,28 @@ pub struct NoSkill {
     pub skill: Figure,
     /// The AUC, or for numbers the rank correlation of prediction and target.
     pub ordering: Figure,
-    /// Whether the forest orders the rows better than chance, so that it is its calibration that
-    /// fails.
+    /// Whether the forest beats those of shuffled targets, so that it is its calibration that fails.
     pub orders_rows: bool,
+    /// The chance that a shuffled target does as well. Results saved by version 0.1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub p_value: Option<f64>,
 }
 
 pub struct Thresholds {
-    /// Skill must lie this many standard errors above zero, which is a one-sided test at 5%.
-    pub errors: f64,
-    /// The ordering must beat chance by `errors` times this many standard errors, because the OOB
-    /// predictions of noise vary together, so that its error is understated by about a half.
-    pub ordering_caution: f64,
+    /// The level of the permutation test.
+    pub level: f64,
+    /// The test shuffles the target at most this many times.
+    pub shuffles: usize,
+    /// Skill this many standard errors above zero needs no test. No simulated null table came near.
+    pub sure_errors: f64,
+    /// That shortcut needs this many independent rows or clusters.
+    pub sure_units: usize,
 }
 
-const THRESHOLDS: Thresholds = Thresholds { errors: 1.645, ordering_caution: 2.0 };
+const THRESHOLDS: Thresholds =
+    Thresholds { level: 0.05, shuffles: 99, sure_errors: 3.0, sure_units: 30 };
+/// Two skills that are fewer points apart than this are equal.
+const TIE: f64 = 1e-9;
 
 impl NoSkill {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
@@ -40,29 +49,91 @@ impl NoSkill {
     }
 }
 
-/// Tests the skill against zero. If it fails, tests whether the forest at least orders the rows.
+/// Passes a forest whose skill is above zero, and above that of nearly all shuffled targets.
+///
+/// Skill over its standard error would be no test of its stated size, because a forest of noise does
+/// not have a skill of zero. It loses to a constant, the more so the fewer the rows.
 pub(super) fn check(
     evidence: &Evidence<'_>,
-    _: &Refitter<'_>,
-    _: &Earlier,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
 ) -> Result<Outcome<NoSkill>> {
+    if earlier.extreme_rows_decide {
+        return Ok(Outcome::skipped(Reason::ExtremeRowsDecide));
+    }
     let skill = evidence.skill();
-    if skill.clears(0.0, THRESHOLDS.errors) {
+    let data = evidence.data();
+    let units = data.clusters().map_or(data.rows(), |clusters| clusters.count);
+    if units >= THRESHOLDS.sure_units && skill.clears(0.0, THRESHOLDS.sure_errors) {
         return Ok(Outcome::passed());
     }
-    let evaluation = evidence.evaluation();
-    let (ordering, by_chance) = match evaluation.response().ordering() {
+    let p_value = permutation_test(evidence, refitter)?;
+    let orders_rows = p_value <= THRESHOLDS.level;
+    if orders_rows && skill.value > 0.0 {
+        return Ok(Outcome::passed());
+    }
+    let figures = NoSkill {
+        skill,
+        ordering: ordering(evidence.evaluation()),
+        orders_rows,
+        p_value: Some(p_value),
+    };
+    let outcome = Outcome::one(figures, Severity::Invalid, Vec::new());
+    Ok(outcome.concluding((!orders_rows).then_some(Conclusion::NoSignal)))
+}
+
+/// Returns the chance that a refit on a shuffled target has as much skill as the pilot. It stops once
+/// so many have that the test cannot pass (Besag and Clifford 1991).
+fn permutation_test(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<f64> {
+    let enough = (THRESHOLDS.level * (THRESHOLDS.shuffles + 1) as f64) as usize;
+    let to_beat = refitter.pilot_skill().value;
+    let mut random = evidence.stream(StreamFor::ShuffledTargets);
+    let mut as_good = 0;
+    for shuffles in 1..=THRESHOLDS.shuffles {
+        let forest = refitter.grow(with_shuffled_target(evidence.data(), &mut random), &[])?;
+        let skill = refitter.score(&forest).map(|score| score.skill(forest.data()).value);
+        // A tie counts against the forest, even one that rounding has broken.
+        let is_worse = skill.is_some_and(|skill| skill < to_beat - TIE);
+        as_good += usize::from(!is_worse);
+        if as_good == enough {
+            return Ok(as_good as f64 / shuffles as f64);
+        }
+    }
+    Ok((as_good + 1) as f64 / (THRESHOLDS.shuffles + 1) as f64)
+}
+
+/// Deals the targets out again, each with its weight and exposure. Those of one cluster are dealt in
+/// a run to rows that are listed by cluster, so that a cluster's targets stay alike.
+fn with_shuffled_target(data: &Dataset, random: &mut Stream) -> Dataset {
+    let mut donors: Vec<usize> = (0..data.rows()).collect();
+    random.shuffle(&mut donors);
+    if let Some(clusters) = data.clusters() {
+        let mut turn_of: Vec<usize> = (0..clusters.count).collect();
+        random.shuffle(&mut turn_of);
+        let mut dealt = donors.clone();
+        dealt.sort_by_key(|&row| turn_of[clusters.of_row[row] as usize]);
+        let mut receivers: Vec<usize> = (0..data.rows()).collect();
+        receivers.sort_by_key(|&row| clusters.of_row[row]);
+        receivers.into_iter().zip(dealt).for_each(|(row, donor)| donors[row] = donor);
+    }
+    let deal = |values: &Vec<f64>| donors.iter().map(|&donor| values[donor]).collect();
+    let target = data.target();
+    data.with_target(Target {
+        values: deal(&target.values),
+        weights: target.weights.as_ref().map(deal),
+        exposure: target.exposure.as_ref().map(deal),
+        ..target.clone()
+    })
+}
+
+fn ordering(evaluation: &Evaluation<'_>) -> Figure {
+    match evaluation.response().ordering() {
         Ordering::Auc => {
             let auc = Metric::new(Loss::Auc, evaluation);
-            (Figure { value: auc.value.unwrap_or(0.5), se: auc.se.unwrap_or(0.0) }, 0.5)
+            Figure { value: auc.value.unwrap_or(0.5), se: auc.se.unwrap_or(0.0) }
         }
-        Ordering::RankCorrelation => (rank_correlation(evaluation), 0.0),
-    };
-    let orders_rows =
-        ordering.value - by_chance > THRESHOLDS.ordering_caution * THRESHOLDS.errors * ordering.se;
-    let outcome =
-        Outcome::one(NoSkill { skill, ordering, orders_rows }, Severity::Invalid, Vec::new());
-    Ok(outcome.concluding((!orders_rows).then_some(Conclusion::NoSignal)))
+        Ordering::RankCorrelation => rank_correlation(evaluation),
+    }
 }
 
 /// Spearman's correlation of what was expected and what was observed.
@@ -85,33 +156,24 @@ mod tests {
     use super::super::testing::Simulation;
     use super::*;
 
-    /// Runs the check, and returns the skill's number of standard errors with it.
-    fn with_signal(correlation: f64, min_leaf: usize) -> (f64, Outcome<NoSkill>) {
-        let mut table = Simulation::new(1000);
+    fn with_signal(correlation: f64, min_leaf: usize) -> Outcome<NoSkill> {
+        let mut table = Simulation::new(300);
         table.options.min_leaf = Some(min_leaf);
         let x = table.add_normal("x");
         let y = table.correlated(&x, correlation);
         table.add("y", |row| y[row]);
-        let skill = table
-            .run(|evidence, _, _| Ok(Outcome::one(evidence.skill(), Severity::Note, Vec::new())));
-        let skill = skill.found[0].figures;
-        (skill.value / skill.se, table.run(check))
+        table.run(check)
     }
 
     #[test]
-    fn skill_must_lie_above_zero_by_a_one_sided_test() {
-        let runs: Vec<_> = (4..16).map(|step| with_signal(f64::from(step) * 0.015, 150)).collect();
-        for (errors, outcome) in &runs {
-            assert_eq!(outcome.severity(), (*errors <= 1.645).then_some(Severity::Invalid));
-        }
-        let comes_within =
-            |range: std::ops::Range<f64>| runs.iter().any(|(errors, _)| range.contains(errors));
-        assert!(comes_within(1.3..1.645) && comes_within(1.645..2.0));
+    fn a_weak_signal_passes_and_none_does_not() {
+        let severity = |correlation| with_signal(correlation, 40).severity();
+        assert_eq!([0.0, 0.25].map(severity), [Some(Severity::Invalid), None]);
     }
 
     #[test]
     fn an_overfitted_forest_still_orders_the_rows_unless_there_is_no_signal() {
-        let orders_rows = |correlation| with_signal(correlation, 1).1.found[0].figures.orders_rows;
-        assert_eq!([0.0, 0.45].map(orders_rows), [false, true]);
+        let orders_rows = |correlation| with_signal(correlation, 1).found[0].figures.orders_rows;
+        assert_eq!([0.0, 0.5].map(orders_rows), [false, true]);
     }
 }

@@ -75,6 +75,7 @@ pub(crate) enum Conclusion {
     Keys(Vec<usize>),
     Suspects(Vec<usize>),
     NoSignal,
+    ExtremeRowsDecide,
     InflatedImpurity(usize),
     RelatedGroups(RelatedGroups),
     RedundantGroup(Vec<usize>),
@@ -92,6 +93,8 @@ pub(crate) struct Earlier {
     pub suspects: Vec<usize>,
     /// Whether the forest was not even shown to put the rows in order.
     pub no_signal: bool,
+    /// Whether a few extreme rows leave the forest without skill.
+    pub extreme_rows_decide: bool,
     /// The factors whose rare levels account for their impurity importance.
     pub inflated_impurity: Vec<usize>,
     pub related_groups: RelatedGroups,
@@ -120,6 +123,7 @@ impl Earlier {
             }
             Conclusion::Suspects(suspects) => self.suspects.extend(suspects),
             Conclusion::NoSignal => self.no_signal = true,
+            Conclusion::ExtremeRowsDecide => self.extreme_rows_decide = true,
             Conclusion::InflatedImpurity(factor) => self.inflated_impurity.push(factor),
             Conclusion::RelatedGroups(groups) => self.related_groups = groups,
             Conclusion::RedundantGroup(members) => self.redundant_groups.push(members),

@@ -13,8 +13,14 @@ pub struct RowMatch<'a> {
     pub same_order: bool,
 }
 
+/// Tells whether a column's being equal in both results would show that their rows are.
+fn is_witness(column: &Sides<&Fingerprint>) -> bool {
+    !(column.a.is_patterned && column.b.is_patterned)
+}
+
 impl<'a> RowMatch<'a> {
     /// Takes the rows to be the same if their target is, or if most of the shared predictors are.
+    /// A patterned column, such as 100 cases and then 100 controls, does not count.
     pub fn new(a: &'a DataSummary, b: &'a DataSummary) -> Self {
         let in_b: HashMap<&str, &PredictorSummary> =
             b.predictors.iter().map(|predictor| (predictor.name.as_str(), predictor)).collect();
@@ -23,16 +29,28 @@ impl<'a> RowMatch<'a> {
             .iter()
             .filter_map(|a| Some(Sides { a, b: *in_b.get(a.name.as_str())? }))
             .collect();
-        let most_agree_in = |hash: fn(&Fingerprint) -> &str| {
-            let agreeing = shared_predictors
-                .iter()
-                .filter(|pair| hash(&pair.a.fingerprint) == hash(&pair.b.fingerprint));
-            2 * agreeing.count() > shared_predictors.len()
+        let targets = Sides { a: &a.fingerprints.target, b: &b.fingerprints.target };
+        let columns = shared_predictors.iter().map(|pair| pair.map(|side| &side.fingerprint));
+        let mut witnesses: Vec<_> = columns.clone().filter(is_witness).collect();
+        let most_agree_in = |witnesses: &[Sides<&Fingerprint>], hash: fn(&Fingerprint) -> &str| {
+            2 * witnesses.iter().filter(|pair| hash(pair.a) == hash(pair.b)).count()
+                > witnesses.len()
         };
-        let same_order =
-            a.fingerprints.target == b.fingerprints.target || most_agree_in(|hashes| &hashes.order);
-        let same_rows =
-            a.rows_used == b.rows_used && (same_order || most_agree_in(|hashes| &hashes.values));
+        // Results of version 0.1 do not say which columns are patterned, and classes often are.
+        let is_contradicted = a.task.has_classes()
+            && !witnesses.is_empty()
+            && witnesses
+                .iter()
+                .all(|pair| pair.a.order != pair.b.order && pair.a.values != pair.b.values);
+        let by_target =
+            is_witness(&targets) && !is_contradicted && targets.a.order == targets.b.order;
+        // In a table that is patterned throughout, nothing better is to be had.
+        if witnesses.is_empty() {
+            witnesses.extend(columns);
+        }
+        let same_order = by_target || most_agree_in(&witnesses, |hashes| &hashes.order);
+        let same_rows = a.rows_used == b.rows_used
+            && (same_order || most_agree_in(&witnesses, |hashes| &hashes.values));
         Self { shared_predictors, same_rows, same_order }
     }
 

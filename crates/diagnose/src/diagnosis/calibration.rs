@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::evaluation::Observation;
-use crate::{Evaluation, RowScorer};
+use crate::{Estimate, Evaluation, RowScorer};
 
 const BANDS: usize = 10;
 /// A band has at least this many rows, so that results reveal no single row's data.
@@ -17,7 +17,8 @@ pub struct Band {
     pub share: f64,
     pub predicted: f64,
     pub observed: f64,
-    pub observed_se: f64,
+    /// It is `None` if the independent rows or clusters are too few for an error bar.
+    pub observed_se: Option<f64>,
 }
 
 /// What follows from calling a row an event when its probability exceeds `cut`.
@@ -55,7 +56,7 @@ impl Calibration {
         rows.sort_by(|a, b| a.expected.total_cmp(&b.expected));
 
         let mut calibration = Self {
-            bands: bands(&rows),
+            bands: bands(&rows, evaluation),
             cutoffs: Vec::new(),
             base_rate_cutoff: None,
             worst_rows_share: None,
@@ -79,7 +80,7 @@ fn mass_of(rows: &[Observation]) -> f64 {
 }
 
 /// Divides `rows`, which are sorted by their predictions, into bands of about equal size.
-fn bands(rows: &[Observation]) -> Vec<Band> {
+fn bands(rows: &[Observation], evaluation: &Evaluation<'_>) -> Vec<Band> {
     let count = (rows.len() / MIN_BAND_ROWS).min(BANDS);
     if count == 0 {
         return Vec::new();
@@ -93,23 +94,23 @@ fn bands(rows: &[Observation]) -> Vec<Band> {
     edges.dedup_by(|next, start| *next - *start < MIN_BAND_ROWS && *next < rows.len());
     let total_mass = mass_of(rows);
     let filled = edges.windows(2).filter(|ends| ends[1] > ends[0]);
-    filled.map(|ends| band(&rows[ends[0]..ends[1]], total_mass)).collect()
+    filled.map(|ends| band(&rows[ends[0]..ends[1]], total_mass, evaluation)).collect()
 }
 
-fn band(rows: &[Observation], total_mass: f64) -> Band {
+fn band(rows: &[Observation], total_mass: f64, evaluation: &Evaluation<'_>) -> Band {
     let mass = mass_of(rows);
     let mean = |value: fn(&Observation) -> f64| {
         rows.iter().map(|row| row.mass / mass * value(row)).sum::<f64>()
     };
     let observed = mean(|row| row.observed);
-    let variance: f64 =
-        rows.iter().map(|row| (row.mass / mass * (row.observed - observed)).powi(2)).sum();
+    let mut influences = vec![0.0; evaluation.target.rows()];
+    rows.iter().for_each(|row| influences[row.row] = row.mass / mass * (row.observed - observed));
     Band {
         rows: rows.len(),
         share: mass / total_mass,
         predicted: mean(|row| row.expected),
         observed,
-        observed_se: variance.sqrt(),
+        observed_se: evaluation.error_bar(&Estimate { value: observed, influences }),
     }
 }
 

@@ -12,7 +12,7 @@ pub use self::partial_dependence::{DependencePoint, PartialDependence};
 use crate::checks::Round;
 use crate::checks::outcome::{Earlier, Found, Outcome, RelatedGroups};
 use crate::evidence::{Evidence, Measurements, Refitter};
-use crate::importance::in_table_order;
+use crate::importance::as_reported;
 use crate::{
     Budget, Check, Evaluation, Finding, Importance, ImportanceOptions, Loss, Reason, Sensitivity,
 };
@@ -101,7 +101,7 @@ pub(crate) fn diagnose(
         }
     }
     let importance = reported_importance(measurements, checked.concluded.related_groups);
-    let importance = in_table_order(importance, forest.data());
+    let importance = as_reported(importance, forest.data());
     Ok(Diagnosed { importance, findings: checked.findings, diagnosis })
 }
 

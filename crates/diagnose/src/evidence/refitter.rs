@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use silvics_forest::{Dataset, Forest, Predictor, Result, Runtime, Settings};
+use silvics_forest::{Dataset, Forest, Options, Predictor, Result, Runtime, Settings};
 
 use super::{Evidence, Measurements, Points, Score};
 use crate::estimate::shares;
@@ -133,6 +133,19 @@ impl<'a> Refitter<'a> {
             barred,
             self.runtime(),
         )
+    }
+
+    /// Fits a forest of the pilot's size to other `data`, and tunes again whatever was tuned.
+    pub fn fit_as_asked(&self, data: Dataset) -> Result<Forest> {
+        let tuning = self.measurements.cache.forest.tuning();
+        let mut options = Options::from(self.pilot_settings());
+        if !tuning.leaf_trials.is_empty() {
+            options.min_leaf = None;
+            options.min_split = None;
+            options.mtry = options.mtry.filter(|_| tuning.mtry_trials.is_empty());
+            options.level_penalty = options.level_penalty.filter(|_| tuning.level_penalty_given);
+        }
+        Forest::fit(data, &options, self.runtime())
     }
 
     /// A refit's score, as it would be with as many trees as the forest under diagnosis.

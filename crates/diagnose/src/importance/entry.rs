@@ -22,7 +22,7 @@ pub struct Value {
     pub group: Option<String>,
     /// The importance, unless it could not be computed.
     pub value: Option<f64>,
-    /// Sampling error: what more rows would shrink.
+    /// Sampling error: what more rows would shrink. It is `None` where no honest one exists.
     pub se: Option<f64>,
     /// Monte Carlo error: what more trees would shrink.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -108,6 +108,15 @@ impl Importance {
             | Scale::CorrectedImpurity
             | Scale::Aic => value.value,
         }
+    }
+
+    /// Removes the sampling errors and the ranges of ranks, and notes why.
+    pub(super) fn withhold_errors(&mut self, reason: Reason) {
+        for value in &mut self.values {
+            value.se = None;
+            value.rank_range = None;
+        }
+        self.notes.push(reason);
     }
 
     /// Fills in each predictor's rank, and the range of ranks that the error bars allow.

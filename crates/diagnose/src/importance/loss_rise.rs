@@ -2,6 +2,7 @@
 
 use silvics_forest::{Forest, PredictorSets, Result, Runtime, Stage};
 
+use super::measure::Disturbance;
 use super::pass::{Pass, Treatment};
 use super::pooled::{Change, Pooled};
 use super::remote;
@@ -15,6 +16,10 @@ use crate::{Estimate, Evaluation, Loss, Reason, RowScorer};
 const PASS_BYTES: usize = 1 << 30;
 /// Regrown leaves may spread this many times as far as the forest's own.
 const ROOM_FOR_NEW_LEAVES: f64 = 1024.0;
+/// A row's influence counts what the row does as a judge, but the row also shapes the two forests
+/// that drop-column compares. Over simulated tables, its values spread about this many times as far
+/// as those influences say (`bench/error_bars.py`).
+const REFIT_WIDENING: f64 = 1.2;
 
 /// What is wanted of each rise, besides its value and its sampling error.
 #[derive(Clone, Copy, Debug, Default)]
@@ -277,7 +282,14 @@ impl Trial<'_> {
     }
 
     /// Keeps as much of `change` as the detail asks for.
-    fn rise(&self, change: Change<'_>, mc_se: Option<f64>) -> Rise {
+    fn rise(&self, mut change: Change<'_>, mc_se: Option<f64>) -> Rise {
+        if self.treatment.disturbance == Disturbance::Regrow {
+            change
+                .estimate
+                .influences
+                .iter_mut()
+                .for_each(|influence| *influence *= REFIT_WIDENING);
+        }
         let se = change.estimate.se(self.forest.data().clusters());
         let mut rise = Rise { estimate: change.estimate, se, mc_se, ..Rise::default() };
         if !self.detail.influences {

@@ -34,7 +34,7 @@ pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
 use self::pass::Treatment;
 pub use self::remote::serve;
-use crate::estimate::finite;
+use crate::estimate::{allows_error_bars, finite};
 use crate::{Loss, Reason};
 
 /// Computes one entry for each measure and loss, in the order asked for.
@@ -45,14 +45,24 @@ pub fn importance(
 ) -> Result<Vec<Importance>> {
     let entries =
         Plan::new(options, forest)?.run(&ImportanceCache::new(forest.clone()), runtime)?;
-    Ok(in_table_order(entries, forest.data()))
+    Ok(as_reported(entries, forest.data()))
 }
 
-/// Lists each entry's predictors as the table has them, which is how results show them.
-pub(crate) fn in_table_order(entries: Vec<Importance>, data: &Dataset) -> Vec<Importance> {
-    let reorder =
-        |entry: Importance| Importance { values: data.in_table_order(entry.values), ..entry };
-    entries.into_iter().map(reorder).collect()
+/// Returns the entries as results show them: with the predictors in the table's order, and without
+/// the error bars that would not mean what they seem to.
+pub(crate) fn as_reported(entries: Vec<Importance>, data: &Dataset) -> Vec<Importance> {
+    let report = |entry: Importance| {
+        let mut entry = Importance { values: data.in_table_order(entry.values), ..entry };
+        match entry.measure.disturbance() {
+            Some(Disturbance::ConditionalShuffle) => entry.withhold_errors(Reason::CellsAreInexact),
+            Some(_) if !allows_error_bars(data.rows(), data.clusters()) => {
+                entry.withhold_errors(Reason::TooFewUnits)
+            }
+            Some(Disturbance::Shuffle | Disturbance::Regrow) | None => {}
+        }
+        entry
+    };
+    entries.into_iter().map(report).collect()
 }
 
 impl Plan {

@@ -152,7 +152,10 @@ fn conditioning_on_nothing_is_the_per_tree_permutation() {
         ..measuring(&[Measure::Conditional, Measure::PermutationPerTree])
     };
     let entries = measure(&forest(0, &crate::support::options(20, 2, 5)), &options);
-    assert_eq!(entries[0].values, entries[1].values);
+    let without_bar = |value: &silvics_diagnose::Value| (value.value, value.mc_se, value.rank);
+    assert!(
+        entries[0].values.iter().map(without_bar).eq(entries[1].values.iter().map(without_bar))
+    );
 }
 
 #[test]

@@ -125,7 +125,7 @@ mod tests {
         fn ranks_order_rows_as_their_values_do(
             values in prop_oneof![
                 prop::collection::vec(awkward_number(), 0..400),
-                prop::collection::vec((-30.0..30.0f64).prop_map(f64::exp), 0..400),
+                prop::collection::vec((-30.0..30.0f64).prop_map(libm::exp), 0..400),
                 prop::collection::vec((-9..9).prop_map(f64::from), 0..40),
             ]
         ) {

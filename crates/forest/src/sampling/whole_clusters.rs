@@ -5,11 +5,13 @@ use crate::spellings::Spellings;
 use crate::{Error, Predictor, Result, Table};
 
 /// Units, such as people or policies, whose rows are sampled together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Clusters {
     /// Each row's cluster, numbered in order of first appearance.
     pub of_row: Vec<u32>,
     pub count: usize,
+    /// The number of equal clusters that would give as precise a mean (Kish 1965).
+    pub effective_count: f64,
 }
 
 impl Clusters {
@@ -25,7 +27,10 @@ impl Clusters {
             }
             *number
         };
-        Self { of_row: ids.iter().map(number).collect(), count }
+        let of_row = ids.iter().map(number).collect();
+        let clusters = Self { of_row, count, effective_count: 0.0 };
+        let squares: f64 = clusters.sizes().into_iter().map(|size| (size as f64).powi(2)).sum();
+        Self { effective_count: (ids.len() as f64).powi(2) / squares, ..clusters }
     }
 
     /// The number of rows in each cluster.
@@ -64,7 +69,7 @@ impl WholeClusters {
 
 impl Scheme for WholeClusters {
     fn fill(&self, bag: &mut Bag, draw: Draw<'_>) {
-        let Clusters { of_row, count } = &self.0;
+        let Clusters { of_row, count, .. } = &self.0;
         let mut stream = draw.stream();
         let mut copies = vec![0; *count];
         draw.sample(*count, draw.share_of(*count), &mut stream, |cluster| copies[cluster] += 1);

@@ -82,12 +82,21 @@ impl Tree {
         self.topology.bytes() + self.leaves.bytes() + self.weights.bytes()
     }
 
-    /// Whether both trees split the same nodes on the same predictors, at the same thresholds.
-    pub(crate) fn splits_like(&self, other: &Self) -> bool {
-        let same = |node| {
-            self.split(node) == other.split(node) && self.threshold(node) == other.threshold(node)
-        };
-        self.node_count() == other.node_count() && (0..self.node_count()).all(same)
+    /// Counts the splits that both trees have, on the paths from the root along which they agree.
+    pub(crate) fn shared_splits(&self, other: &Self) -> usize {
+        let mut shared = 0;
+        let mut pairs = vec![(0, 0)];
+        while let Some((own, others)) = pairs.pop() {
+            if let Some(((predictor, left), (other_predictor, other_left))) =
+                self.split(own).zip(other.split(others))
+                && predictor == other_predictor
+                && self.weight(left) == other.weight(other_left)
+            {
+                shared += 1;
+                pairs.extend([(left, other_left), (left + 1, other_left + 1)]);
+            }
+        }
+        shared
     }
 
     /// A tree without nodes yet, which will be built from a bag of `target`'s rows.

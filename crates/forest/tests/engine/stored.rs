@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use silvics_forest::{Forest, Model, Options, Settings};
 
-use crate::support::{Case, bag, cases, config, runtime};
+use crate::support::{Case, Columns, bag, cases, config, runtime};
 
 fn stored_model(forest: &Forest) -> Model {
     Model::from_bytes(&Model::from(forest).to_bytes()).unwrap()
@@ -66,12 +66,20 @@ proptest! {
 
 #[test]
 fn without_a_record_the_tuned_settings_are_found_again() {
-    let options = Options { trees: Some(30), ..Options::default() };
-    let forest = Forest::fit(noisy_numbers().data(), &options, &runtime()).unwrap();
-    let restored = restore(&forest, &options, None).unwrap();
-    assert!(!forest.tuning().leaf_trials.is_empty());
-    assert_eq!((restored.settings(), restored.tuning()), (forest.settings(), forest.tuning()));
-    assert_eq!(restored.oob(), forest.oob());
+    let data = Case { predictors: 9, columns: Columns::Mixed, ..noisy_numbers() }.data();
+    for (mtry, min_leaf, level_penalty) in [(3, 10, false), (6, 1, true), (9, 5, false)] {
+        let as_tuned = Options {
+            trees: Some(30),
+            mtry: Some(mtry),
+            min_leaf: Some(min_leaf),
+            level_penalty: Some(level_penalty),
+            ..Options::default()
+        };
+        let forest = Forest::fit(data.clone(), &as_tuned, &runtime()).unwrap();
+        let restored = restore(&forest, &Options::default(), None).unwrap();
+        assert_eq!(restored.settings(), forest.settings());
+        assert_eq!(restored.oob(), forest.oob());
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@
 mod charts;
 mod coding;
 mod dependent_rows;
+mod extreme_rows;
 mod flip;
 mod identifier;
 mod imbalance;
@@ -157,6 +158,7 @@ check_reports! {
     Identifier => identifier,
     Leakage => leakage,
     DependentRows => dependent_rows,
+    ExtremeRows => extreme_rows,
     NoSkill => no_skill,
     LeafSize => leaf_size,
     TooFewTrees => too_few_trees,

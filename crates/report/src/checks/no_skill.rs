@@ -5,6 +5,7 @@ use silvics_diagnose::{Figure, NoSkill, Ordering};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
+use crate::numbers::whole_percent;
 use crate::prose::with_error;
 
 pub struct Report;
@@ -17,9 +18,11 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = NoSkill::THRESHOLDS;
         format!(
-            "Skill must lie more than {} standard errors above zero, or the forest is not shown \
-             to beat a constant.",
-            thresholds.errors,
+            "Skill must be above zero, and a permutation test must pass at {}: it refits on up to {} shuffled targets. Skill that is {} standard errors above zero, from at least {} rows or clusters, needs no test.",
+            whole_percent(thresholds.level),
+            thresholds.shuffles,
+            thresholds.sure_errors,
+            thresholds.sure_units,
         )
     }
 
@@ -28,24 +31,24 @@ impl CheckReport for Report {
             Ordering::Auc => "AUC",
             Ordering::RankCorrelation => "The rank correlation of prediction and target",
         };
+        let test = found.p_value.map_or(String::new(), |p_value| {
+            format!(" A test against shuffled targets gives p = {p_value:.2}.")
+        });
         let figures = format!(
-            "Skill is {}. {statistic} is {:.2} +-{:.2}",
+            "Skill is {}. {statistic} is {:.2}.{test}",
             with_error(found.skill),
-            found.ordering.value,
-            found.ordering.se
+            found.ordering.value
         );
         if found.orders_rows {
             Wording::new(
                 "The forest does not beat a constant, though it does order the rows.",
-                format!(
-                    "{figures}, so there is a signal, but the predictions are poorly calibrated."
-                ),
+                format!("{figures} There is a signal, but the predictions are poorly calibrated."),
                 "Use it to rank at most; larger leaves or more rows may help.",
             )
         } else {
             Wording::new(
-                "The forest does not beat a constant.",
-                format!("{figures}, so no signal is shown."),
+                "The forest is not shown to beat a constant.",
+                format!("{figures} No signal is shown."),
                 "Do not interpret its importances.",
             )
         }

@@ -99,7 +99,7 @@ fn calibration_chart(calibration: &Calibration, results: &Results) -> Markup {
     let points = bands.iter().map(|band| Point {
         x: band.predicted,
         y: band.observed,
-        error: band.observed_se,
+        error: band.observed_se.unwrap_or(0.0),
         hollow: false,
     });
     let ends = bands.first().into_iter().chain(bands.last());

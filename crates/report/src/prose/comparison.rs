@@ -31,6 +31,9 @@ pub fn judgement(change: &MetricChange) -> String {
 /// Returns the paragraph that follows the title.
 pub fn summary(comparison: &Comparison) -> String {
     let mut sentences = comparability(comparison);
+    if comparison.comparable && comparison.performance.is_empty() {
+        sentences.push("They have no error bars, so no difference can be judged.".into());
+    }
     sentences.extend(performance(&comparison.performance));
     sentences.extend(comparison.swap.as_ref().map(swap_sentence));
     sentences.join(" ")

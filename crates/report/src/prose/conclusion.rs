@@ -49,14 +49,16 @@ fn what_was_fitted(results: &Results) -> String {
 fn performance(results: &Results) -> Option<String> {
     let metric = results.main_metric()?;
     let skill = metric.skill?;
+    let error = metric
+        .skill_se
+        .map_or(String::new(), |se| format!(" (standard error {} points)", points(se)));
     Some(format!(
-        "Its out-of-bag {} was {}, against {} for a constant prediction: {}% {} (standard error {} points).",
+        "Its out-of-bag {} was {}, against {} for a constant prediction: {}% {}{error}.",
         loss_name(results.main_loss()),
         figure(metric.value),
         figure(metric.baseline),
         points(skill.abs()),
-        if skill < 0.0 { "higher" } else { "lower" },
-        points(metric.skill_se.unwrap_or(0.0))
+        if skill < 0.0 { "higher" } else { "lower" }
     ))
 }
 

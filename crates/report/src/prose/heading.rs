@@ -1,7 +1,9 @@
 //! The lines that say what was fitted, on which rows and how.
 
-use silvics_diagnose::{Results, SettingsSummary, Sweep, TargetHint};
+use silvics_diagnose::{Reason, Results, SettingsSummary, Sweep, TargetHint};
 
+use super::capitalised;
+use super::reasons::clause;
 use crate::names::name;
 use crate::numbers::{count, counted, percent};
 
@@ -113,6 +115,9 @@ pub fn cautions(results: &Results) -> Vec<String> {
     }
     if let Some(hint) = results.data.target_hint {
         cautions.push(target_advice(hint).into());
+    }
+    if results.lacks_error_bars() {
+        cautions.push(format!("{}.", capitalised(&clause(&Reason::TooFewUnits))));
     }
     if results.oob.rows_never_oob > 0 {
         let rows = counted(results.oob.rows_never_oob, "row");

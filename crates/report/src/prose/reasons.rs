@@ -18,6 +18,12 @@ pub fn clause(reason: &Reason) -> String {
             return format!("{loss} is not defined for a single tree");
         }
         Reason::NoRowLosses => "this measure has no row losses, so it has no standard error",
+        Reason::TooFewUnits => {
+            "there are too few independent rows or clusters for an honest error bar, so none is shown"
+        }
+        Reason::CellsAreInexact => {
+            "this measure has no error bar, because it stays above zero for a predictor that only resembles a cause"
+        }
         Reason::NoSplitGains => "no tree has a split that gains anything, so every value is zero",
         Reason::TooFewRowsForLinearModel { rows, columns } => {
             return format!("{rows} rows are too few for a linear model with {columns} columns");
@@ -45,6 +51,8 @@ pub fn clause(reason: &Reason) -> String {
         Reason::InvalidEstimate => {
             "the OOB estimate is invalid, which may account for any disagreement"
         }
+        Reason::ExtremeRowsDecide => "a few extreme rows decide it",
+        Reason::HasClasses => "the target is not a number",
         Reason::LeafSizeWasTuned => "it was chosen by OOB loss already",
         Reason::ClustersAlreadySampled => "whole clusters are sampled already",
         Reason::CoarseGrid => "on so coarse a grid of values, copies cannot be told from chance",

@@ -60,7 +60,7 @@ fn why_the_estimate_is_invalid(results: &Results) -> String {
         .collect();
     let noun = agree(&numbers, "finding", "findings");
     format!(
-        "It shows {}, but {noun} {} may inflate that.",
+        "It shows {}, but {noun} {} may distort that.",
         loss_and_skill(results),
         joined(numbers)
     )
