@@ -38,11 +38,6 @@ def findings(document, kind):
     return [found for found in document["findings"] if found["kind"] == kind]
 
 
-def points(entry):
-    """Each predictor's importance in skill points."""
-    return {v["predictors"][0]: 100 * v["value"] / entry["baseline"] for v in entry["values"]}
-
-
 def test_a_segment_without_claims_is_seen(random):
     table = normals(random, 20_000, 2)
     table["cover"] = random.choice(["glass", "theft"], len(table))
@@ -99,8 +94,9 @@ def test_a_diagnosis_has_the_settings_of_a_fit_and_does_not_claim_to_have_checke
 def test_one_claim_at_almost_no_exposure_changes_little(random, min_leaf):
     table = normals(random, 1500, 3).assign(years=random.uniform(0.5, 1, 1500))
     table["y"] = random.poisson(table["years"] * np.exp(0.5 * table["x0"]))
-    odd = pd.concat([table, table.head(1).assign(years=2.2e-16, y=1, x1=0.123)])
+    odd = pd.concat([table.head(1).assign(years=2.2e-16, y=1, x1=0.123), table])
     measures = ["permutation", "drop_column", "permutation_per_tree"]
+    measures += ["impurity", "impurity_corrected"]
     without, with_row = (
         figures(
             silvics.fit(rows, target="y", exposure="years", min_leaf=min_leaf).importance(measures)
@@ -108,13 +104,13 @@ def test_one_claim_at_almost_no_exposure_changes_little(random, min_leaf):
         for rows in (table, odd)
     )
     for before, after in zip(without["importance"], with_row["importance"], strict=True):
-        assert points(after)["x0"] == pytest.approx(points(before)["x0"], rel=0.2)
+        assert after["values"][0]["value"] == pytest.approx(before["values"][0]["value"], rel=0.2)
 
 
 def test_one_huge_target_of_almost_no_weight_changes_little(random):
     table = normals(random, 1000, 2).assign(weight=1.0)
     table["y"] = table["x0"] + random.standard_normal(1000)
-    odd = pd.concat([table, table.head(1).assign(weight=1e-40, y=1e15)])
+    odd = pd.concat([table.head(1).assign(weight=1e-40, y=1e17), table])
     measures = ["permutation", "permutation_per_tree"]
     without, with_row = (
         figures(silvics.fit(rows, target="y", weight="weight", min_leaf=20).importance(measures))
@@ -216,8 +212,44 @@ def test_effects_of_clusters_alone_are_no_skill(random):
     assert sum(passes() for _ in range(100)) <= 10
 
 
+def test_one_outcome_for_each_of_unequal_clusters_is_no_skill(random):
+    def passes():
+        patient = np.repeat(range(12), random.integers(2, 12, 12))
+        table = normals(random, len(patient), 1).assign(patient=patient)
+        table["age"] = random.standard_normal(12)[patient]
+        table["y"] = random.permutation(12)[patient] % 2
+        return not findings(diagnosis(table, cluster="patient", trees=120), "no_skill")
+
+    assert sum(passes() for _ in range(200)) <= 14
+
+
+def test_few_clusters_hide_no_finding(random):
+    table = normals(random, 600, 2).assign(site=np.arange(600) % 5)
+    table["y"] = table["x0"] + 0.5 * table["x1"] + random.standard_normal(600)
+    table["copy"] = table["x0"] + 0.1 * random.standard_normal(600)
+    [found] = findings(diagnosis(table, cluster="site"), "redundant_group")
+    assert "+-" not in found["message"]
+
+
+@pytest.mark.parametrize("extremes", [[300, 90, 27, 9], [999] * 15])
+def test_several_extreme_targets_are_named(random, extremes):
+    table = normals(random, 600, 2)
+    table["y"] = table["x0"] + random.standard_normal(600)
+    table.loc[: len(extremes) - 1, "y"] = extremes
+    [found] = findings(diagnosis(table), "extreme_rows")
+    assert (found["severity"], found["rows"][:2]) == ("invalid", [1, 2])
+
+
+def test_one_huge_claim_is_named(random):
+    table = portfolio(random, 8000)
+    table["y"] *= random.lognormal(7, 1.2, 8000)
+    table.loc[0, "y"] = 1e6
+    [found] = findings(diagnosis(table, exposure="years"), "extreme_rows")
+    assert found["rows"] == [1]
+
+
 def test_four_rows_show_no_skill():
-    assert findings(diagnosis(pd.DataFrame({"x": [1, 2, 3, 4], "y": [1, 2, 9, 10]})), "no_skill")
+    assert findings(diagnosis(pd.DataFrame({"x": [1, 2, 3, 4], "y": [1, 2, 3, 4.5]})), "no_skill")
 
 
 def test_null_predictors_pass_no_error_bar_too_often(random):

@@ -125,7 +125,8 @@ pub struct Job {
     pub columns: Columns,
     #[command(flatten)]
     pub forest: ForestArguments,
-    /// Draw equally from each class, so that rare ones are predicted more often; the probabilities stay calibrated
+    /// Draw equally from each class, so that rare ones are predicted more often; the probabilities
+    /// stay calibrated
     #[arg(long, help_heading = "Forest")]
     pub balance: bool,
     #[command(flatten)]
@@ -181,8 +182,8 @@ pub struct Columns {
     /// Sample whole people, policies or sites
     #[arg(long, value_name = "COL")]
     cluster: Option<String>,
-    /// Take texts that differ only in letter case, accents or spacing for one level [default: a predictor
-    /// keeps them apart, and a target is refused]
+    /// Take texts that differ only in letter case, accents or spacing for one level [default: a
+    /// predictor keeps them apart, and a target is refused]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     merge_spellings: Option<bool>,
 }

@@ -4,18 +4,6 @@ use silvics_forest::Clusters;
 
 use crate::Figure;
 
-/// An error from G clusters is multiplied by 1 + `WIDENING` / G. A t quantile would fall short,
-/// because the clusters' losses are skewed and each is predicted from the others. With this number,
-/// 1.96 errors cover over 90% in `bench/error_bars.py`.
-const WIDENING: f64 = 14.0;
-/// With fewer independent rows or clusters than this, no multiple of the error is reliable.
-const LEAST_UNITS_FOR_BARS: f64 = 8.0;
-
-/// Tells whether a table of this many `rows` has enough independent parts for an error bar.
-pub(crate) fn allows_error_bars(rows: usize, clusters: Option<&Clusters>) -> bool {
-    clusters.map_or(rows as f64, |clusters| clusters.effective_count) >= LEAST_UNITS_FOR_BARS
-}
-
 /// A statistic and each row's influence on it. To first order, the value's sampling error is the
 /// sum of the `influences`, which sum to zero. Differences and ratios of estimates over the same
 /// rows are therefore paired.
@@ -35,7 +23,7 @@ impl Estimate {
     }
 
     /// The standard error. The rows of a cluster are summed first, since they need not be
-    /// independent, and the result is widened if the clusters are few.
+    /// independent.
     pub(crate) fn se(&self, clusters: Option<&Clusters>) -> f64 {
         let from_units = |units: &[f64]| {
             let count = units.len() as f64;
@@ -46,7 +34,7 @@ impl Estimate {
         for (influence, &cluster) in self.influences.iter().zip(&clusters.of_row) {
             sums[cluster as usize] += influence;
         }
-        from_units(&sums) * (1.0 + WIDENING / clusters.effective_count)
+        from_units(&sums)
     }
 
     pub(crate) fn figure(&self, clusters: Option<&Clusters>) -> Figure {

@@ -2,7 +2,8 @@
 
 use silvics_forest::{Clusters, Forest, Oob, Target};
 
-use crate::estimate::{allows_error_bars, finite};
+use crate::error_bars::widening;
+use crate::estimate::finite;
 use crate::loss::{Best, Kind, RankingScorer, RowScorer, ScoredRows, Scorer};
 use crate::response::{self, Response};
 use crate::{Estimate, Loss, Predictions, PriorCorrection, Reason};
@@ -56,8 +57,7 @@ impl<'a> Evaluation<'a> {
 
     /// The standard error that results may show for `estimate`, if there is an honest one.
     pub(crate) fn error_bar(&self, estimate: &Estimate) -> Option<f64> {
-        finite(estimate.se(self.clusters))
-            .filter(|_| allows_error_bars(self.target.rows(), self.clusters))
+        finite(estimate.se(self.clusters) * widening(self.target.rows(), self.clusters)?)
     }
 
     /// The rows that have a prediction.

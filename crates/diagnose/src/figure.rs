@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 /// A figure that is no more standard errors above zero than this could well be noise.
 const NOISE_ERRORS: f64 = 2.0;
 
-/// A number with its standard error.
+/// A number with its standard error. In results, an error of zero means that none is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     pub value: f64,

@@ -36,6 +36,7 @@ mod columns;
 mod compare;
 mod derived;
 mod diagnosis;
+mod error_bars;
 mod estimate;
 mod evaluation;
 mod evidence;

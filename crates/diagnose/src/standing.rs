@@ -96,7 +96,7 @@ impl Results {
         let mut tiers: Vec<Vec<&Value>> = Vec::new();
         for value in values {
             match tiers.last_mut() {
-                Some(tier) if are_tied(tier[0], value) => tier.push(value),
+                Some(tier) if are_tied(tier[0], value, least) => tier.push(value),
                 _ => tiers.push(vec![value]),
             }
         }
@@ -108,9 +108,12 @@ fn figure_or_zero(value: &Value) -> Figure {
     Figure { value: value.value.unwrap_or(0.0), se: value.error().unwrap_or(0.0) }
 }
 
-fn are_tied(stronger: &Value, weaker: &Value) -> bool {
+/// Without error bars, two values are tied if their difference is less than `material`.
+fn are_tied(stronger: &Value, weaker: &Value, material: f64) -> bool {
+    let has_bars = stronger.se.is_some();
     let [stronger, weaker] = [stronger, weaker].map(figure_or_zero);
-    stronger.value - weaker.value <= NOISE_Z * libm::hypot(stronger.se, weaker.se)
+    let noise = if has_bars { NOISE_Z * libm::hypot(stronger.se, weaker.se) } else { material };
+    stronger.value - weaker.value <= noise
 }
 
 impl Importance {

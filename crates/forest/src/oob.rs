@@ -51,7 +51,8 @@ impl Oob {
         mean.iter_mut().zip(self.sum(row)).for_each(|(mean, sum)| *mean = sum / votes);
     }
 
-    /// Judges the row's prediction. A row with fewer than two votes has no variance, and gives `None`.
+    /// Judges the row's prediction. A row with fewer than two votes has no variance, and gives
+    /// `None`.
     #[inline(always)]
     pub(crate) fn loss(&self, row: usize, target: &Target) -> Option<RowLoss> {
         let votes = f64::from(self.votes[row]);
@@ -67,7 +68,8 @@ impl Oob {
         let variance_of_mean = (single - pooled).max(0.0) / (votes - 1.0);
         Some(match target.task.criterion() {
             Criterion::SquaredError | Criterion::Gini => {
-                // The Brier score is half of the sum over the classes, of which two have one output.
+                // The Brier score is half of the sum over the classes, of which two have one
+                // output.
                 let scale = if self.outputs > 1 { 0.5 } else { 1.0 };
                 let [loss, excess] = [scale * pooled, scale * variance_of_mean];
                 RowLoss { loss, excess, variance: 4.0 * loss * excess }

@@ -7,8 +7,8 @@ use crate::{Oob, Target};
 /// Calibration ends once every class's predicted total is within this share of its observed total.
 const TOLERANCE: f64 = 1e-3;
 const MAX_ROUNDS: usize = 100;
-/// A factor stays within this many times its class's share. With very few trees most shares are 0 or
-/// 1, which no factor moves, so the totals may never meet.
+/// A factor stays within this many times its class's share. With very few trees most shares are 0
+/// or 1, which no factor moves, so the totals may never meet.
 const MAX_ADJUSTMENT: f64 = 100.0;
 /// No table gives a factor outside this range, and those within it cannot overflow.
 const POSSIBLE_FACTORS: std::ops::RangeInclusive<f64> = 1e-20..=1e20;
@@ -18,8 +18,8 @@ const POSSIBLE_FACTORS: std::ops::RangeInclusive<f64> = 1e-20..=1e20;
 pub struct PriorCorrection {
     /// What each class's share is multiplied by, if the classes were drawn equally.
     factors: Option<Vec<f64>>,
-    /// Whether a row's class is the one that leads before the correction. A rare class is seldom the
-    /// most probable, and finding it is the purpose of drawing the classes equally.
+    /// Whether a row's class is the one that leads before the correction. A rare class is seldom
+    /// the most probable, and finding it is the purpose of drawing the classes equally.
     by_vote: bool,
     /// This class wins ties, so that the choice does not depend on how the classes are spelt.
     commonest: usize,
@@ -51,8 +51,8 @@ impl PriorCorrection {
 
     /// Finds the factors with which the OOB predictions add up to each class's observed total.
     ///
-    /// The classes' shares would be right if the forest knew the true odds. But it smooths them, and
-    /// then predicts too few of a rare class. So the shares are only the start of an iterative
+    /// The classes' shares would be right if the forest knew the true odds. But it smooths them,
+    /// and then predicts too few of a rare class. So the shares are only the start of an iterative
     /// proportional fit.
     pub(crate) fn calibrated(oob: &Oob, target: &Target) -> Self {
         let sizes = target.class_sizes();

@@ -107,8 +107,9 @@ impl Options {
         self.min_leaf.is_none() && self.min_split.is_none() && self.like.is_none()
     }
 
-    /// The sample fraction that keeps a tree of a very large table within [`MAX_DRAWS`], rounded up
-    /// to a whole percent. It is `None` for a smaller table, and for any bags but a plain bootstrap.
+    /// The sample fraction that keeps a tree of a very large table within `MAX_DRAWS`, rounded up
+    /// to a whole percent. It is `None` for a smaller table, and for any bags but a plain
+    /// bootstrap.
     #[doc(hidden)]
     pub fn limit_on_sample_fraction(&self, rows: usize) -> Option<f64> {
         let is_limited = rows > MAX_DRAWS && !self.no_replace && !self.balance;

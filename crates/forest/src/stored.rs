@@ -67,9 +67,9 @@ impl Forest {
         Ok(retrace(data, model, settings, runtime)?.forest.chosen_by(tuning))
     }
 
-    /// Restores a forest whose tuned settings were not stored. Its leaf size is read from its leaves.
-    /// Of the values of mtry and the level penalty that tuning could have chosen, it is given those
-    /// that best grow its first trees again. Only refits depend on these settings.
+    /// Restores a forest whose tuned settings were not stored. Its leaf size is read from its
+    /// leaves. Of the values of mtry and the level penalty that tuning could have chosen, it is
+    /// given those that best grow its first trees again. Only refits depend on these settings.
     fn restore_unrecorded(
         data: Dataset,
         model: &Model,

@@ -89,8 +89,8 @@ pub enum Note {
     #[error("the last row holds totals, so it was left out")]
     Totals,
     #[error(
-        "column {column:?} has both {:?} and {:?}{}; they were kept apart, so give --merge-spellings \
-         if they are one level",
+        "column {column:?} has both {:?} and {:?}{}; they were kept apart, so give \
+         --merge-spellings if they are one level",
         spellings[0], spellings[1],
         if *more > 0 { format!(", and {more} more such pairs") } else { String::new() }
     )]

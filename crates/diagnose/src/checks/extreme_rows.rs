@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize};
 use silvics_forest::{Bag, Clusters, Dataset, Draw, Result, Scheme, Target};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
-use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, Refitter};
 use crate::{Figure, Reason};
 
-/// The finding that a refit without a few extreme rows has far more skill.
+/// The finding that a few rows hold most of the variation of the target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExtremeRows {
     pub count: usize,
@@ -22,21 +21,25 @@ pub struct ExtremeRows {
 }
 
 pub struct Thresholds {
-    /// At most this share of the rows can be extreme, but one row always can.
-    pub max_rows_share: f64,
-    /// They must lie this many times as far from the median as any other row. A long tail has no
-    /// such gap.
-    pub gap: f64,
-    /// They must hold this share of the squared distance from the median.
+    /// The ordinary rows reach as far from the median as this share of those that are not at it.
+    pub ordinary_share: f64,
+    /// An extreme row lies this many times as far out. Even a long tail seldom gets there.
+    pub times_as_far: f64,
+    /// The extreme rows must hold this share of the squared distance from the median.
     pub share: f64,
-    /// A refit without them must gain this many points.
+    /// They mislead if a refit without them has skill, and gains this many points.
     pub gain: f64,
-    /// The estimate is invalid if they leave the forest fewer points than this.
+    /// The estimate is then invalid if they leave the forest fewer points than this.
     pub invalid_below: f64,
 }
 
-const THRESHOLDS: Thresholds =
-    Thresholds { max_rows_share: 0.02, gap: 4.0, share: 0.5, gain: 10.0, invalid_below: 5.0 };
+const THRESHOLDS: Thresholds = Thresholds {
+    ordinary_share: 0.95,
+    times_as_far: 8.0,
+    share: 0.5,
+    gain: 5.0,
+    invalid_below: 5.0,
+};
 /// A finding names at most this many rows.
 const MAX_NAMED: usize = 10;
 
@@ -44,7 +47,7 @@ impl ExtremeRows {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Looks for a gap behind the most extreme targets, and fits again without their rows.
+/// Looks for extreme targets, and fits again without their rows.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -54,13 +57,10 @@ pub(super) fn check(
     if data.target().task.has_classes() {
         return Ok(Outcome::skipped(Reason::HasClasses));
     }
-    let Some((rows, share)) = beyond_a_gap(data.target()) else { return Ok(Outcome::passed()) };
+    let Some((rows, share)) = nominate(data.target()) else { return Ok(Outcome::passed()) };
     let refit = refitter.fit_as_asked(data.with_scheme(LeavingOut::new(data, &rows)))?;
     let Some(score) = refitter.score(&refit) else { return Ok(Outcome::passed()) };
     let (skill, skill_without) = (evidence.skill(), score.skill(data));
-    if !skill_without.surely_reaches(skill.value + THRESHOLDS.gain) {
-        return Ok(Outcome::passed());
-    }
     let figures = ExtremeRows {
         count: rows.len(),
         rows: rows
@@ -73,7 +73,9 @@ pub(super) fn check(
         skill_without,
         threshold: THRESHOLDS.gain,
     };
-    Ok(if skill.value < THRESHOLDS.invalid_below {
+    Ok(if skill_without.value < (skill.value + THRESHOLDS.gain).max(0.0) {
+        Outcome::one(figures, Severity::Note, Vec::new())
+    } else if skill.value < THRESHOLDS.invalid_below {
         Outcome::one(figures, Severity::Invalid, Vec::new())
             .concluding([Conclusion::ExtremeRowsDecide, Conclusion::NoSignal])
     } else {
@@ -81,20 +83,19 @@ pub(super) fn check(
     })
 }
 
-/// Returns the rows beyond the innermost gap, the most extreme first, and their share of the squared
-/// distance from the median.
-fn beyond_a_gap(target: &Target) -> Option<(Vec<usize>, f64)> {
+/// Returns the extreme rows, the farthest first, and their share of the squared distance from the
+/// median.
+fn nominate(target: &Target) -> Option<(Vec<usize>, f64)> {
     let mut values = target.values.clone();
     let median = *values.select_nth_unstable_by(target.rows() / 2, f64::total_cmp).1;
     let squares: Vec<f64> = target.values.iter().map(|value| (value - median).powi(2)).collect();
-    let mut order = strongest_first(&squares);
-    let most = ((THRESHOLDS.max_rows_share * target.rows() as f64) as usize).max(1);
-    // If all the other rows lie at the median, the extreme ones are all that there is to predict.
-    let is_gap = |&count: &usize| {
-        let [outer, inner] = [count - 1, count].map(|place| squares[order[place]]);
-        inner > 0.0 && outer >= THRESHOLDS.gap.powi(2) * inner
-    };
-    order.truncate((1..=most).rev().find(is_gap)?);
+    // Most amounts of claims are zero, and those say nothing of how large a claim ordinarily is.
+    let mut off_median: Vec<f64> = squares.iter().copied().filter(|&square| square > 0.0).collect();
+    let place = (THRESHOLDS.ordinary_share * off_median.len().checked_sub(1)? as f64) as usize;
+    let ordinary = *off_median.select_nth_unstable_by(place, f64::total_cmp).1;
+    let is_extreme = |&row: &usize| squares[row] >= THRESHOLDS.times_as_far.powi(2) * ordinary;
+    let mut order: Vec<usize> = (0..target.rows()).filter(is_extreme).collect();
+    order.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
     let weighted = |row: usize| target.weight(row) * squares[row];
     let share = order.iter().map(|&row| weighted(row)).sum::<f64>()
         / (0..target.rows()).map(weighted).sum::<f64>();
@@ -160,7 +161,7 @@ mod tests {
     }
 
     #[test]
-    fn it_is_not_blamed_where_the_other_rows_have_no_signal_either() {
-        assert_eq!(with_extreme(1e9, 400, false).severity(), None);
+    fn it_gets_only_a_note_where_the_other_rows_have_no_signal_either() {
+        assert_eq!(with_extreme(1e9, 400, false).severity(), Some(Severity::Note));
     }
 }

@@ -4,6 +4,7 @@ use silvics_forest::Result;
 
 use super::flip::{Contenders, Flip, Run};
 use super::outcome::{Earlier, Outcome};
+use crate::Loss;
 use crate::Reason;
 use crate::evidence::{Evidence, Refitter};
 
@@ -22,7 +23,11 @@ pub(super) fn check(
         .asked_losses()
         .iter()
         .filter(|&loss| *loss != usual.main && !usual.rivals.contains(loss));
-    let losses = usual.rivals.iter().chain(asked).copied().collect();
+    // A vote of balanced trees makes more errors than a constant, on purpose, so nobody ranks by
+    // those.
+    let is_by_vote = evidence.forest().correction().calibrated_factors().is_some();
+    let rivals = usual.rivals.iter().filter(|&&loss| !(is_by_vote && loss == Loss::Error));
+    let losses = rivals.chain(asked).copied().collect();
 
     let mut runs = vec![contenders.own_run()];
     for entry in refitter.permutation_by_loss(&contenders.predictors, losses)? {
@@ -35,7 +40,7 @@ pub(super) fn check(
 mod tests {
     use super::super::testing::Simulation;
     use super::*;
-    use crate::{Loss, Measure};
+    use crate::Measure;
 
     /// One predictor has a small effect on all rows, and the other a large effect on one row in
     /// fifty. Squared error puts the second first, and absolute error the first.

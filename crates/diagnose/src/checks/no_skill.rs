@@ -1,7 +1,7 @@
 //! A forest that is not shown to beat a constant.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Dataset, Result, Stream, Target, Task};
+use silvics_forest::{Clusters, Dataset, Result, Stream, Target, Task};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::dot;
@@ -17,9 +17,10 @@ pub struct NoSkill {
     pub skill: Figure,
     /// The AUC, or for numbers the rank correlation of prediction and target.
     pub ordering: Figure,
-    /// Whether the forest beats those of shuffled targets, so that it is its calibration that fails.
+    /// Whether the forest beats those of shuffled targets, so that it is its calibration that
+    /// fails.
     pub orders_rows: bool,
-    /// The chance that a shuffled target does as well. Results saved by version 0.1 have none.
+    /// The chance that a shuffled target does as well. A table of very few rows has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub p_value: Option<f64>,
 }
@@ -32,11 +33,15 @@ pub struct Thresholds {
     /// Skill this many standard errors above zero needs no test. No simulated null table came near.
     pub sure_errors: f64,
     /// That shortcut needs this many independent rows or clusters.
-    pub sure_units: usize,
+    pub sure_units: f64,
+    /// Fewer rows than this have too few orders for the test, and never pass.
+    pub least_rows: usize,
 }
 
 const THRESHOLDS: Thresholds =
-    Thresholds { level: 0.05, shuffles: 99, sure_errors: 3.0, sure_units: 30 };
+    Thresholds { level: 0.05, shuffles: 99, sure_errors: 3.0, sure_units: 30.0, least_rows: 8 };
+/// At least this many clusters swap their targets among themselves, if there are so many.
+const CLUSTERS_THAT_SWAP: usize = 10;
 /// Two skills that are fewer points apart than this are equal.
 const TIE: f64 = 1e-9;
 
@@ -51,8 +56,8 @@ impl NoSkill {
 
 /// Passes a forest whose skill is above zero, and above that of nearly all shuffled targets.
 ///
-/// Skill over its standard error would be no test of its stated size, because a forest of noise does
-/// not have a skill of zero. It loses to a constant, the more so the fewer the rows.
+/// Skill over its standard error would be no test of its stated size, because a forest of noise
+/// does not have a skill of zero. It loses to a constant, the more so the fewer the rows.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -63,27 +68,25 @@ pub(super) fn check(
     }
     let skill = evidence.skill();
     let data = evidence.data();
-    let units = data.clusters().map_or(data.rows(), |clusters| clusters.count);
+    let units = data.clusters().map_or(data.rows() as f64, |clusters| clusters.effective_count);
     if units >= THRESHOLDS.sure_units && skill.clears(0.0, THRESHOLDS.sure_errors) {
         return Ok(Outcome::passed());
     }
-    let p_value = permutation_test(evidence, refitter)?;
-    let orders_rows = p_value <= THRESHOLDS.level;
+    let p_value = (data.rows() >= THRESHOLDS.least_rows)
+        .then(|| permutation_test(evidence, refitter))
+        .transpose()?;
+    let orders_rows = p_value.is_some_and(|p_value| p_value <= THRESHOLDS.level);
     if orders_rows && skill.value > 0.0 {
         return Ok(Outcome::passed());
     }
-    let figures = NoSkill {
-        skill,
-        ordering: ordering(evidence.evaluation()),
-        orders_rows,
-        p_value: Some(p_value),
-    };
+    let figures =
+        NoSkill { skill, ordering: ordering(evidence.evaluation()), orders_rows, p_value };
     let outcome = Outcome::one(figures, Severity::Invalid, Vec::new());
     Ok(outcome.concluding((!orders_rows).then_some(Conclusion::NoSignal)))
 }
 
-/// Returns the chance that a refit on a shuffled target has as much skill as the pilot. It stops once
-/// so many have that the test cannot pass (Besag and Clifford 1991).
+/// Returns the chance that a refit on a shuffled target has as much skill as the pilot. It stops
+/// once so many have that the test cannot pass (Besag and Clifford 1991).
 fn permutation_test(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<f64> {
     let enough = (THRESHOLDS.level * (THRESHOLDS.shuffles + 1) as f64) as usize;
     let to_beat = refitter.pilot_skill().value;
@@ -102,19 +105,12 @@ fn permutation_test(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<
     Ok((as_good + 1) as f64 / (THRESHOLDS.shuffles + 1) as f64)
 }
 
-/// Deals the targets out again, each with its weight and exposure. Those of one cluster are dealt in
-/// a run to rows that are listed by cluster, so that a cluster's targets stay alike.
+/// Deals the targets out again, each with its weight and exposure.
 fn with_shuffled_target(data: &Dataset, random: &mut Stream) -> Dataset {
     let mut donors: Vec<usize> = (0..data.rows()).collect();
-    random.shuffle(&mut donors);
-    if let Some(clusters) = data.clusters() {
-        let mut turn_of: Vec<usize> = (0..clusters.count).collect();
-        random.shuffle(&mut turn_of);
-        let mut dealt = donors.clone();
-        dealt.sort_by_key(|&row| turn_of[clusters.of_row[row] as usize]);
-        let mut receivers: Vec<usize> = (0..data.rows()).collect();
-        receivers.sort_by_key(|&row| clusters.of_row[row]);
-        receivers.into_iter().zip(dealt).for_each(|(row, donor)| donors[row] = donor);
+    match data.clusters() {
+        Some(clusters) => swap_between_clusters(clusters, &mut donors, random),
+        None => random.shuffle(&mut donors),
     }
     let deal = |values: &Vec<f64>| donors.iter().map(|&donor| values[donor]).collect();
     let target = data.target();
@@ -124,6 +120,27 @@ fn with_shuffled_target(data: &Dataset, random: &mut Stream) -> Dataset {
         exposure: target.exposure.as_ref().map(deal),
         ..target.clone()
     })
+}
+
+/// Gives each cluster the targets of one cluster of like size, so that its targets stay as alike as
+/// they were. They come in a random order, and repeat if they are too few.
+fn swap_between_clusters(clusters: &Clusters, donors: &mut [usize], random: &mut Stream) {
+    let mut rows_of = vec![Vec::new(); clusters.count];
+    (0..donors.len()).for_each(|row| rows_of[clusters.of_row[row] as usize].push(row));
+    random.shuffle(&mut rows_of);
+    rows_of.sort_by_key(Vec::len);
+    let circles = (clusters.count / CLUSTERS_THAT_SWAP).max(1);
+    for circle in 0..circles {
+        let members =
+            &rows_of[circle * clusters.count / circles..(circle + 1) * clusters.count / circles];
+        let mut givers: Vec<&Vec<usize>> = members.iter().collect();
+        random.shuffle(&mut givers);
+        for (rows, given) in members.iter().zip(givers) {
+            let mut given = given.clone();
+            random.shuffle(&mut given);
+            rows.iter().zip(given.iter().cycle()).for_each(|(&row, &donor)| donors[row] = donor);
+        }
+    }
 }
 
 fn ordering(evaluation: &Evaluation<'_>) -> Figure {

@@ -33,6 +33,8 @@ pub struct Thresholds {
     /// Together the members must cost this many times the sum of what each costs alone. The costs
     /// of unrelated predictors just add up.
     pub together: f64,
+    /// That excess must be this many standard errors, which is a one-sided test at 5%.
+    pub errors: f64,
     /// A member is a source of information if it alone costs this share of what the group does.
     pub source: f64,
     /// If a group has only one source, and that has this share of the summed costs of dropping each
@@ -45,6 +47,7 @@ const THRESHOLDS: Thresholds = Thresholds {
     closer: 0.2,
     near_relative: 0.7,
     together: 1.4,
+    errors: 1.645,
     source: 0.1,
     sole_source: 0.8,
 };
@@ -226,7 +229,7 @@ impl Costs {
     fn are_redundant(&self, material: f64) -> bool {
         let most_alone = self.alone.iter().map(|own| own.value).fold(0.0, f64::max);
         self.together.value - most_alone >= material
-            && self.excess.surely_reaches(material / 2.0)
+            && self.excess.clears(material / 2.0, THRESHOLDS.errors)
             && self.together.value >= THRESHOLDS.together * self.sum_alone()
     }
 }

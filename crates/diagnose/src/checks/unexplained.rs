@@ -102,7 +102,8 @@ fn permutation_and_dropping_differ(evidence: &Evidence<'_>, index: usize) -> boo
     is_idle || dwarfs(evidence, evidence.lost(index).figure, relied_on)
 }
 
-/// Whether impurity puts predictor `index` well ahead of a `leader` that the forest relies on far more.
+/// Whether impurity puts predictor `index` well ahead of a `leader` that the forest relies on far
+/// more.
 fn impurity_reverses(evidence: &Evidence<'_>, index: usize, leader: usize) -> bool {
     let impurity = evidence.impurity();
     impurity[index] >= THRESHOLDS.impurity_times * impurity[leader]

@@ -71,10 +71,10 @@ pub fn compare(results: Sides<&Results>) -> Vec<ImportanceChange> {
     results.a.importance.iter().filter_map(change).collect()
 }
 
-/// Returns `None` for a measure without a loss. It has no standard errors, so its changes cannot be
-/// told from noise.
+/// Returns `None` for a measure without standard errors, whose changes cannot be told from noise.
 fn compare_measure(a: &Importance, b: &Importance) -> Option<ImportanceChange> {
-    let loss = a.loss?;
+    let has_errors = |entry: &Importance| entry.values.iter().any(|value| value.se.is_some());
+    let loss = a.loss.filter(|_| has_errors(a) && has_errors(b))?;
     let in_b: HashMap<&[String], &Value> =
         b.values.iter().map(|value| (&value.predictors[..], value)).collect();
     let least_z = z_for(a.values.len());

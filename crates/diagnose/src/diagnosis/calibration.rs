@@ -133,8 +133,9 @@ impl<'a> Events<'a> {
             self.rows.split_at(self.rows.partition_point(|row| row.expected <= cut));
         let events_above: f64 = above.iter().map(|row| row.mass * row.observed).sum();
         let others_below: f64 = below.iter().map(|row| row.mass * (1.0 - row.observed)).sum();
-        let sensitivity = events_above / self.event_mass;
-        let specificity = others_below / (self.total_mass - self.event_mass);
+        // An empty sum is -0, which adding zero turns into 0.
+        let sensitivity = events_above / self.event_mass + 0.0;
+        let specificity = others_below / (self.total_mass - self.event_mass) + 0.0;
         (sensitivity + specificity).is_finite().then_some(Cutoff { cut, sensitivity, specificity })
     }
 }

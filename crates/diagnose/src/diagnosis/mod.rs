@@ -11,6 +11,7 @@ pub use self::calibration::{Band, Calibration, Cutoff};
 pub use self::partial_dependence::{DependencePoint, PartialDependence};
 use crate::checks::Round;
 use crate::checks::outcome::{Earlier, Found, Outcome, RelatedGroups};
+use crate::error_bars::{widen_all, widening};
 use crate::evidence::{Evidence, Measurements, Refitter};
 use crate::importance::as_reported;
 use crate::{
@@ -84,6 +85,7 @@ pub(crate) fn diagnose(
         calibration: Calibration::new(&Evaluation::of(forest)),
         partial_dependence: Vec::new(),
     };
+    let widening = widening(forest.data().rows(), forest.data().clusters());
     let mut checked = Checked::default();
     if let Some(evidence) = Evidence::new(&measurements)?
         && let Some(refitter) = Refitter::new(&evidence)?
@@ -95,14 +97,16 @@ pub(crate) fn diagnose(
         diagnosis.all_pairs_compared = evidence.associations().complete;
         diagnosis.groups =
             groups.iter().map(|members| describe_group(&evidence, members)).collect();
-        diagnosis.sensitivity = checked.concluded.sensitivity;
+        diagnosis.sensitivity = widen_all(checked.concluded.sensitivity, widening);
         if !checked.concluded.no_signal {
             diagnosis.partial_dependence = partial_dependence::of_leaders(&evidence, runtime)?;
         }
     }
     let importance = reported_importance(measurements, checked.concluded.related_groups);
     let importance = as_reported(importance, forest.data());
-    Ok(Diagnosed { importance, findings: checked.findings, diagnosis })
+    let findings =
+        checked.findings.into_iter().map(|finding| widen_all(finding, widening)).collect();
+    Ok(Diagnosed { importance, findings, diagnosis })
 }
 
 /// What the checks came to. Both lists are in the order of a report.

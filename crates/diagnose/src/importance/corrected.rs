@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
         let sums_of = |row: usize, response: f64| {
             let weight = target.mass(row) * f64::from(bag.counts[row]);
             let oob_weight = target.mass(row) * f64::from(is_oob[row]);
-            Sums::of_row(response, weight, oob_weight, self.criterion)
+            Sums::of_row(response, weight, oob_weight)
         };
         let weight = |node| tree.weight(node).expect("a forest's trees know their weights");
         let unsummed = |node| Totals { weight: weight(node), sums: Sums::default() };
@@ -124,10 +124,16 @@ impl<'a> Judge<'a> {
             // Most nodes hold few of many classes, and an absent class gains nothing.
             let is_absent = self.criterion == Criterion::Gini && whole.sums.in_bag == 0.0;
             if !is_absent && left.can_be_judged() && right.can_be_judged() {
-                let prior = Prior { rate: whole.sums.in_bag / whole.weight, count: prior_count };
-                let [whole, left, right] =
-                    [whole, left, right].map(|part| part.impurity(self.criterion, prior));
-                split.gain += whole - left - right;
+                split.gain += match self.criterion {
+                    Criterion::SquaredError | Criterion::Gini => {
+                        let [whole, left, right] =
+                            [whole, left, right].map(|part| part.impurity(self.criterion));
+                        whole - left - right
+                    }
+                    Criterion::PoissonDeviance => {
+                        fall_in_deviance(whole, [left, right], prior_count)
+                    }
+                };
             }
         }
     }
@@ -148,22 +154,17 @@ struct Sums {
     /// The weighted response of the OOB rows.
     oob: f64,
     oob_weight: f64,
-    /// The part of the OOB loss that does not depend on the prediction.
-    oob_constant: f64,
+    /// The weighted squared response of the OOB rows.
+    oob_squares: f64,
 }
 
 impl Sums {
-    fn of_row(response: f64, weight: f64, oob_weight: f64, criterion: Criterion) -> Self {
-        let constant = match criterion {
-            Criterion::SquaredError => response * response,
-            Criterion::PoissonDeviance if response > 0.0 => response * (libm::log(response) - 1.0),
-            Criterion::PoissonDeviance | Criterion::Gini => 0.0,
-        };
+    fn of_row(response: f64, weight: f64, oob_weight: f64) -> Self {
         Self {
             in_bag: weight * response,
             oob_weight,
             oob: oob_weight * response,
-            oob_constant: oob_weight * constant,
+            oob_squares: oob_weight * (response * response),
         }
     }
 
@@ -172,16 +173,9 @@ impl Sums {
             in_bag: self.in_bag + other.in_bag,
             oob_weight: self.oob_weight + other.oob_weight,
             oob: self.oob + other.oob,
-            oob_constant: self.oob_constant + other.oob_constant,
+            oob_squares: self.oob_squares + other.oob_squares,
         }
     }
-}
-
-/// What the rates of a split's children are shrunk towards, and with the weight of what count.
-#[derive(Clone, Copy)]
-struct Prior {
-    rate: f64,
-    count: f64,
 }
 
 /// A node's in-bag weight, with the sums of its rows.
@@ -197,21 +191,31 @@ impl Totals {
     }
 
     /// The node's weight times its impurity, up to terms that cancel between parent and children.
-    fn impurity(self, criterion: Criterion, prior: Prior) -> f64 {
+    fn impurity(self, criterion: Criterion) -> f64 {
         let mean = self.sums.in_bag / self.weight;
         let oob_mean = self.sums.oob / self.sums.oob_weight;
-        let constant = self.sums.oob_constant / self.sums.oob_weight;
-        // For numbers and rates this is the in-bag loss plus the OOB loss, both about the in-bag
-        // mean.
-        let impurity = match criterion {
-            Criterion::SquaredError => constant - 2.0 * mean * oob_mean,
-            Criterion::PoissonDeviance => {
-                // An OOB count in a child without any in-bag count would have an infinite deviance.
-                let rate = shrunk_rate(mean, self.weight, prior.rate, prior.count);
-                2.0 * (constant + 2.0 * rate - mean - (mean + oob_mean) * libm::log(rate))
-            }
-            Criterion::Gini => -mean * oob_mean,
+        // For numbers this is the in-bag loss plus the OOB loss, both about the in-bag mean.
+        let impurity = if criterion == Criterion::Gini {
+            -mean * oob_mean
+        } else {
+            self.sums.oob_squares / self.sums.oob_weight - 2.0 * mean * oob_mean
         };
         self.weight * impurity
     }
+}
+
+/// The in-bag deviance plus the OOB deviance that a split saves.
+///
+/// The OOB rows are scaled to the in-bag weight of the whole node and not of each child, where they
+/// may be one row of almost no exposure. The children's rates are shrunk, since one may be zero.
+fn fall_in_deviance(whole: Totals, children: [Totals; 2], prior_count: f64) -> f64 {
+    let parent_rate = whole.sums.in_bag / whole.weight;
+    let oob_scale = whole.weight / whole.sums.oob_weight;
+    let saved = |Totals { weight, sums }: Totals| {
+        let rate = shrunk_rate(sums.in_bag / weight, weight, parent_rate, prior_count);
+        let count = sums.in_bag + oob_scale * sums.oob;
+        let exposure = weight + oob_scale * sums.oob_weight;
+        2.0 * (count * libm::log(rate / parent_rate) - exposure * (rate - parent_rate))
+    };
+    children.into_iter().map(saved).sum()
 }

@@ -110,6 +110,12 @@ impl Importance {
         }
     }
 
+    /// Multiplies the sampling errors by `factor`, and finds the ranges of ranks again.
+    pub(super) fn widen_errors(&mut self, factor: f64) {
+        self.values.iter_mut().flat_map(|value| &mut value.se).for_each(|se| *se *= factor);
+        self.rank();
+    }
+
     /// Removes the sampling errors and the ranges of ranks, and notes why.
     pub(super) fn withhold_errors(&mut self, reason: Reason) {
         for value in &mut self.values {

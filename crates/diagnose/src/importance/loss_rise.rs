@@ -131,8 +131,8 @@ impl Trial<'_> {
         Grid::new(bound, self.forest.settings().trees * self.treatment.repeats)
     }
 
-    /// The most by which one tree's prediction can change. The range of the target would do, but one
-    /// row of almost no weight or exposure can stretch that until the grid loses every change.
+    /// The most by which one tree's prediction can change. The range of the target would do, but
+    /// one row of almost no weight or exposure can stretch that until the grid loses every change.
     fn largest_change(&self, evaluation: &Evaluation<'_>) -> f64 {
         let of_target = evaluation.response().prediction_range(evaluation.target);
         if evaluation.target.task.has_classes() || !evaluation.target.has_masses() {
@@ -309,8 +309,8 @@ impl Trial<'_> {
     }
 }
 
-/// The most that any row can lose in any leaf, times its weight, or `None` if some leaf makes a loss
-/// infinite.
+/// The most that any row can lose in any leaf, times its weight, or `None` if some leaf makes a
+/// loss infinite.
 fn largest_loss(forest: &Forest, scorer: &RowScorer<'_>) -> Option<f64> {
     let ends = forest.leaf_extremes();
     let of_row = |row| ends.map(|end| scorer.weight(row) * scorer.loss_of(row, &[end]));

@@ -34,7 +34,8 @@ pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
 use self::pass::Treatment;
 pub use self::remote::serve;
-use crate::estimate::{allows_error_bars, finite};
+use crate::error_bars::widening;
+use crate::estimate::finite;
 use crate::{Loss, Reason};
 
 /// Computes one entry for each measure and loss, in the order asked for.
@@ -53,12 +54,17 @@ pub fn importance(
 pub(crate) fn as_reported(entries: Vec<Importance>, data: &Dataset) -> Vec<Importance> {
     let report = |entry: Importance| {
         let mut entry = Importance { values: data.in_table_order(entry.values), ..entry };
-        match entry.measure.disturbance() {
-            Some(Disturbance::ConditionalShuffle) => entry.withhold_errors(Reason::CellsAreInexact),
-            Some(_) if !allows_error_bars(data.rows(), data.clusters()) => {
+        match (entry.measure.disturbance(), widening(data.rows(), data.clusters())) {
+            (None, _) => {}
+            (Some(Disturbance::ConditionalShuffle), _) => {
+                entry.withhold_errors(Reason::CellsAreInexact)
+            }
+            (Some(Disturbance::Shuffle | Disturbance::Regrow), None) => {
                 entry.withhold_errors(Reason::TooFewUnits)
             }
-            Some(Disturbance::Shuffle | Disturbance::Regrow) | None => {}
+            (Some(Disturbance::Shuffle | Disturbance::Regrow), Some(factor)) => {
+                entry.widen_errors(factor)
+            }
         }
         entry
     };

@@ -34,7 +34,8 @@ pub(crate) enum Best {
 #[derive(Clone, Copy)]
 pub(crate) enum Bound {
     One,
-    /// The loss grows with the distance from the row's value, so the least or the greatest leaf is worst.
+    /// The loss grows with the distance from the row's value, so the least or the greatest leaf is
+    /// worst.
     AtAnExtremeLeaf,
 }
 

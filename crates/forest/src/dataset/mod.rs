@@ -65,8 +65,8 @@ impl Dataset {
         Self::read(table, roles, Spellings::merged_if(roles.merge_spellings == Some(true)), runtime)
     }
 
-    /// Does the same, but takes every distinct text for a level of its own. Trees of another package
-    /// or of version 0.1 need that.
+    /// Does the same, but takes every distinct text for a level of its own. Trees of another
+    /// package or of version 0.1 need that.
     pub fn verbatim(table: &Table, roles: &Roles, runtime: &Runtime) -> Result<Self> {
         let roles = Roles { merge_spellings: Some(false), ..roles.clone() };
         Self::read(table, &roles, Spellings::Exact, runtime)

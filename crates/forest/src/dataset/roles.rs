@@ -35,7 +35,8 @@ pub struct Roles {
     /// The column that says which rows are sampled together.
     pub cluster: Option<String>,
     /// Whether texts that differ only in letter case, accents, spacing or light punctuation are one
-    /// level. By default a predictor keeps them apart, and a target that has such classes is refused.
+    /// level. By default a predictor keeps them apart, and a target that has such classes is
+    /// refused.
     pub merge_spellings: Option<bool>,
 }
 

@@ -69,7 +69,8 @@ impl Target {
     }
 
     /// The weight that a tree of counts gives to a parent's rate. It is half of one event, and an
-    /// event is the least positive count in the `bag`, so that the unit of the counts does not matter.
+    /// event is the least positive count in the `bag`, so that the unit of the counts does not
+    /// matter.
     pub fn prior_count(&self, bag: &Bag) -> f64 {
         let in_bag = self.values.iter().zip(&bag.counts);
         let counts = in_bag.map(

@@ -39,7 +39,8 @@ impl Pace {
     ) -> Self {
         let best_is_known = settings.min_leaf == 1 && node.response.totals.kernel != Kernel::Gini;
         if node.len == 2 {
-            // Two rows can be divided in one way only, so any allowed cut will do unless it is penalised.
+            // Two rows can be divided in one way only, so any allowed cut will do unless it is
+            // penalised.
             let good_enough =
                 if settings.level_penalty { pairwise.score_along_response(simd, node) } else { 0 };
             Self { batch: 1, good_enough }

@@ -93,7 +93,8 @@ impl Grower<'_> {
         detours
     }
 
-    /// Works out again what the node would predict as a leaf, if its children's values depend on it.
+    /// Works out again what the node would predict as a leaf, if its children's values depend on
+    /// it.
     fn value_to_shrink_towards(&mut self, at: Visit) -> Option<f64> {
         (self.leaf_rule == LeafRule::ShrunkRate).then(|| {
             let summary =

@@ -49,9 +49,9 @@ pub struct Totals {
 impl Totals {
     /// The level penalty of a factor that has `levels` levels in the node, and `distinct` in all.
     ///
-    /// Each level of pure noise has the variance of one row, and dividing large levels at their mean
-    /// explains 2 / pi of it (Cox 1957). Levels of a single row can be divided to explain all of it,
-    /// so the penalty moves towards the whole variance as the levels run out of rows.
+    /// Each level of pure noise has the variance of one row, and dividing large levels at their
+    /// mean explains 2 / pi of it (Cox 1957). Levels of a single row can be divided to explain all
+    /// of it, so the penalty moves towards the whole variance as the levels run out of rows.
     #[inline(always)]
     pub fn penalty(&self, levels: usize, distinct: usize) -> f32 {
         if self.level_score == 0.0 || distinct <= FREE_LEVELS {

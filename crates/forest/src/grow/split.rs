@@ -9,8 +9,8 @@ use super::{Grower, Parent, Pending, streams};
 use crate::tree::NumberTest;
 
 impl Grower<'_> {
-    /// Splits a node that has this `mean`, and would predict `value` as a leaf. The larger child joins the pending nodes, and the
-    /// smaller is returned to be grown next.
+    /// Splits a node that has this `mean`, and would predict `value` as a leaf. The larger child
+    /// joins the pending nodes, and the smaller is returned to be grown next.
     #[inline(always)]
     pub(super) fn split<S: Simd>(
         &mut self,

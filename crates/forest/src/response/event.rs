@@ -41,11 +41,28 @@ const DENIALS: [&str; 3] = ["no", "not", "non"];
 pub(super) fn named_event(classes: &[String]) -> Option<usize> {
     let [first, second] = classes else { return None };
     let [first, second] = [first, second].map(|label| without_case(label.trim()));
-    match [is_event(&first, &second), is_event(&second, &first)] {
+    let [first, second] = telling_parts(&first, &second);
+    match [is_event(first, second), is_event(second, first)] {
         [true, false] => Some(0),
         [false, true] => Some(1),
         [true, true] | [false, false] => None,
     }
+}
+
+/// Takes off the code before a word, as in "1_yes", and a stem that both labels have, as in "ER+".
+fn telling_parts<'a>(first: &'a str, second: &'a str) -> [&'a str; 2] {
+    let without_code = |label: &'a str| {
+        let word = label.trim_start_matches(|c: char| c.is_ascii_digit() || " _.=:)".contains(c));
+        if word.starts_with(char::is_alphabetic) { word } else { label }
+    };
+    let labels = [first, second].map(without_code);
+    let stem_length = |label: &str| label.find(|c: char| !c.is_alphabetic()).unwrap_or(label.len());
+    let [(stem, first), (other_stem, second)] =
+        labels.map(|label| label.split_at(stem_length(label)));
+    if stem.is_empty() || stem != other_stem {
+        return labels;
+    }
+    [first, second].map(|rest| rest.trim_start_matches([' ', '_', '.', '=', ':']))
 }
 
 fn is_event(label: &str, other: &str) -> bool {
@@ -74,6 +91,9 @@ mod tests {
             ["ctl", "case"],
             ["Control", "Impaired"],
             ["Non-smoker", "Smoker"],
+            ["0_no", "1_yes"],
+            ["ER-", "ER+"],
+            ["class_0", "class_1"],
             ["no_claim", "claim"],
         ] {
             assert_eq!(named_event(&[other, event].map(String::from)), Some(1), "{event}");

@@ -16,6 +16,9 @@ const FIRST_SIZE: usize = 20;
 const SIZE_WITHOUT_PILOTS: usize = 5;
 /// A leaf may hold at most this share of a bag, which leaves room for a few splits.
 const MAX_SHARE: f64 = 0.1;
+/// A leaf of more rows than this may hold only half of that share. It has so little noise left that
+/// doubling it gains almost nothing, and a pilot that says otherwise is nearly always wrong.
+const AMPLE_SIZE: f64 = 100.0;
 /// The search goes on to larger leaves until the largest is worse by this many standard errors.
 const ERRORS_TO_STOP: f64 = 1.0;
 
@@ -92,7 +95,8 @@ impl<'a> LeafSearch<'a> {
     }
 
     /// Returns the size with the least loss on the parabola through the best pilot and its two
-    /// nearest neighbours. With only two pilots that is a line, whose best size is the best pilot's.
+    /// nearest neighbours. With only two pilots that is a line, whose best size is the best
+    /// pilot's.
     pub fn chosen_size(&self) -> usize {
         let start = self.best().saturating_sub(1).min(self.pilots.len().saturating_sub(3));
         let sizes = self.steps[self.first_step..].iter().copied();
@@ -119,8 +123,9 @@ fn last_of_the_least(items: impl DoubleEndedIterator<Item = (usize, f64)>) -> us
     items.rev().min_by(|a, b| a.1.total_cmp(&b.1)).expect("a search has a pilot").0
 }
 
-/// Gives the loss at `size` on the polynomial through `points`, by Lagrange's formula. Sizes lie on a
-/// logarithmic scale, which is shifted by one because a bag's copies make leaves of 1 and 2 so alike.
+/// Gives the loss at `size` on the polynomial through `points`, by Lagrange's formula. Sizes lie on
+/// a logarithmic scale, which is shifted by one because a bag's copies make leaves of 1 and 2 so
+/// alike.
 fn interpolate(points: &[(usize, f64)], size: usize) -> f64 {
     let position = |size: usize| libm::log(size as f64 + 1.0);
     // Measuring from the first loss keeps equal losses exactly equal.
@@ -141,5 +146,6 @@ fn allowed_sizes(data: &Dataset, settings: &Settings) -> &'static [usize] {
         _ => data.rows(),
     };
     let largest = MAX_SHARE * settings.sample_fraction * rows as f64;
+    let largest = largest.min(AMPLE_SIZE).max(largest / 2.0);
     &SIZES[..SIZES.partition_point(|&size| size as f64 <= largest).max(1)]
 }

@@ -1,8 +1,8 @@
 //! Choosing the leaf size, the level penalty and mtry by the task's own OOB loss, in that order.
 //!
 //! Small pilot forests on the same bags stand in for the whole forest (`pilot`). The choices do not
-//! depend on the number of trees that is asked for. Where the pilots cannot tell two settings apart,
-//! the one that gives the simpler forest wins.
+//! depend on the number of trees that is asked for. Where the pilots cannot tell two settings
+//! apart, the one that gives the simpler forest wins.
 
 mod leaf_size;
 mod pilot;

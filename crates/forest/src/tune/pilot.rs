@@ -8,7 +8,7 @@ use crate::{Dataset, ForestSpec, Result, Runtime, Settings, Target};
 
 /// A pilot's noise falls with its rows and with its trees, so their product is kept near this.
 const ROWS_TIMES_TREES: usize = 160_000;
-const MIN_TREES: usize = 12;
+const MIN_TREES: usize = 18;
 const MAX_TREES: usize = 100;
 
 /// What a forest of the default size is expected to lose. All the pilots of a table have the same
@@ -55,13 +55,14 @@ impl Pilot {
         })
     }
 
-    /// The loss by which leaf sizes are compared. A pilot of small leaves is the noisier, and so the
-    /// likelier to win by luck. Adding its error gives a close call to the larger leaves.
+    /// The loss by which leaf sizes are compared. A pilot of small leaves is the noisier, and so
+    /// the likelier to win by luck. Adding its error gives a close call to the larger leaves.
     pub fn cautious_loss(&self) -> f64 {
         self.loss + self.monte_carlo_error
     }
 
-    /// Whether this pilot's loss is lower than the other's by more than this many standard `errors`.
+    /// Whether this pilot's loss is lower than the other's by more than this many standard
+    /// `errors`.
     pub fn beats(&self, other: &Self, errors: f64) -> bool {
         let pairs = self.influences.iter().zip(&other.influences);
         let error = pairs.map(|(own, other)| (own - other).powi(2)).sum::<f64>().sqrt();

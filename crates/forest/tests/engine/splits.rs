@@ -205,8 +205,8 @@ impl Oracle<'_> {
         self.check(left + 1, &rights, depth + 1, rate, gains);
     }
 
-    /// Mixes the rows' own rate with their parent's. The credibility of their own is the count to be
-    /// expected at the parent's rate, over that count plus half of the bag's least event.
+    /// Mixes the rows' own rate with their parent's. The credibility of their own is the count to
+    /// be expected at the parent's rate, over that count plus half of the bag's least event.
     fn shrunk_rate(&self, rows: &[usize], parent_rate: Option<f64>) -> f64 {
         let counts = self.forest.data().target().values.iter().zip(&self.bag.counts);
         let events = counts.filter(|&(&count, &copies)| count > 0.0 && copies > 0);

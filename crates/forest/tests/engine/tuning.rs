@@ -48,7 +48,7 @@ fn the_choice_does_not_depend_on_the_number_of_trees() {
 
 #[test]
 fn a_pilot_foretells_the_loss_of_the_whole_forest() {
-    // With this many rows a pilot has 12 trees, and its own loss is far above the whole forest's.
+    // With this many rows a pilot has 18 trees, and its own loss is far above the whole forest's.
     let mut random = stream(5);
     let x: Vec<f64> = (0..14_000).map(|_| random.normal()).collect();
     let noisy = |x: &f64| (10.0 * libm::exp(x / 2.0 + random.normal() / 5.0)).round();

@@ -19,7 +19,7 @@ use crate::safe::shortened;
 
 pub const STYLE: &str = include_str!("chart.css");
 /// The note under a chart that has error bars.
-pub const ERROR_BARS: &str = "Bars are ±1 standard error.";
+pub const ERROR_BARS: &str = "Any bars are ±1 standard error.";
 /// The width of every chart. Like all lengths here, it is in pixels.
 const WIDTH: f64 = 360.0;
 const MARGIN: f64 = 8.0;

@@ -18,11 +18,12 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = ExtremeRows::THRESHOLDS;
         format!(
-            "Up to {} of the rows are extreme if their targets lie {} times as far from the median \
-             as any other, and hold {} of the squared distance from it. They mislead if a refit \
-             without them gains {} points, and make the estimate invalid if they leave a skill under {}.",
-            whole_percent(thresholds.max_rows_share),
-            thresholds.gap,
+            "A target is extreme if it lies {} times as far from the median as {} of the others \
+             do. Such rows are named if they hold {} of the squared distance from it. They \
+             mislead if a refit without them has skill and gains {} points, and make the estimate \
+             invalid if they also leave a skill under {}.",
+            thresholds.times_as_far,
+            whole_percent(thresholds.ordinary_share),
             whole_percent(thresholds.share),
             thresholds.gain,
             thresholds.invalid_below,
@@ -49,7 +50,8 @@ impl CheckReport for Report {
                 without_error(found.skill),
                 without_error(found.skill_without)
             ),
-            "Correct a value that is a mistake, or leave it blank. If it is real, consider a logarithm of the target.",
+            "Correct a value that is a mistake, or leave it blank. If it is real, consider a \
+             logarithm of the target.",
         )
     }
 

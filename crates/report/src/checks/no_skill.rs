@@ -18,11 +18,14 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = NoSkill::THRESHOLDS;
         format!(
-            "Skill must be above zero, and a permutation test must pass at {}: it refits on up to {} shuffled targets. Skill that is {} standard errors above zero, from at least {} rows or clusters, needs no test.",
+            "Skill must be above zero, and a permutation test must pass at {}: it refits on up \
+             to {} shuffled targets. Skill that is {} standard errors above zero, from at least {} \
+             rows or clusters, needs no test. A table of under {} rows never passes.",
             whole_percent(thresholds.level),
             thresholds.shuffles,
             thresholds.sure_errors,
             thresholds.sure_units,
+            thresholds.least_rows,
         )
     }
 

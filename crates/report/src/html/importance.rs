@@ -22,7 +22,7 @@ pub fn section(results: &Results, lines: &[Line<'_>]) -> Markup {
         h2 { "Importance" @if Standing::of(results).is_provisional() { " (provisional)" } }
         p {
             "The panels have the same rows in the same order. Each answers its own question, so they need not agree. "
-            "Bars are ±1 standard error, hollow dots are groups, and the shaded band is the noise floor: twice a typical standard error. "
+            "Any bars are ±1 standard error, hollow dots are groups, and any shaded band is the noise floor: twice a typical standard error. "
             @if left_out > 0 { (counted(left_out, "weaker predictor")) " can be found in the JSON or CSV output." }
         }
         .charts {

@@ -47,7 +47,8 @@ pub fn without_error(figure: Figure) -> String {
     points(figure.value / 100.0)
 }
 
-/// Writes a figure in skill points with its standard error, as in "30.2 +-1.2", unless that is zero.
+/// Writes a figure in skill points with its standard error, as in "30.2 +-1.2", unless that is
+/// zero.
 pub fn with_error(figure: Figure) -> String {
     points_with_error(figure.value / 100.0, Some(figure.se / 100.0).filter(|&se| se != 0.0))
 }

@@ -19,10 +19,12 @@ pub fn clause(reason: &Reason) -> String {
         }
         Reason::NoRowLosses => "this measure has no row losses, so it has no standard error",
         Reason::TooFewUnits => {
-            "there are too few independent rows or clusters for an honest error bar, so none is shown"
+            "there are too few independent rows, or too few clusters of like size, for an honest \
+             error bar, so none is shown"
         }
         Reason::CellsAreInexact => {
-            "this measure has no error bar, because it stays above zero for a predictor that only resembles a cause"
+            "this measure has no error bar, because it stays above zero for a predictor that \
+             only resembles a cause"
         }
         Reason::NoSplitGains => "no tree has a split that gains anything, so every value is zero",
         Reason::TooFewRowsForLinearModel { rows, columns } => {

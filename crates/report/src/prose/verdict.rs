@@ -1,6 +1,6 @@
 //! The verdict: a title for the forest's standing, and the sentences that follow it.
 
-use silvics_diagnose::{Finding, Measure, Reason, Results, Severity, Standing, Value};
+use silvics_diagnose::{Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
 
 use super::{agree, capitalised, joined, rough_percent, some_of};
 use crate::checks::describe_check_of;
@@ -99,6 +99,10 @@ fn events_found(results: &Results) -> Option<String> {
     let calibration = calibration.filter(|calibration| calibration.base_rate_cutoff.is_some())?;
     let sensitivity = calibration.cutoffs.iter().find(|cutoff| cutoff.cut == 0.5)?.sensitivity;
     let event = name(results.data.positive.as_ref()?);
+    if results.settings.class_factors.is_some() {
+        let by_vote = results.performance.get(&Loss::Sensitivity)?.value?;
+        return Some(format!("Its balanced vote finds {} of {event}.", rough_percent(by_vote)));
+    }
     let at_lower_cut = calibration.low_base_rate_cutoff().map_or(String::new(), |cutoff| {
         format!(", and {} at cut {}", rough_percent(cutoff.sensitivity), significant(cutoff.cut, 2))
     });

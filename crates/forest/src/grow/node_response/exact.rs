@@ -45,7 +45,9 @@ impl NodeResponse {
         let counts = &sample.counts[span.start..];
         let responses = &sample.responses[span.start..];
         // Measuring from a row's own response makes a pure node exact, whatever the offset.
-        let origin = responses[0];
+        let origin = responses
+            [if self.totals.weighted { self.row_to_measure_from(simd, span.len) } else { 0 }];
+        self.origin = origin;
         let zero = f64x8::splat(simd, 0.0);
         let [mut weight, mut offset, mut spread] = [zero; 3];
         for at in (0..span.len).step_by(LANES) {
@@ -68,6 +70,19 @@ impl NodeResponse {
         self.shift = ordered_sum(offset) / weight;
         self.spread = ordered_sum(spread);
         Summary { weight, mean: origin + self.shift, pure: self.spread == 0.0 }
+    }
+
+    /// Returns the first of `len` weighted rows whose mass is not negligible. The response of any
+    /// other can be so far out that the mean would be lost in rounding.
+    #[inline(always)]
+    fn row_to_measure_from<S: Simd>(&self, simd: S, len: usize) -> usize {
+        const NEGLIGIBLE: f64 = 1e-4;
+        let mut heaviest = f64x8::splat(simd, 0.0);
+        for at in (0..len).step_by(DOUBLE_LANES) {
+            heaviest = heaviest.max(load::<S, f64x8<S>>(simd, &self.weights, at));
+        }
+        let heaviest = heaviest.reduce_max();
+        self.weights[..len].iter().position(|&own| own >= NEGLIGIBLE * heaviest).unwrap_or(0)
     }
 
     /// Counts the second class. Counts are integers already, so this also prepares the node for the

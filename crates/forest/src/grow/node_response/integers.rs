@@ -69,7 +69,7 @@ impl NodeResponse {
     /// Returns each row's mass times its distance from the mean, for the eight rows from `at`.
     #[inline(always)]
     fn deviations<S: Simd>(&self, simd: S, responses: &[f64], at: usize) -> f64x8<S> {
-        let distances = load::<S, f64x8<S>>(simd, responses, at) - responses[0] - self.shift;
+        let distances = load::<S, f64x8<S>>(simd, responses, at) - self.origin - self.shift;
         distances * load::<S, f64x8<S>>(simd, &self.weights, at)
     }
 
@@ -150,8 +150,8 @@ impl NodeResponse {
         }
     }
 
-    /// Finds the score of one row's variance in this node, which is the unit of the level penalty. The
-    /// copies of a row count as one heavier row.
+    /// Finds the score of one row's variance in this node, which is the unit of the level penalty.
+    /// The copies of a row count as one heavier row.
     #[inline(always)]
     pub fn price_levels<S: Simd>(&mut self, simd: S, len: usize) {
         let mean = f64::from(self.totals.sum) / f64::from(self.totals.mass);

@@ -63,9 +63,11 @@ pub struct NodeResponse {
     pub ordering_run: usize,
     /// Each row's exact mass.
     weights: Buffer<f64>,
-    /// The mean's distance from the first row's response.
+    /// The response of one row, from which the others are measured.
+    origin: f64,
+    /// The mean's distance from that origin.
     shift: f64,
-    /// The sum of each row's mass times its absolute distance from the first row's response.
+    /// The sum of each row's mass times its absolute distance from the origin.
     spread: f64,
     /// The integer to which this node's totals are scaled.
     full_scale: f64,
