@@ -10,7 +10,7 @@ use silvics_forest::Clusters;
 
 /// An error from G clusters is multiplied by 1 + `WIDENING` / G. A t quantile would fall short,
 /// because the clusters' losses are skewed and each is predicted from the others. With this number,
-/// 1.96 errors cover over 90% in `bench/error_bars.py`.
+/// 1.96 errors cover about 95%, and at worst 88%, in `bench/error_bars.py`.
 const WIDENING: f64 = 14.0;
 /// With fewer independent rows or clusters than this, no multiple of the error is reliable.
 const LEAST_UNITS: f64 = 8.0;
@@ -21,8 +21,8 @@ pub(crate) fn widening(rows: usize, clusters: Option<&Clusters>) -> Option<f64> 
     (units >= LEAST_UNITS).then_some(if clusters.is_some() { 1.0 + WIDENING / units } else { 1.0 })
 }
 
-/// Widens the error of each [`Figure`](crate::Figure) inside `figures`, or makes it zero if there is
-/// no bar to show. It goes through their JSON, so that no check needs code of its own for this.
+/// Widens the error of each [`Figure`](crate::Figure) inside `figures`, or makes it zero if there
+/// is no bar to show. It goes through their JSON, so that no check needs code of its own for this.
 pub(crate) fn widen_all<T: Serialize + DeserializeOwned>(figures: T, widening: Option<f64>) -> T {
     fn widen(value: &mut Value, factor: f64) {
         if let Some(se) = value.get_mut("se") {

@@ -16,7 +16,7 @@ pub struct Oob {
 }
 
 /// What one row loses by its OOB prediction, under the task's own loss, and what it owes to the
-/// trees' being few. For a deviance, the last two fields are approximations to second order.
+/// trees' being few. For a deviance, the last two fields are approximations.
 pub(crate) struct RowLoss {
     pub loss: f64,
     /// By how much infinitely many trees are expected to lower the loss.
@@ -79,9 +79,13 @@ impl Oob {
                 let [count, expected] = [target.values[row], rate * target.exposure(row)];
                 // This passes 1 only by rounding, since no tree predicts a negative rate.
                 let relative = (variance_of_mean / (rate * rate)).min(1.0);
+                // Skewed rates make that ratio too small: if they are gamma, it comes out as
+                // x / (1 + x) on average. These are the first two terms of the inverse, which stay
+                // finite.
+                let unbiased = relative * (1.0 + relative);
                 RowLoss {
                     loss: poisson_deviance(count, expected),
-                    excess: count * relative,
+                    excess: count * unbiased,
                     variance: 4.0 * (count - expected).powi(2) * relative,
                 }
             }

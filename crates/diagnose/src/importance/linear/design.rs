@@ -96,7 +96,7 @@ fn append_column(predictor: &Predictor, ranks: &[u32], column: usize, cells: &mu
     }
 }
 
-/// Computes X'WX over `columns`, a block of rows at a time so that no second copy of X is needed.
+/// Computes X'WX over `columns`, a block of rows at a time so that the block stays in cache.
 pub fn cross_products(
     matrix: &DMatrix<f64>,
     columns: &[usize],
@@ -107,13 +107,16 @@ pub fn cross_products(
     for start in (0..matrix.nrows()).step_by(BLOCK) {
         let len = BLOCK.min(matrix.nrows() - start);
         let weights: Vec<f64> = (start..start + len).map(&weight).collect();
-        let block = DMatrix::from_fn(len, columns.len(), |row, column| {
-            matrix[(start + row, columns[column])]
-        });
-        let weighted =
-            DMatrix::from_fn(columns.len(), len, |column, row| block[(row, column)] * weights[row]);
-        total.gemm(1.0, &weighted, &block, 1.0);
+        let block = |column: usize| &matrix.as_slice()[column * matrix.nrows() + start..][..len];
+        for (place, &column) in columns.iter().enumerate() {
+            let weighted: Vec<f64> =
+                block(column).iter().zip(&weights).map(|(x, w)| x * w).collect();
+            for (other_place, &other) in columns.iter().enumerate().skip(place) {
+                total[(other_place, place)] += dot(&weighted, block(other));
+            }
+        }
     }
+    total.fill_upper_triangle_with_lower_triangle();
     total
 }
 
