@@ -38,7 +38,9 @@ def reading() -> None:
 def hand_over(table: pd.DataFrame) -> None:
     """Everything before the engine has the columns. With no target, it refuses to go on."""
     try:
-        _native.Data(_frames.snapshot(_frames.parts_of(table)), '{"target": "none"}', THREADS)
+        _native.Data(
+            _frames.snapshot(_frames.parts_of(table)), '{"target": "none"}', THREADS, verbatim=False
+        )
     except ValueError:
         return
 
