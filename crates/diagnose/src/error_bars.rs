@@ -15,9 +15,14 @@ const WIDENING: f64 = 14.0;
 /// With fewer independent rows or clusters than this, no multiple of the error is reliable.
 const LEAST_UNITS: f64 = 8.0;
 
+/// The number of independent rows, or the effective number of clusters.
+pub(crate) fn independent_units(rows: usize, clusters: Option<&Clusters>) -> f64 {
+    clusters.map_or(rows as f64, |clusters| clusters.effective_count)
+}
+
 /// What turns a plain standard error into an honest bar, or `None` if nothing does.
 pub(crate) fn widening(rows: usize, clusters: Option<&Clusters>) -> Option<f64> {
-    let units = clusters.map_or(rows as f64, |clusters| clusters.effective_count);
+    let units = independent_units(rows, clusters);
     (units >= LEAST_UNITS).then_some(if clusters.is_some() { 1.0 + WIDENING / units } else { 1.0 })
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use silvics_forest::{Clusters, Dataset, Result, Stream, Target, Task};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
+use crate::error_bars::independent_units;
 use crate::estimate::dot;
 use crate::evidence::{Evidence, Refitter};
 use crate::response::{self, Ordering};
@@ -68,7 +69,7 @@ pub(super) fn check(
     }
     let skill = evidence.skill();
     let data = evidence.data();
-    let units = data.clusters().map_or(data.rows() as f64, |clusters| clusters.effective_count);
+    let units = independent_units(data.rows(), data.clusters());
     if units >= THRESHOLDS.sure_units && skill.clears(0.0, THRESHOLDS.sure_errors) {
         return Ok(Outcome::passed());
     }

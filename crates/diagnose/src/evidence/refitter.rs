@@ -137,14 +137,8 @@ impl<'a> Refitter<'a> {
 
     /// Fits a forest of the pilot's size to other `data`, and tunes again whatever was tuned.
     pub fn fit_as_asked(&self, data: Dataset) -> Result<Forest> {
-        let tuning = self.measurements.cache.forest.tuning();
         let mut options = Options::from(self.pilot_settings());
-        if !tuning.leaf_trials.is_empty() {
-            options.min_leaf = None;
-            options.min_split = None;
-            options.mtry = options.mtry.filter(|_| tuning.mtry_trials.is_empty());
-            options.level_penalty = options.level_penalty.filter(|_| tuning.level_penalty_given);
-        }
+        self.measurements.cache.forest.tuning().reopen(&mut options);
         Forest::fit(data, &options, self.runtime())
     }
 

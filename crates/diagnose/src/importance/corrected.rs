@@ -99,8 +99,13 @@ impl<'a> Judge<'a> {
         }
 
         let mut splits = splits_from_the_bottom(tree);
-        if self.criterion != Criterion::Gini {
-            self.add_gains(&mut nodes, &mut splits, target.prior_count(bag));
+        match self.criterion {
+            Criterion::SquaredError => self.add_gains(&mut nodes, &mut splits, 0.0),
+            Criterion::PoissonDeviance => {
+                self.add_gains(&mut nodes, &mut splits, target.prior_count(bag))
+            }
+            // The classes are judged one at a time, below.
+            Criterion::Gini => {}
         }
         for rows in &self.rows_of_class {
             nodes.iter_mut().for_each(|node| (node.sums.in_bag, node.sums.oob) = (0.0, 0.0));

@@ -62,9 +62,7 @@ pub(super) fn forest_options(results: &Results) -> Options {
         options.mtry = options.mtry.filter(|&mtry| mtry != default_mtry);
         options.level_penalty = settings.level_penalty.then_some(true);
     } else {
-        options.min_leaf = None;
-        options.mtry = options.mtry.filter(|_| tuning.mtry_trials.is_empty());
-        options.level_penalty = options.level_penalty.filter(|_| tuning.level_penalty_given);
+        tuning.reopen(&mut options);
     }
     options
 }

@@ -53,6 +53,19 @@ pub struct Tuning {
     pub level_penalty_given: bool,
 }
 
+impl Tuning {
+    /// Takes out of `options` whatever these trials chose, so that a fit would choose it again.
+    pub fn reopen(&self, options: &mut Options) {
+        if self.leaf_trials.is_empty() {
+            return;
+        }
+        options.min_leaf = None;
+        options.min_split = None;
+        options.mtry = options.mtry.filter(|_| self.mtry_trials.is_empty());
+        options.level_penalty = options.level_penalty.filter(|_| self.level_penalty_given);
+    }
+}
+
 /// Resolves `options` into settings, choosing by OOB loss those that they leave open.
 pub(crate) fn tune(
     data: &Dataset,

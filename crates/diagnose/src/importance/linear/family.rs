@@ -1,7 +1,7 @@
 //! What differs between the families of linear models.
 
 use nalgebra::DMatrix;
-use silvics_forest::Target;
+use silvics_forest::{Target, poisson_deviance};
 
 use crate::response::Family;
 
@@ -48,9 +48,7 @@ impl Family {
             Self::Gaussian => (observed - linear[0]).powi(2),
             Self::Poisson => {
                 linear[0] = libm::exp(linear[0]) * target.exposure(row);
-                let surprise =
-                    if observed > 0.0 { observed * libm::log(observed / linear[0]) } else { 0.0 };
-                2.0 * (surprise - observed + linear[0])
+                poisson_deviance(observed, linear[0])
             }
             Self::Multinomial => {
                 // The first class has a linear predictor of zero. Taking out the largest avoids
