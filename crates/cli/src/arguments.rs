@@ -1,16 +1,18 @@
 //! The commands and their options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser};
 use silvics::bindings::files::{DateOrder, Decimal};
 use silvics::{
-    Error, ForestOptions, Group, ImportanceOptions, Like, Loss, Measure, ReadingOptions, Roles,
+    Copies, Error, ForestOptions, Group, ImportanceOptions, Like, Loss, Measure, ReadingOptions, Roles,
     SweepOptions, Task,
 };
 
 use crate::output::Output;
 use crate::values::{self, ClassWeights, Names, flatten, one_of};
+
+const HELD_OUT: &str = "Which rows are held out";
 
 /// A fast random forest that explains its own results.
 ///
@@ -123,6 +125,9 @@ pub struct Job {
     pub data: PathBuf,
     #[command(flatten)]
     pub columns: Columns,
+    /// Score and measure on this table, in place of the OOB rows
+    #[arg(long, value_name = "FILE", help_heading = HELD_OUT)]
+    pub test: Option<PathBuf>,
     #[command(flatten)]
     pub forest: ForestArguments,
     /// Draw equally from each class, so that rare ones are predicted more often; the probabilities
@@ -134,7 +139,7 @@ pub struct Job {
     /// Write the results as JSON
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub json: Option<PathBuf>,
-    /// Write each row's OOB prediction as CSV
+    /// Write each row's OOB or held-out prediction as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub oob: Option<PathBuf>,
     /// Leave text in CSV output as it is, even where a spreadsheet would run it as a formula
@@ -145,6 +150,10 @@ pub struct Job {
 impl Job {
     pub fn forest_options(&self) -> ForestOptions {
         ForestOptions { balance: self.balance, ..self.forest.options() }
+    }
+
+    pub fn inputs(&self) -> Vec<&Path> {
+        [self.data.as_path()].into_iter().chain(self.test.as_deref()).collect()
     }
 
     pub fn outputs(&self) -> [Output<'_>; 2] {
@@ -180,8 +189,26 @@ pub struct Columns {
     #[arg(long, value_name = "COL")]
     exposure: Option<String>,
     /// Sample whole people, policies or sites
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COL", help_heading = HELD_OUT)]
     cluster: Option<String>,
+    /// Sample together the rows that agree in these columns, which stay predictors
+    #[arg(long, value_name = "COLS", value_parser = values::names, help_heading = HELD_OUT)]
+    cluster_on: Vec<Names>,
+    /// Sample runs of this many consecutive rows
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = HELD_OUT)]
+    cluster_runs: Option<usize>,
+    /// Sample each row together with its copies
+    #[arg(long, value_name = "HOW", value_parser = one_of::<Copies>(), ignore_case = true, help_heading = HELD_OUT)]
+    cluster_copies: Option<Copies>,
+    /// Score and measure forward in time: the later half of the rows, each period from its past
+    #[arg(long, value_name = "COL", help_heading = HELD_OUT)]
+    time: Option<String>,
+    /// End each past this long before its period, in the units of --time, or days for dates
+    #[arg(long, value_name = "SPAN", allow_negative_numbers = true, help_heading = HELD_OUT)]
+    gap: Option<f64>,
+    /// Score and measure in blocks of a map, each from the others
+    #[arg(long, value_name = "X,Y", value_parser = values::names, help_heading = HELD_OUT)]
+    coords: Vec<Names>,
     /// Take texts that differ only in letter case, accents or spacing for one level [default: a
     /// predictor keeps them apart, and a target is refused]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -206,6 +233,12 @@ impl Columns {
             class_weight,
             exposure: self.exposure.clone(),
             cluster: self.cluster.clone(),
+            cluster_on: flatten(&self.cluster_on),
+            cluster_runs: self.cluster_runs,
+            cluster_copies: self.cluster_copies,
+            time: self.time.clone(),
+            gap: self.gap,
+            coords: flatten(&self.coords),
             merge_spellings: self.merge_spellings,
         })
     }

@@ -4,7 +4,7 @@
 use silvics::bindings::csv;
 use silvics::bindings::files::{self, StreamedPrediction};
 use silvics::{
-    Comparison, Dataset, Forest, ImportanceOptions, Model, Result, Results, Runtime, Sweep,
+    Comparison, Dataset, Forest, ImportanceOptions, Model, Predictions, Result, Results, Runtime, Sweep,
     TableFile,
 };
 
@@ -28,11 +28,11 @@ pub fn run(command: &Command) -> Result<()> {
 fn diagnose(arguments: &arguments::Diagnose) -> Result<()> {
     let arguments::Diagnose { job, measures, html } = arguments;
     let files = [&job.outputs()[..], &measures.outputs(), &[("--html", html)]].concat();
-    let outputs = Outputs::check(&[&job.data], &files)?;
+    let outputs = Outputs::check(&job.inputs(), &files)?;
     let analysis = Analysis::run(job, |data, runtime| {
         let forest = Forest::fit_for_diagnosis(data, &job.forest_options(), runtime)?;
         let results = forest.diagnose(&measures.options(), runtime)?;
-        Ok(Analysis { forest, results })
+        Ok((forest, results))
     })?;
     analysis.write_results(job, &outputs)?;
     analysis.write_importance(measures, job.raw, &outputs)?;
@@ -42,7 +42,7 @@ fn diagnose(arguments: &arguments::Diagnose) -> Result<()> {
 
 fn fit(arguments: &arguments::Fit) -> Result<()> {
     let arguments::Fit { job, out, by_trees } = arguments;
-    let outputs = Outputs::check(&[&job.data], &[&job.outputs()[..], &[("--out", out)]].concat())?;
+    let outputs = Outputs::check(&job.inputs(), &[&job.outputs()[..], &[("--out", out)]].concat())?;
     let analysis = Analysis::run(job, |data, runtime| {
         let forest = Forest::fit(data, &job.forest_options(), runtime)?;
         let results = if *by_trees {
@@ -50,7 +50,7 @@ fn fit(arguments: &arguments::Fit) -> Result<()> {
         } else {
             forest.performance(runtime)?
         };
-        Ok(Analysis { forest, results })
+        Ok((forest, results))
     })?;
     analysis.write_results(job, &outputs)?;
     outputs.write(out, || Ok(analysis.forest.model().to_bytes()))?;
@@ -59,12 +59,12 @@ fn fit(arguments: &arguments::Fit) -> Result<()> {
 
 fn importance(arguments: &arguments::Importance) -> Result<()> {
     let arguments::Importance { job, measures, monte_carlo } = arguments;
-    let outputs = Outputs::check(&[&job.data], &[job.outputs(), measures.outputs()].concat())?;
+    let outputs = Outputs::check(&job.inputs(), &[job.outputs(), measures.outputs()].concat())?;
     let options = ImportanceOptions { monte_carlo: *monte_carlo, ..measures.options() };
     let analysis = Analysis::run(job, |data, runtime| {
         let forest = Forest::fit(data, &job.forest_options(), runtime)?;
         let results = forest.importance(&options, runtime)?;
-        Ok(Analysis { forest, results })
+        Ok((forest, results))
     })?;
     analysis.write_results(job, &outputs)?;
     analysis.write_importance(measures, job.raw, &outputs)?;
@@ -121,13 +121,15 @@ fn sweep(arguments: &arguments::Sweep) -> Result<()> {
 struct Analysis {
     forest: Forest,
     results: Results,
+    /// The predictions that were scored, if the job asks for them.
+    predictions: Option<Predictions>,
 }
 
 impl Analysis {
     /// Reads the job's file, and hands it to `analyse` under a progress bar.
     fn run(
         job: &Job,
-        analyse: impl FnOnce(&Dataset, &Runtime) -> Result<Self> + Send,
+        analyse: impl FnOnce(&Dataset, &Runtime) -> Result<(Forest, Results)> + Send,
     ) -> Result<Self> {
         let runtime = &Runtime::new(job.forest.threads)?;
         let roles = job.columns.roles()?;
@@ -135,16 +137,27 @@ impl Analysis {
             with_bar(runtime, || TableFile::read(&job.data, &roles, &job.file.options(), runtime))?;
         // The notes come first, since they often explain an error in the next step.
         tell_notes(file.notes());
-        with_bar(runtime, || analyse(&file.into_dataset(runtime)?, runtime))
+        let mut data = with_bar(runtime, || file.into_dataset(runtime))?;
+        if let Some(path) = &job.test {
+            let (test, notes) = with_bar(runtime, || data.read_test(path, runtime))?;
+            tell_notes(&notes);
+            data = with_bar(runtime, || data.with_test(&test, runtime))?;
+        }
+        with_bar(runtime, || {
+            let (forest, results) = analyse(&data, runtime)?;
+            let predictions = job.oob.as_ref().map(|_| forest.held_out_predictions(runtime)).transpose()?;
+            Ok(Self { forest, results, predictions })
+        })
     }
 
     fn write_results(&self, job: &Job, outputs: &Outputs) -> Result<()> {
         outputs.write(&job.json, || Ok(self.results.to_json()))?;
-        outputs.write(&job.oob, || Ok(csv::oob_predictions(&self.forest, job.raw)))
+        let Some(predictions) = &self.predictions else { return Ok(()) };
+        outputs.write(&job.oob, || Ok(csv::oob_predictions(predictions, job.raw)))
     }
 
     fn write_importance(&self, measures: &Measures, raw: bool, outputs: &Outputs) -> Result<()> {
-        let Self { forest, results } = self;
+        let Self { forest, results, .. } = self;
         outputs.write(&measures.csv, || Ok(csv::importance(results, raw)))?;
         outputs.write(&measures.per_row, || Ok(csv::importance_by_row(results, forest, raw)))
     }

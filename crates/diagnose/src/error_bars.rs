@@ -6,7 +6,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use silvics_forest::Clusters;
+use silvics_forest::{Clusters, Dataset};
 
 /// An error from G clusters is multiplied by 1 + `WIDENING` / G. A t quantile would fall short,
 /// because the clusters' losses are skewed and each is predicted from the others. With this number,
@@ -24,6 +24,11 @@ pub(crate) fn independent_units(rows: usize, clusters: Option<&Clusters>) -> f64
 pub(crate) fn widening(rows: usize, clusters: Option<&Clusters>) -> Option<f64> {
     let units = independent_units(rows, clusters);
     (units >= LEAST_UNITS).then_some(if clusters.is_some() { 1.0 + WIDENING / units } else { 1.0 })
+}
+
+/// The same for a figure of all the rows that the scheme of `data` can hold out.
+pub(crate) fn widening_for(data: &Dataset) -> Option<f64> {
+    widening(data.judged_rows(), data.clusters())
 }
 
 /// Widens the error of each [`Figure`](crate::Figure) inside `figures`, or makes it zero if there

@@ -1,10 +1,10 @@
 //! The rows that judge a forest, with their predictions. Every loss is scored from here.
 
-use silvics_forest::{Clusters, Forest, Oob, Target};
+use silvics_forest::{Clusters, Fold, Forest, Oob, Target};
 
 use crate::error_bars::widening;
 use crate::estimate::finite;
-use crate::loss::{Best, Kind, RankingScorer, RowScorer, ScoredRows, Scorer};
+use crate::loss::{Best, Constants, Kind, RankingScorer, RowScorer, ScoredRows, Scorer};
 use crate::response::{self, Response};
 use crate::{Estimate, Loss, Predictions, PriorCorrection, Reason};
 
@@ -12,6 +12,10 @@ use crate::{Estimate, Loss, Predictions, PriorCorrection, Reason};
 pub struct Evaluation<'a> {
     pub(crate) target: &'a Target,
     pub(crate) clusters: Option<&'a Clusters>,
+    /// It is empty unless the rows that judge differ in kind from those that were learnt from.
+    pub(crate) folds: &'a [Fold],
+    /// The number of rows that could be held out.
+    pub(crate) judged_rows: usize,
     pub(crate) correction: PriorCorrection,
     pub(crate) predictions: Predictions,
 }
@@ -35,16 +39,38 @@ impl<'a> Evaluation<'a> {
 
     /// Evaluates `oob`, which holds the predictions of some of the forest's trees.
     pub(crate) fn of_some_trees(forest: &'a Forest, oob: &Oob) -> Self {
-        let target = forest.data().target();
+        let data = forest.data();
+        let target = data.target();
         let correction = forest.correction().clone();
         let predictions = Predictions::from_oob(oob, target, &correction);
-        Self { clusters: forest.data().clusters(), ..Self::new(target, correction, predictions) }
+        Self {
+            clusters: data.clusters(),
+            folds: data.scheme().folds(),
+            judged_rows: data.judged_rows(),
+            ..Self::new(target, correction, predictions)
+        }
+    }
+
+    /// Evaluates other `predictions` of the same rows, beside the same baseline.
+    pub(crate) fn with_predictions(&self, predictions: Predictions) -> Self {
+        Self { predictions, correction: self.correction.clone(), ..*self }
+    }
+
+    /// Evaluates only the rows that are `wanted`.
+    pub(crate) fn only(&self, wanted: impl Fn(usize) -> bool) -> Self {
+        let mut predictions = self.predictions.clone();
+        for (row, numbers) in predictions.values.chunks_exact_mut(predictions.outputs).enumerate() {
+            if !wanted(row) {
+                numbers.fill(f64::NAN);
+            }
+        }
+        self.with_predictions(predictions)
     }
 
     /// Evaluates any `predictions` of independent rows. The correction has already been applied to
     /// them.
     pub fn new(target: &'a Target, correction: PriorCorrection, predictions: Predictions) -> Self {
-        Self { target, clusters: None, correction, predictions }
+        Self { target, clusters: None, folds: &[], judged_rows: target.rows(), correction, predictions }
     }
 
     pub fn predictions(&self) -> &Predictions {
@@ -57,7 +83,7 @@ impl<'a> Evaluation<'a> {
 
     /// The standard error that results may show for `estimate`, if there is an honest one.
     pub(crate) fn error_bar(&self, estimate: &Estimate) -> Option<f64> {
-        finite(estimate.se(self.clusters) * widening(self.target.rows(), self.clusters)?)
+        finite(estimate.se(self.clusters) * widening(self.judged_rows, self.clusters)?)
     }
 
     /// The rows that have a prediction.
@@ -76,13 +102,19 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    /// The same about the event, or among many classes about the one that is predicted.
+    pub(crate) fn summary_of(&self, row: usize) -> Observation {
+        let predicted_class = || self.correction.class(self.predictions.row(row));
+        self.observation(row, self.response().class_in_question(self.target, &predicted_class))
+    }
+
     /// Prepares to score these rows under `loss`, or says why that cannot be done.
     pub(crate) fn scorer(&self, loss: Loss) -> Result<Scorer<'a>, Reason> {
         let rows = ScoredRows::new(self.target, &self.predictions)?;
         match loss.definition().kind {
             Kind::MeanOverRows(mean) => {
-                let constant = self.constant(&rows, mean.row_loss.best_constant());
-                RowScorer::new(loss, mean, rows, self.correction.clone(), constant)
+                let constants = self.constants(&rows, mean.row_loss.best_constant());
+                RowScorer::new(loss, mean, rows, self.correction.clone(), constants)
                     .map(Scorer::Rows)
             }
             Kind::Ranking(ranking) => RankingScorer::new(ranking, rows).map(Scorer::Ranking),
@@ -102,11 +134,18 @@ impl<'a> Evaluation<'a> {
         self.row_scorer(self.response().losses().main)
     }
 
-    /// The baseline: the one prediction that does best when it is given to every row.
-    fn constant(&self, rows: &ScoredRows<'_>, best: Best) -> Vec<f64> {
-        match best {
+    /// The baseline: the one prediction that does best on the rows that were learnt from.
+    fn constants(&self, rows: &ScoredRows<'_>, best: Best) -> Constants<'a> {
+        let constant = |rows: &ScoredRows<'_>| match best {
             Best::Mean => self.response().constant(rows),
             Best::Median => vec![rows.median_response()],
+        };
+        if self.folds.is_empty() {
+            return Constants::Same(constant(rows));
         }
+        let of_fold = |fold: &'a Fold| {
+            (&fold.judged[..], constant(&ScoredRows::listed(self.target, &fold.training)))
+        };
+        Constants::ByFold(self.folds.iter().map(of_fold).collect())
     }
 }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::estimate::mean_and_sd;
+
 /// A figure that is no more standard errors above zero than this could well be noise.
 const NOISE_ERRORS: f64 = 2.0;
 
@@ -14,6 +16,20 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// A figure that could not be measured. It passes no test.
+    pub(crate) const UNKNOWN: Self = Self { value: f64::NAN, se: f64::NAN };
+
+    /// The mean of independent `values`, with its standard error.
+    pub(crate) fn mean_of(values: &[f64]) -> Self {
+        let (value, sd) = mean_and_sd(values);
+        Self { value, se: sd / (values.len() as f64).sqrt() }
+    }
+
+    /// This figure less an `other` that was measured independently.
+    pub(crate) fn less_independent(self, other: Self) -> Self {
+        Self { value: self.value - other.value, se: libm::hypot(self.se, other.se) }
+    }
+
     /// Whether the value is at least `least`, and lies more than `errors` standard errors above
     /// zero.
     pub(crate) fn clears(self, least: f64, errors: f64) -> bool {
@@ -34,6 +50,11 @@ impl Figure {
     /// fails a test, but passes it so, is a close call.
     pub(crate) fn plus_one_error(self) -> Self {
         Self { value: self.value + self.se, ..self }
+    }
+
+    /// The same figure in another unit. The `factor` must be positive.
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self { value: factor * self.value, se: factor * self.se }
     }
 
     /// Turns a loss into a gain, or a gain into a loss.

@@ -22,6 +22,9 @@
 //! | pilot | A small forest with the user's settings, with which each refit is compared. |
 //! | key | An id column, or the columns whose values together name a unit. |
 //! | unit | A person, policy or site that has several rows. |
+//! | scheme | A rule for which rows are held out together. |
+//! | finder | A search of the table that proposes schemes. |
+//! | mend | To fit again with the options that a finding advises. |
 //! | suspect | A key, a leak, or a predictor that names units. Later checks leave it aside. |
 //! | gate | One value of a predictor that nearly fixes the outcome. |
 //! | close call | A figure that fails a test, but would pass if it were one error higher. |
@@ -41,8 +44,10 @@ mod estimate;
 mod evaluation;
 mod evidence;
 mod figure;
+mod finders;
 mod fingerprint;
 mod importance;
+mod linear;
 mod loss;
 mod performance;
 mod predictions;
@@ -56,17 +61,21 @@ mod streams;
 mod structure;
 mod summary;
 mod sweep;
+mod validation;
 
 pub use budget::Budget;
 pub use checks::coding::{Coding, CodingFault};
 pub use checks::dependent_rows::DependentRows;
+pub use checks::drift::{Drift, LostEffect, Shift};
+pub use checks::linear_benchmark::{Benchmark, LinearWins};
+pub use checks::miscalibration::{CalibrationLine, Miscalibration};
 pub use checks::extreme_rows::ExtremeRows;
 pub use checks::flip::Flip;
 pub use checks::identifier::Identifier;
 pub use checks::imbalance::Imbalance;
 pub use checks::informative_missing::InformativeMissing;
 pub use checks::leaf_size::LeafSize;
-pub use checks::leakage::Leakage;
+pub use checks::leakage::{Leakage, Sign, Signs};
 pub use checks::near_duplicate::NearDuplicate;
 pub use checks::no_skill::NoSkill;
 pub use checks::outcome::{Ranking, Sensitivity, Severity};
@@ -103,8 +112,9 @@ pub use request::{Change, ReadingOptions, Request};
 pub use response::{Ordering, TargetHint};
 pub use results::Results;
 pub use row_predictions::RowPredictions;
-pub use silvics_forest::{Column, PriorCorrection, Sampling, Values};
+pub use silvics_forest::{Column, Copies, Holdout, PriorCorrection, Sampling, Values};
 pub use standing::Standing;
 pub use structure::gates::Gate;
 pub use summary::{DataSummary, Kind, PredictorSummary, SettingsSummary};
 pub use sweep::{Sweep, SweepOptions, SweepRow};
+pub use validation::{HeldOut, Part, PartName, Scheme, Validation};

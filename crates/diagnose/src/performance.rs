@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Forest, Result, Runtime, Stage};
+use silvics_forest::{Forest, Result, Runtime, Stage, Target};
 
 use crate::estimate::finite;
 use crate::{Better, Evaluation, Loss, Reason};
@@ -110,19 +110,20 @@ pub struct OobSummary {
 }
 
 impl OobSummary {
-    pub(crate) fn new(evaluation: &Evaluation<'_>) -> Self {
+    /// The classes' sizes are those of the `trained` target.
+    pub(crate) fn new(evaluation: &Evaluation<'_>, trained: &Target) -> Self {
         let rows_scored = evaluation.scored_rows().count();
         let has_classes = evaluation.target.task.has_classes();
         Self {
             rows_scored,
-            rows_never_oob: evaluation.target.rows() - rows_scored,
-            classes: if has_classes { class_results(evaluation) } else { Vec::new() },
+            rows_never_oob: evaluation.judged_rows - rows_scored,
+            classes: if has_classes { class_results(evaluation, trained) } else { Vec::new() },
             by_trees: Vec::new(),
         }
     }
 }
 
-fn class_results(evaluation: &Evaluation<'_>) -> Vec<ClassResult> {
+fn class_results(evaluation: &Evaluation<'_>, trained: &Target) -> Vec<ClassResult> {
     let Evaluation { target, correction, predictions, .. } = evaluation;
     let unscored = |(label, rows): (&String, usize)| ClassResult {
         label: label.clone(),
@@ -132,7 +133,7 @@ fn class_results(evaluation: &Evaluation<'_>) -> Vec<ClassResult> {
         predicted: vec![0; target.classes.len()],
     };
     let mut classes: Vec<_> =
-        target.classes.iter().zip(target.class_sizes()).map(unscored).collect();
+        target.classes.iter().zip(trained.class_sizes()).map(unscored).collect();
     for row in evaluation.scored_rows() {
         let class = &mut classes[target.class(row)];
         class.rows_scored += 1;

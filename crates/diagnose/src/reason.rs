@@ -38,6 +38,10 @@ pub enum Reason {
         max_coefficients: usize,
         max_cells: usize,
     },
+    /// A linear model with this many `coefficients` needs more rows, or would take too long.
+    TooManyCoefficients { coefficients: usize },
+    /// The linear model's loss on new rows is not finite.
+    LinearModelFailed,
     /// The linear model leaves no residual.
     ExactLinearFit,
     /// The linear model has indicators for blanks.
@@ -46,6 +50,10 @@ pub enum Reason {
     AliasedColumns { aliased: usize, columns: usize },
     /// The linear model fits some rows perfectly.
     Separation,
+
+    /// The ids by which rows are held out together have no importance, since they left the
+    /// predictors.
+    IdsAreNotRanked,
 
     /// No check ran, because there is no OOB loss or the target does not vary.
     NothingToExamine,
@@ -63,8 +71,12 @@ pub enum Reason {
     HasClasses,
     /// A refit would choose the leaf size as the fit did, and so could find nothing.
     LeafSizeWasTuned,
-    /// The user already samples whole clusters.
-    ClustersAlreadySampled,
+    /// The user said which rows are held out together.
+    SchemeWasGiven,
+    /// The check is for a test table or for time.
+    NoLaterRows,
+    /// Another finding accounts for whatever this check could find.
+    AlreadyExplained,
     /// The values are so coarse that rows would be equal by chance.
     CoarseGrid,
     /// The check is for a target with classes.

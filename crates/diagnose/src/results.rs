@@ -6,8 +6,7 @@ use silvics_forest::{Forest, Result, Runtime};
 use crate::diagnosis::{Diagnosed, diagnose};
 use crate::performance::{loss_by_trees, performance};
 use crate::{
-    DataSummary, Diagnosis, Evaluation, Finding, Importance, ImportanceOptions, OobSummary,
-    Performance, Reason, SettingsSummary, importance,
+DataSummary, Diagnosis, Evaluation, Finding, HeldOut, Importance, ImportanceOptions, OobSummary, Part, Performance, Reason, SettingsSummary, Validation, importance,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,8 +17,16 @@ pub struct Results {
     pub request: Option<crate::Request>,
     pub data: DataSummary,
     pub settings: SettingsSummary,
+    /// If rows were held out, then these two and the importances are of those rows.
     pub performance: Performance,
     pub oob: OobSummary,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<HeldOut>,
+    /// The skill out of bag, then under each scheme that was asked for or confirmed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub validation: Vec<Validation>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -31,26 +38,40 @@ pub struct Results {
 impl Results {
     pub const FORMAT: u32 = 1;
 
-    /// Gives the OOB performance alone.
+    /// Gives the performance alone: out of bag, or on the rows that the forest's data holds out.
     pub fn fit(forest: &Forest, runtime: &Runtime) -> Result<Self> {
-        let evaluation = Evaluation::of(forest);
+        Self::of(forest, &forest.held_out(runtime)?, runtime)
+    }
+
+    /// Gives the performance, and the loss against the number of trees.
+    pub fn fit_by_trees(forest: &Forest, runtime: &Runtime) -> Result<Self> {
+        Self::by_trees(forest, &forest.held_out(runtime)?, runtime)
+    }
+
+    /// Describes the `fitted` forest, and scores the one that is `judged` in its place.
+    fn of(fitted: &Forest, judged: &Forest, runtime: &Runtime) -> Result<Self> {
+        let evaluation = Evaluation::of(judged);
+        let held_out = HeldOut::of(judged.data());
         Ok(Self {
             format: Self::FORMAT,
             request: None,
-            data: DataSummary::new(forest.data(), runtime)?,
-            settings: SettingsSummary::new(forest),
+            data: DataSummary::new(fitted.data(), runtime)?,
+            settings: SettingsSummary::new(fitted),
             performance: performance(&evaluation, runtime)?,
-            oob: OobSummary::new(&evaluation),
+            oob: OobSummary::new(&evaluation, fitted.data().target()),
+            validation: held_out.as_ref().map(|_| Validation::as_asked(fitted, judged)).unwrap_or_default(),
+            held_out,
+            parts: Part::all(judged),
             importance: Vec::new(),
             findings: None,
             diagnosis: None,
         })
     }
 
-    /// Adds the OOB loss against the number of trees.
-    pub fn with_loss_by_trees(mut self, forest: &Forest, runtime: &Runtime) -> Result<Self> {
-        self.oob.by_trees = loss_by_trees(forest, runtime)?;
-        Ok(self)
+    fn by_trees(fitted: &Forest, judged: &Forest, runtime: &Runtime) -> Result<Self> {
+        let mut results = Self::of(fitted, judged, runtime)?;
+        results.oob.by_trees = loss_by_trees(judged, runtime)?;
+        Ok(results)
     }
 
     /// Gives the performance, and the measures that were asked for.
@@ -59,9 +80,10 @@ impl Results {
         options: &ImportanceOptions,
         runtime: &Runtime,
     ) -> Result<Self> {
+        let judged = forest.held_out(runtime)?;
         Ok(Self {
-            importance: importance(forest, options, runtime)?,
-            ..Self::fit(forest, runtime)?
+            importance: importance(&judged, options, runtime)?,
+            ..Self::of(forest, &judged, runtime)?
         })
     }
 
@@ -72,9 +94,16 @@ impl Results {
         options: &ImportanceOptions,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let Diagnosed { importance, findings, diagnosis } = diagnose(forest, options, runtime)?;
-        let fit = Self::fit(forest, runtime)?.with_loss_by_trees(forest, runtime)?;
-        Ok(Self { importance, findings: Some(findings), diagnosis: Some(diagnosis), ..fit })
+        let judged = forest.held_out(runtime)?;
+        let Diagnosed { importance, findings, diagnosis, validation } =
+            diagnose(forest, &judged, options, runtime)?;
+        Ok(Self {
+            validation: [Validation::as_asked(forest, &judged), validation].concat(),
+            importance,
+            findings: Some(findings),
+            diagnosis: Some(diagnosis),
+            ..Self::by_trees(forest, &judged, runtime)?
+        })
     }
 
     /// Every reason and note in the results, so that a report can put them into words.

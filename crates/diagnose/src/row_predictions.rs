@@ -18,7 +18,7 @@ pub struct RowPredictions {
 }
 
 impl RowPredictions {
-    /// Predicts each row of the training table by the trees that did not see it.
+    /// Predicts each row of the table that is scored by the trees that did not see it.
     pub fn out_of_bag(forest: &Forest) -> Self {
         let data = forest.data();
         let target = data.target();

@@ -1,11 +1,13 @@
 //! The judgements that follow from a result's figures, so that a report has only to put it into
 //! words.
 
+use std::collections::HashSet;
+
 use silvics_forest::Settings;
 
 use crate::{
     Calibration, Cause, Cutoff, Figure, Finding, Importance, LeafSize, Loss, Measure, Metric,
-    Results, Severity, Value,
+    Results, Severity, Validation, Value,
 };
 
 /// A forest with fewer skill points than this is weak.
@@ -26,6 +28,8 @@ pub enum Standing {
     NoEstimate,
     /// A finding shows that the estimate does not hold for new cases.
     Invalid,
+    /// The estimate holds for one use of the forest, and a lower one for another.
+    Conditional,
     /// The forest is not shown to beat a constant.
     NoSkill,
     /// The forest beats a constant, but not by much.
@@ -34,24 +38,28 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// Judges `results` by their skill and by the first finding that is invalid.
+    /// Judges `results` by their skill and by the first finding that is invalid or conditional.
     pub fn of(results: &Results) -> Self {
         let Some(skill) = results.main_metric().and_then(|metric| metric.skill) else {
             return Self::NoEstimate;
         };
-        match results.findings().iter().find(|finding| finding.severity == Severity::Invalid) {
+        match results.findings().iter().find(|finding| finding.severity <= Severity::Conditional) {
             Some(Finding { cause: Cause::NoSkill(_), .. }) => Self::NoSkill,
+            Some(Finding { severity: Severity::Conditional, .. }) => Self::Conditional,
             Some(_) => Self::Invalid,
             None if 100.0 * skill < WEAK_SKILL => Self::Weak,
             None => Self::Useful,
         }
     }
 
-    /// Tells whether the importances must wait for a fault to be mended.
-    pub fn is_provisional(self) -> bool {
+    /// Returns the name that the JSON gives it.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::NoEstimate | Self::Invalid | Self::NoSkill => true,
-            Self::Weak | Self::Useful => false,
+            Self::Invalid => "invalid",
+            Self::Conditional => "conditional",
+            Self::NoEstimate | Self::NoSkill => "no_skill",
+            Self::Weak => "weak",
+            Self::Useful => "useful",
         }
     }
 }
@@ -60,6 +68,23 @@ impl Results {
     /// Returns the findings, of which there are none unless this is a diagnosis.
     pub fn findings(&self) -> &[Finding] {
         self.findings.as_deref().unwrap_or_default()
+    }
+
+    /// Tells whether the importances must wait for a fault to be mended, or for a question to be
+    /// answered. They need not for dependent rows, under whose scheme they were measured.
+    pub fn importance_is_provisional(&self) -> bool {
+        let is_remeasured = self.ranked_under().is_some();
+        let undermines = |finding: &Finding| match finding.cause {
+            Cause::NoSkill(_) => true,
+            Cause::DependentRows(_) | Cause::Identifier(_) if is_remeasured => false,
+            _ => finding.severity <= Severity::Conditional,
+        };
+        Standing::of(self) == Standing::NoEstimate || self.findings().iter().any(undermines)
+    }
+
+    /// Returns the schemes that a diagnosis confirmed, and under which it ranked the predictors.
+    pub fn ranked_under(&self) -> Option<&Validation> {
+        self.diagnosis.as_ref()?.ranked_under.as_ref()
     }
 
     /// Returns the loss in which skill is stated, whatever losses importance was measured in.
@@ -88,10 +113,12 @@ impl Results {
         let least = material / 100.0 * permutation.baseline.unwrap_or(0.0);
         let matters = |value: &&Value| {
             let figure = figure_or_zero(value);
-            !value.is_group() && figure.value > least.max(NOISE_Z * figure.se)
+            figure.value > least.max(NOISE_Z * figure.se)
         };
-        let mut values: Vec<&Value> = permutation.values.iter().filter(matters).collect();
-        values.sort_by_key(|value| value.rank);
+        let mut values: Vec<&Value> = permutation.ranked_as_one().collect();
+        values.sort_by(|a, b| figure_or_zero(b).value.total_cmp(&figure_or_zero(a).value));
+        // A noisy value stays if a lesser one matters, so that the tiers follow the table.
+        values.truncate(values.iter().rposition(matters).map_or(0, |last| last + 1));
 
         let mut tiers: Vec<Vec<&Value>> = Vec::new();
         for value in values {
@@ -117,6 +144,15 @@ fn are_tied(stronger: &Value, weaker: &Value, material: f64) -> bool {
 }
 
 impl Importance {
+    /// Returns the values that a verdict ranks: each named group, and each predictor outside them.
+    pub fn ranked_as_one(&self) -> impl Iterator<Item = &Value> {
+        let groups = self.values.iter().filter(|value| value.group.is_some());
+        let members: HashSet<&String> = groups.flat_map(|group| &group.predictors).collect();
+        self.values.iter().filter(move |value| {
+            value.group.is_some() || (!value.is_group() && !members.contains(&value.predictors[0]))
+        })
+    }
+
     /// Returns how near zero a value may be by noise alone, in skill points. It is a multiple of
     /// the median standard error of the values at `indices`.
     pub fn noise_floor(&self, indices: impl Iterator<Item = usize>) -> Option<f64> {

@@ -12,6 +12,8 @@ pub enum StreamFor {
     PartialDependence = 13,
     Associations = 16,
     ShuffledTargets = 17,
+    Recodings = 18,
+    LinearFolds = 19,
 }
 
 impl StreamFor {

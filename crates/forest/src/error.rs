@@ -111,6 +111,15 @@ impl Error {
         Self::Cell { column: column.to_owned(), row: index as usize + 1, problem: problem.into() }
     }
 
+    /// Says of an error about a table's contents that it is the test table's.
+    #[must_use]
+    pub fn in_test_table(self) -> Self {
+        match self {
+            Self::Cancelled | Self::Memory(_) | Self::Bug(_) | Self::Io { .. } => self,
+            fault => Self::Table(format!("the test table cannot be used: {fault}")),
+        }
+    }
+
     /// Renumbers the row in an error about a part of a table that follows `rows` earlier rows.
     #[must_use]
     pub fn after_rows(mut self, rows: usize) -> Self {

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
+use crate::grow::Grower;
 use crate::oob::OobBuilder;
 use crate::sampling::GivenBags;
 use crate::tune::{Tuning, tune};
 use crate::walk::Walker;
 use crate::{
     Bag, Dataset, ForestSpec, Key, Oob, Options, PriorCorrection, Purpose, Result, Runtime, Scheme,
-    Settings, Stage, Tree,
+    Settings, Stage, Table, Tree,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ pub(crate) struct TreeWithGains {
 pub(crate) enum Origin {
     /// This engine grew them, so it can grow any part of one again.
     Grown,
-    /// Some version of silvics grew them, and they were stored since.
+    /// Some version of silvics grew them, and they were stored or copied since.
     Restored,
     /// Another package grew them, on bags of its own.
     Adopted { package: String, bags: GivenBags },
@@ -114,6 +115,44 @@ impl Forest {
     /// Notes the trials that chose the settings.
     pub(crate) fn chosen_by(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
+    }
+
+    /// Takes the tuning and the class correction of the `fitted` forest that this one is scored
+    /// for. Neither may be learnt from held-out rows.
+    pub(crate) fn standing_for(self, fitted: &Self) -> Self {
+        Self { tuning: fitted.tuning.clone(), correction: fitted.correction.clone(), ..self }
+    }
+
+    /// The same forest, to be judged on the rows of `table`.
+    pub fn with_test(&self, table: &Table, runtime: &Runtime) -> Result<Self> {
+        Ok(Self { data: self.data.with_test(table, runtime)?, ..self.clone() })
+    }
+
+    /// Makes the same trees test the ranks of `longer`, which has these rows and then those of a
+    /// test table.
+    pub(crate) fn carried_over_to(&self, longer: Dataset, runtime: &Runtime) -> Result<Self> {
+        let same_places: Vec<usize> = (0..longer.predictors().len()).collect();
+        let test_rows: Vec<u32> = (self.data.rows() as u32..longer.rows() as u32).collect();
+        let copy = |(grower, bag): &mut (Grower<'_>, Bag), index: usize| {
+            self.draw_bag(index, bag);
+            bag.counts.resize(longer.rows(), 0);
+            grower.retrace(self.tree(index), &same_places, bag, |_| ());
+            let gains = self.trees[index].gains.clone();
+            Arc::new(TreeWithGains { gains, ..grower.copy_of_tree() })
+        };
+        let mut trees = Vec::new();
+        let scratch = || (self.spec.grower(&longer, runtime), Bag::default());
+        runtime.fold(Stage::Scoring, self.trees.len(), scratch, copy, |tree| trees.push(tree))?;
+
+        let origin = match &*self.origin {
+            Origin::Grown | Origin::Restored => Origin::Restored,
+            Origin::Adopted { package, bags } => Origin::Adopted {
+                package: package.clone(),
+                bags: bags.judged_on(&test_rows),
+            },
+        };
+        let correction = self.correction.clone();
+        Self::of_trees(longer, self.settings().clone(), trees, origin, correction, runtime)
     }
 
     /// Returns the forest of some of these trees, with OOB predictions of its own.

@@ -21,10 +21,8 @@ struct WordedFinding<'a> {
 
 impl<'a> WordedFinding<'a> {
     fn new(finding: &'a Finding, results: &Results) -> Self {
-        let wording = checks::wording(finding, results);
-        let command =
-            (!wording.changes.is_empty()).then(|| command::diagnose(results, &wording.changes));
-        Self { finding, message: wording.message(), command }
+        let message = checks::wording(finding, results).message();
+        Self { finding, message, command: checks::remedy(finding, results) }
     }
 }
 
@@ -34,7 +32,10 @@ struct WordedDiagnosis<'a> {
     #[serde(flatten)]
     results: Results,
     findings: Vec<WordedFinding<'a>>,
+    standing: &'static str,
     verdict: String,
+    /// The command that mends every fault of validity, if there is any.
+    remedy: Option<String>,
     conclusion: String,
     command: String,
 }
@@ -44,11 +45,13 @@ pub fn results(results: &Results) -> String {
     let mut worded = Results { findings: None, ..results.clone() };
     worded.reasons_mut().for_each(|reason| *reason = Reason::Worded(clause(reason)));
     let Some(findings) = &results.findings else { return pretty(&worded) };
-    let title = verdict::title(Standing::of(results));
+    let standing = Standing::of(results);
     pretty(&WordedDiagnosis {
         results: worded,
         findings: findings.iter().map(|finding| WordedFinding::new(finding, results)).collect(),
-        verdict: format!("{title}. {}", verdict::summary(results)),
+        standing: standing.name(),
+        verdict: verdict::paragraph(verdict::title(standing), results),
+        remedy: verdict::Remedy::of(results).map(|remedy| remedy.command),
         conclusion: conclusion(results),
         command: command::diagnose(results, &[]),
     })

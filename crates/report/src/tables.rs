@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use silvics_diagnose::{
-    ClassResult, Comparison, ImportanceChange, Measure, Results, Standing, Sweep, SweepRow,
+    ClassResult, Comparison, ImportanceChange, Measure, Part, PartName, Results, Sweep, SweepRow,
 };
 
 use crate::losses::{cost_name, loss_name};
 use crate::names::{name, rank_range, short_label};
-use crate::numbers::{MISSING, count, figure, percent, points_with_error, significant};
+use crate::numbers::{MISSING, count, day, figure, percent, points, points_with_error, significant};
 use crate::overview::Line;
 use crate::prose::comparison::{judgement, value_with_error};
 use crate::prose::reasons::clause;
 use crate::prose::with_error;
 use crate::safe::shortened;
+use crate::sampling::{holdout_words, ranked_for};
 
 /// A table's first column is at most this wide.
 pub const LABEL_WIDTH: usize = 30;
@@ -68,7 +69,8 @@ pub fn metrics(results: &Results) -> Table {
             skill
         ]
     });
-    Table::new(row!["Out of bag", "forest", "s.e.", "constant", "better", "skill, %"], rows)
+    let title = results.held_out.as_ref().map_or("Out of bag", |own| holdout_words(&own.holdout).title);
+    Table::new(row![title, "forest", "s.e.", "constant", "better", "skill, %"], rows)
 }
 
 /// Returns the notes under the metrics, which say what skill is and why any metric is missing.
@@ -83,7 +85,37 @@ pub fn metric_notes(results: &Results) -> Vec<String> {
     let missing = missing_by_reason
         .iter()
         .map(|(reason, losses)| format!("Unavailable ({}): {reason}.", losses.join(", ")));
-    [skill.into()].into_iter().chain(missing).collect()
+    let of_training = results.held_out.as_ref().map(|_| " That constant is fitted to the training rows.");
+    let out_of_bag = results.held_out.as_ref().and_then(|_| results.validation.first()?.points());
+    let out_of_bag = out_of_bag.map(|skill| format!("Out of bag, the skill by {} is {}.", loss_name(results.main_loss()), with_error(skill)));
+    [format!("{skill}{}", of_training.unwrap_or_default())].into_iter().chain(out_of_bag).chain(missing).collect()
+}
+
+/// Shows the performance in each period, or on each of a few clusters.
+pub fn parts(results: &Results) -> Table {
+    let cells = |part: &Part| {
+        let (name, training_ends) = match part.name {
+            PartName::Cluster { ref cluster } => (shortened(cluster, LABEL_WIDTH), String::new()),
+            PartName::Period { from, to, training_ends, are_dates } => {
+                let time = |time: f64| if are_dates { day(time) } else { format!("{}", time as f32) };
+                let name = if from == to { time(from) } else { format!("{} to {}", time(from), time(to)) };
+                (name, time(training_ends))
+            }
+        };
+        row![
+            name,
+            training_ends,
+            count(part.rows),
+            significant(part.value, 3),
+            part.skill.map_or(MISSING.into(), points),
+            significant(part.observed, 3),
+            significant(part.predicted, 3)
+        ]
+    };
+    let title = if results.held_out.is_some() { "Period" } else { "Cluster" };
+    let [observed, predicted] = if results.oob.classes.len() > 2 { ["accuracy", "expected"] } else { ["observed", "predicted"] };
+    let heading = row![title, "trained to", "rows", loss_name(results.main_loss()), "skill, %", observed, predicted];
+    Table::new(heading, results.parts.iter().map(cells))
 }
 
 /// Shows for each class what its rows were predicted as.
@@ -166,7 +198,7 @@ pub fn overview(results: &Results, lines: &[Line<'_>], findings_shown: usize) ->
             see.join(",")
         ]
     };
-    let corner = if Standing::of(results).is_provisional() { "PROVISIONAL" } else { "" };
+    let corner = if results.importance_is_provisional() { "PROVISIONAL" } else { "" };
     let headings = vec![
         row![corner, "splits on it", "", "relies on it", "its rank", "lost without it", "see"],
         row!["", "impurity", "rank", "permutation", "could be", "drop_column", ""],
@@ -186,7 +218,8 @@ pub fn overview_unit(results: &Results) -> String {
         format!("; the findings are in {findings_unit}")
     };
     let bars = if results.lacks_error_bars() { "" } else { ", +-1 standard error" };
-    format!("Figures are skill points, {table_unit}{bars}{exception}.")
+    let ranked = ranked_for(results).map_or(String::new(), |new_use| format!(" They are measured {new_use}."));
+    format!("Figures are skill points, {table_unit}{bars}{exception}.{ranked}")
 }
 
 /// Shows each metric in both results of a comparison.

@@ -38,6 +38,12 @@ impl Dataset {
         }
     }
 
+    /// Returns the same data, whose forests are scored and measured on the rows of `test`. That
+    /// table needs the target, every predictor, and any weight, exposure or cluster.
+    pub fn with_test(&self, test: &Table, runtime: &Runtime) -> Result<Self> {
+        Ok(Self { prepared: self.prepared.with_test(test, &runtime.0)?, ..self.clone() })
+    }
+
     /// Returns the number of rows that a forest is fitted to.
     pub fn rows(&self) -> usize {
         self.prepared.rows()

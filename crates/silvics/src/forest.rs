@@ -4,7 +4,7 @@ use silvics_diagnose::{Budget, Results as Figures, RowPredictions};
 
 use crate::{
     Dataset, ForestOptions, ImportanceOptions, Model, Predictions, Request, Result, Results,
-    Runtime, Settings,
+    Runtime, Settings, Table,
 };
 
 /// Fits a forest to `data` and diagnoses it, as the command `silvics diagnose` does.
@@ -22,7 +22,7 @@ pub fn diagnose(
 /// A fitted forest, together with the data that it was fitted to.
 ///
 /// Its figures come from OOB predictions, in which each row is predicted only by the trees that did
-/// not draw it. To predict new rows or to save the forest, take its [`model`](Self::model).
+/// not draw it, unless its data has a test table, a time or coordinates to hold rows out by. To predict new rows or to save the forest, take its [`model`](Self::model).
 /// Clones share their trees.
 #[derive(Clone, Debug)]
 pub struct Forest {
@@ -81,6 +81,18 @@ impl Forest {
         Predictions { rows: RowPredictions::out_of_bag(&self.fitted), warnings: Vec::new() }
     }
 
+    /// Returns the predictions that are scored: one for each row of the test table if there is one,
+    /// and otherwise for each row of the training table, with NaN where it is not held out.
+    pub fn held_out_predictions(&self, runtime: &Runtime) -> Result<Predictions> {
+        let judged = self.fitted.held_out(&runtime.0)?;
+        Ok(Predictions { rows: RowPredictions::out_of_bag(&judged), warnings: Vec::new() })
+    }
+
+    /// Returns the same forest, to be scored and measured on the rows of `test`.
+    pub fn with_test(&self, test: &Table, runtime: &Runtime) -> Result<Self> {
+        Ok(Self { fitted: self.fitted.with_test(test, &runtime.0)?, ..self.clone() })
+    }
+
     /// Measures the OOB performance by every loss that suits the target.
     pub fn performance(&self, runtime: &Runtime) -> Result<Results> {
         let figures = Figures::fit(&self.fitted, &runtime.0)?;
@@ -89,8 +101,7 @@ impl Forest {
 
     /// Measures the OOB performance, and also how the loss falls as trees are added.
     pub fn performance_by_trees(&self, runtime: &Runtime) -> Result<Results> {
-        let figures = Figures::fit(&self.fitted, &runtime.0)?;
-        let figures = figures.with_loss_by_trees(&self.fitted, &runtime.0)?;
+        let figures = Figures::fit_by_trees(&self.fitted, &runtime.0)?;
         Ok(self.results(figures, &ImportanceOptions::default()))
     }
 

@@ -85,7 +85,7 @@ pub use silvics_diagnose::{
     Better, Group, Importance, ImportanceOptions, Loss, Measure, Metric, ReadingOptions, Reason,
     Request, Scale, Severity, SweepOptions, SweepRow, Value as ImportanceValue,
 };
-pub use silvics_forest::{
+pub use silvics_forest::{Copies, 
     Column, Error, Like, Options as ForestOptions, Result, Roles, Settings, Table, Task, Values,
 };
 

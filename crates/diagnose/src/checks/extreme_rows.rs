@@ -1,7 +1,7 @@
 //! A few targets that lie so far from the rest that they decide the skill.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Bag, Clusters, Dataset, Draw, Result, Scheme, Target};
+use silvics_forest::{Bag, Clusters, Dataset, Draw, Fold, Result, Scheme, Target};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::evidence::{Evidence, Refitter};
@@ -132,6 +132,10 @@ impl Scheme for LeavingOut {
 
     fn clusters(&self) -> Option<&Clusters> {
         self.data.clusters()
+    }
+
+    fn folds(&self) -> &[Fold] {
+        self.data.scheme().folds()
     }
 }
 

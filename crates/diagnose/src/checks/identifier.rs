@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result, Scale};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
-use crate::Figure;
 use crate::evidence::{Evidence, Refitter};
+use crate::structure::names;
+use crate::{Change, Figure};
 
 /// The finding that some predictors are keys, with the skill of a refit without them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,10 +62,15 @@ pub(super) fn check(
     refitter: &Refitter<'_>,
     _: &Earlier,
 ) -> Result<Outcome<Identifier>> {
-    let is_key = |&index: &usize| match look_of(evidence.predictor(index), evidence.data().rows()) {
-        Look::Key => true,
-        Look::KeyOrMeasurement => !evidence.relied_on(index).figure.is_above_noise(),
-        Look::Other => false,
+    let training = evidence.fitted().data();
+    let is_key = |&index: &usize| {
+        let predictor = &training.predictors()[index];
+        let is_structural = training.roles().time.as_ref() == Some(&predictor.name);
+        !is_structural && match look_of(predictor, training.rows()) {
+            Look::Key => true,
+            Look::KeyOrMeasurement => !evidence.relied_on(index).figure.is_above_noise(),
+            Look::Other => false,
+        }
     };
     let keys: Vec<usize> = evidence.order().iter().copied().filter(is_key).collect();
     if keys.is_empty() {
@@ -72,21 +78,30 @@ pub(super) fn check(
     }
     let refit = refitter.without(&keys)?;
     let earns_skill = refit.lost.clears(THRESHOLDS.invalid_from, THRESHOLDS.errors);
-    let figures = Identifier {
+    let mut figures = Identifier {
         skill_with: refitter.pilot_skill(),
         skill_without: refit.skill,
         lost: refit.lost,
         threshold: THRESHOLDS.invalid_from,
     };
+    let mut conclusions = vec![Conclusion::Keys(keys.clone())];
+    if earns_skill && keys.len() < training.predictors().len() {
+        let mended = refitter.mend(vec![Change::Drop(evidence.names(&keys))])?;
+        figures.skill_with = evidence.skill();
+        figures.skill_without = mended.skill;
+        figures.lost.value = evidence.skill().value - mended.skill.value;
+        conclusions.extend(Conclusion::mended_by(mended));
+    }
     let severity = if earns_skill { Severity::Invalid } else { Severity::Note };
-    Ok(Outcome::one(figures, severity, keys.clone()).concluding([Conclusion::Keys(keys)]))
+    Ok(Outcome::one(figures, severity, keys).concluding(conclusions))
 }
 
 /// How much a column looks like a key, judged by its values alone.
 enum Look {
     /// It holds names or serial numbers.
     Key,
-    /// It holds large whole numbers that are spread evenly and thinly.
+    /// It holds large whole numbers that are spread evenly and thinly, or small ones in no order,
+    /// such as doses from 0 to 99.
     KeyOrMeasurement,
     Other,
 }
@@ -102,10 +117,16 @@ fn look_of(predictor: &Predictor, rows: usize) -> Look {
         Scale::Numbers(values) if values.iter().all(|value| value.fract() == 0.0) => values,
         Scale::Numbers(_) | Scale::Dates(_) => return Look::Other,
     };
+    if names::suggests_time(&predictor.name) {
+        return Look::Other;
+    }
     let is_even = is_spread_evenly(values);
     let ranks = predictor.ranks();
-    if is_serial(values, is_even && (ranks.is_sorted() || ranks.iter().rev().is_sorted())) {
-        Look::Key
+    let in_file_order = ranks.is_sorted() || ranks.iter().rev().is_sorted();
+    if is_serial(values, is_even && in_file_order) {
+        let is_large = values[0] >= THRESHOLDS.least_scattered;
+        let is_surely_key = in_file_order || is_large || names::suggests_id(&predictor.name);
+        if is_surely_key { Look::Key } else { Look::KeyOrMeasurement }
     } else if is_even && predictor.distinct() == rows && values[0] >= THRESHOLDS.least_scattered {
         Look::KeyOrMeasurement
     } else {

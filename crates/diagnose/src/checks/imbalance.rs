@@ -19,6 +19,9 @@ pub struct Imbalance {
     pub recall_at_base_rate: f64,
     pub balanced_accuracy_at_base_rate: f64,
     pub threshold: f64,
+    /// Whether judging against the base rates gains nothing that is sure.
+    #[serde(default)]
+    pub no_cut_helps: bool,
 }
 
 pub struct Thresholds {
@@ -31,9 +34,11 @@ pub struct Thresholds {
     /// Judging each class against its base rate must add this much to the sum of the classes'
     /// recalls. Otherwise the class is merely hard to find, and no other cut would help.
     pub gain: f64,
+    /// A class of which the forest finds less than this share is named even if no cut helps.
+    pub never_predicted: f64,
 }
 
-const THRESHOLDS: Thresholds = Thresholds { rare: 0.5, missed: 0.5, min_rows: 10, gain: 0.1 };
+const THRESHOLDS: Thresholds = Thresholds { rare: 0.5, missed: 0.5, min_rows: 10, gain: 0.1, never_predicted: 0.05 };
 
 impl Imbalance {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
@@ -44,7 +49,7 @@ impl Imbalance {
 pub(super) fn check(
     evidence: &Evidence<'_>,
     _: &Refitter<'_>,
-    _: &Earlier,
+    earlier: &Earlier,
 ) -> Result<Outcome<Imbalance>> {
     let evaluation = evidence.evaluation();
     let target = evaluation.target;
@@ -74,7 +79,8 @@ pub(super) fn check(
     let relative = predictions.against_base_rates(&shares);
     let [cost, cost_after] = [predictions, &relative].map(|predictions| balanced.cost(predictions));
     let threshold = THRESHOLDS.gain / shares.len() as f64;
-    if !cost.minus(&cost_after).figure(evaluation.clusters).surely_reaches(threshold) {
+    let no_cut_helps = !cost.minus(&cost_after).figure(evaluation.clusters).surely_reaches(threshold);
+    if no_cut_helps && (before[class] >= THRESHOLDS.never_predicted || earlier.no_signal) {
         return Ok(Outcome::passed());
     }
     let figures = Imbalance {
@@ -86,6 +92,7 @@ pub(super) fn check(
         recall_at_base_rate: recalls(&relative)[class],
         balanced_accuracy_at_base_rate: 1.0 - cost_after.value,
         threshold,
+        no_cut_helps,
     };
     Ok(Outcome::one(figures, Severity::Misleading, Vec::new()))
 }
@@ -96,24 +103,24 @@ mod tests {
     use super::*;
 
     /// Half of the rows have the event `exposed` times in a hundred, and the others `unexposed`
-    /// times.
-    fn with_rates(exposed: usize, unexposed: usize) -> Option<Severity> {
+    /// times. A finding is returned as whether some cut helps.
+    fn with_rates(exposed: usize, unexposed: usize) -> Option<bool> {
         let mut table = Simulation::new(8000);
         table.add("x", |row| (row % 2) as f64);
         table.add("y", |row| {
             f64::from(row / 2 % 100 < if row % 2 == 1 { exposed } else { unexposed })
         });
-        table.run(check).severity()
+        table.run(check).found.pop().map(|found| !found.figures.no_cut_helps)
     }
 
     #[test]
     fn of_two_classes_one_is_rare_below_a_quarter_of_the_rows() {
-        assert_eq!([with_rates(40, 9), with_rates(40, 11)], [Some(Severity::Misleading), None]);
+        assert_eq!([with_rates(40, 9), with_rates(40, 11)], [Some(true), None]);
     }
 
     #[test]
-    fn a_cut_at_the_base_rate_must_gain_a_tenth() {
+    fn a_class_that_is_never_predicted_is_named_whether_or_not_a_cut_gains_a_tenth() {
         // The two recalls then sum to 1.094 and to 1.125, in place of 1.
-        assert_eq!([with_rates(23, 17), with_rates(24, 16)], [None, Some(Severity::Misleading)]);
+        assert_eq!([with_rates(23, 17), with_rates(24, 16)], [Some(false), Some(true)]);
     }
 }

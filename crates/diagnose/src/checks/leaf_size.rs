@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Forest, Options, Result};
 
-use super::outcome::{Earlier, Outcome, Severity};
+use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::evidence::{Evidence, Materiality, Refitter};
 use crate::{Figure, Reason};
 
@@ -49,7 +49,8 @@ pub(super) fn check(
         max_depth: None,
         ..settings.into()
     };
-    let tuned = Forest::fit(evidence.data().clone(), &open, refitter.runtime())?;
+    let runtime = refitter.runtime();
+    let tuned = Forest::fit(evidence.fitted().data().clone(), &open, runtime)?.held_out(runtime)?;
     let refit = refitter.compare(tuned, evidence.score());
 
     // A badly fitted forest looks weak, so what is material is also judged by the refit's skill.
@@ -67,7 +68,7 @@ pub(super) fn check(
         gain,
         threshold,
     };
-    Ok(Outcome::one(figures, Severity::Misleading, Vec::new()))
+    Ok(Outcome::one(figures, Severity::Misleading, Vec::new()).concluding([Conclusion::PoorFit]))
 }
 
 #[cfg(test)]

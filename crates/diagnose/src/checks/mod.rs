@@ -7,6 +7,9 @@
 //! `threshold` is what its deciding figure had to reach.
 
 pub mod coding;
+pub mod drift;
+pub mod linear_benchmark;
+pub mod miscalibration;
 pub mod dependent_rows;
 pub mod extreme_rows;
 pub mod flip;
@@ -48,9 +51,11 @@ pub struct Finding {
 /// When a check runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Round {
-    /// The checks of the forest and its table come first.
+    /// The checks of whether the skill holds come first, on the forest as it was asked for.
+    Validity,
+    /// The checks of the forest follow. If a scheme was confirmed, they are of a refit under it.
     Forest,
-    /// The checks of its rankings follow, if the forest has any signal.
+    /// The checks of its rankings come last, if the forest has any signal.
     Rankings,
 }
 
@@ -77,6 +82,11 @@ macro_rules! checks {
                 }
             }
 
+            /// Whether it runs on the forest as it was asked for, whatever scheme is confirmed.
+            pub fn is_of_validity(self) -> bool {
+                self.round() == Round::Validity
+            }
+
             pub(crate) fn run(
                 self,
                 evidence: &Evidence<'_>,
@@ -95,15 +105,18 @@ macro_rules! checks {
 // each round run in it. Identifiers come before leaks, and leaks before dependent rows, because
 // each would mask the next.
 checks! {
-    Identifier(identifier::Identifier) in Forest by identifier::check;
-    Leakage(leakage::Leakage) in Forest by leakage::check;
-    DependentRows(dependent_rows::DependentRows) in Forest by dependent_rows::check;
-    ExtremeRows(extreme_rows::ExtremeRows) in Forest by extreme_rows::check;
+    Identifier(identifier::Identifier) in Validity by identifier::check;
+    Leakage(leakage::Leakage) in Validity by leakage::check;
+    DependentRows(dependent_rows::DependentRows) in Validity by dependent_rows::check;
+    ExtremeRows(extreme_rows::ExtremeRows) in Validity by extreme_rows::check;
+    Drift(drift::Drift) in Forest by drift::check;
     NoSkill(no_skill::NoSkill) in Forest by no_skill::check;
     LeafSize(leaf_size::LeafSize) in Forest by leaf_size::check;
+    LinearBenchmark(linear_benchmark::LinearWins) in Forest by linear_benchmark::check;
+    Miscalibration(miscalibration::Miscalibration) in Forest by miscalibration::check;
     TooFewTrees(too_few_trees::TooFewTrees) in Forest by too_few_trees::check;
     Imbalance(imbalance::Imbalance) in Forest by imbalance::check;
-    SplitBias(split_bias::SplitBias) in Rankings by split_bias::check;
+    SplitBias(split_bias::SplitBias) in Forest by split_bias::check;
     RedundantGroup(redundant_group::RedundantGroup) in Rankings by redundant_group::check;
     Proxy(proxy::Proxies) in Rankings by proxy::check;
     InformativeMissing(informative_missing::InformativeMissing) in Rankings by informative_missing::check;
@@ -111,6 +124,6 @@ checks! {
     SettingDependentRanking(flip::Flip) in Rankings by setting_dependent_ranking::check;
     Unexplained(unexplained::Unexplained) in Rankings by unexplained::check;
     RareLevels(rare_levels::RareLevels) in Forest by rare_levels::check;
-    Coding(coding::Coding) in Forest by coding::check;
+    Coding(coding::Coding) in Validity by coding::check;
     NearDuplicate(near_duplicate::NearDuplicate) in Forest by near_duplicate::check;
 }

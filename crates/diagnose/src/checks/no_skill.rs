@@ -1,11 +1,11 @@
 //! A forest that is not shown to beat a constant.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Clusters, Dataset, Result, Stream, Target, Task};
+use silvics_forest::{Clusters, Dataset, Result, Stream, Task};
 
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::error_bars::independent_units;
-use crate::estimate::dot;
+use crate::estimate::{dot, mean_and_sd};
 use crate::evidence::{Evidence, Refitter};
 use crate::response::{self, Ordering};
 use crate::streams::StreamFor;
@@ -43,6 +43,10 @@ const THRESHOLDS: Thresholds =
     Thresholds { level: 0.05, shuffles: 99, sure_errors: 3.0, sure_units: 30.0, least_rows: 8 };
 /// At least this many clusters swap their targets among themselves, if there are so many.
 const CLUSTERS_THAT_SWAP: usize = 10;
+/// After this many shuffles, a pilot that lies this many of their standard deviations above them
+/// and above zero has passed. A normal null does that in under one table of a thousand.
+const FIRST_SHUFFLES: usize = 10;
+const FAR_BEYOND: f64 = 5.0;
 /// Two skills that are fewer points apart than this are equal.
 const TIE: f64 = 1e-9;
 
@@ -69,7 +73,7 @@ pub(super) fn check(
     }
     let skill = evidence.skill();
     let data = evidence.data();
-    let units = independent_units(data.rows(), data.clusters());
+    let units = independent_units(data.judged_rows(), data.clusters());
     if units >= THRESHOLDS.sure_units && skill.clears(0.0, THRESHOLDS.sure_errors) {
         return Ok(Outcome::passed());
     }
@@ -82,17 +86,21 @@ pub(super) fn check(
     }
     let figures =
         NoSkill { skill, ordering: ordering(evidence.evaluation()), orders_rows, p_value };
-    let outcome = Outcome::one(figures, Severity::Invalid, Vec::new());
+    // Under a scheme that the diagnosis chose, the finding of that scheme is the verdict.
+    let severity = if earlier.is_conditional { Severity::Misleading } else { Severity::Invalid };
+    let outcome = Outcome::one(figures, severity, Vec::new());
     Ok(outcome.concluding((!orders_rows).then_some(Conclusion::NoSignal)))
 }
 
 /// Returns the chance that a refit on a shuffled target has as much skill as the pilot. It stops
-/// once so many have that the test cannot pass (Besag and Clifford 1991).
+/// once so many have that the test cannot pass (Besag and Clifford 1991), or once the pilot lies so
+/// far beyond them that the rest would not reach it.
 fn permutation_test(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<f64> {
     let enough = (THRESHOLDS.level * (THRESHOLDS.shuffles + 1) as f64) as usize;
     let to_beat = refitter.pilot_skill().value;
     let mut random = evidence.stream(StreamFor::ShuffledTargets);
     let mut as_good = 0;
+    let mut skills = Vec::new();
     for shuffles in 1..=THRESHOLDS.shuffles {
         let forest = refitter.grow(with_shuffled_target(evidence.data(), &mut random), &[])?;
         let skill = refitter.score(&forest).map(|score| score.skill(forest.data()).value);
@@ -102,30 +110,28 @@ fn permutation_test(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<
         if as_good == enough {
             return Ok(as_good as f64 / shuffles as f64);
         }
+        skills.extend(skill);
+        let (mean, sd) = mean_and_sd(&skills);
+        if as_good == 0 && shuffles >= FIRST_SHUFFLES && to_beat > mean.max(0.0) + FAR_BEYOND * sd {
+            break;
+        }
     }
     Ok((as_good + 1) as f64 / (THRESHOLDS.shuffles + 1) as f64)
 }
 
 /// Deals the targets out again, each with its weight and exposure.
 fn with_shuffled_target(data: &Dataset, random: &mut Stream) -> Dataset {
-    let mut donors: Vec<usize> = (0..data.rows()).collect();
+    let mut donors: Vec<u32> = (0..data.rows() as u32).collect();
     match data.clusters() {
         Some(clusters) => swap_between_clusters(clusters, &mut donors, random),
         None => random.shuffle(&mut donors),
     }
-    let deal = |values: &Vec<f64>| donors.iter().map(|&donor| values[donor]).collect();
-    let target = data.target();
-    data.with_target(Target {
-        values: deal(&target.values),
-        weights: target.weights.as_ref().map(deal),
-        exposure: target.exposure.as_ref().map(deal),
-        ..target.clone()
-    })
+    data.with_target(data.target().of_rows(&donors))
 }
 
 /// Gives each cluster the targets of one cluster of like size, so that its targets stay as alike as
 /// they were. They come in a random order, and repeat if they are too few.
-fn swap_between_clusters(clusters: &Clusters, donors: &mut [usize], random: &mut Stream) {
+fn swap_between_clusters(clusters: &Clusters, donors: &mut [u32], random: &mut Stream) {
     let mut rows_of = vec![Vec::new(); clusters.count];
     (0..donors.len()).for_each(|row| rows_of[clusters.of_row[row] as usize].push(row));
     random.shuffle(&mut rows_of);
@@ -139,7 +145,7 @@ fn swap_between_clusters(clusters: &Clusters, donors: &mut [usize], random: &mut
         for (rows, given) in members.iter().zip(givers) {
             let mut given = given.clone();
             random.shuffle(&mut given);
-            rows.iter().zip(given.iter().cycle()).for_each(|(&row, &donor)| donors[row] = donor);
+            rows.iter().zip(given.iter().cycle()).for_each(|(&row, &donor)| donors[row] = donor as u32);
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Importance, Loss, Reason};
+use crate::evidence::{Evidence, Mended};
+use crate::{Benchmark, Change, Figure, Importance, Loss, Reason, Validation};
 
 /// How much a finding matters.
 #[derive(
@@ -13,6 +14,8 @@ use crate::{Figure, Importance, Loss, Reason};
 pub enum Severity {
     /// The OOB estimate cannot be trusted.
     Invalid,
+    /// The OOB estimate holds for one use of the forest, and a lower figure for another.
+    Conditional,
     /// A reader of the results would be misled.
     Misleading,
     /// It changes no conclusion.
@@ -74,6 +77,12 @@ impl<Figures> Outcome<Figures> {
 pub(crate) enum Conclusion {
     Keys(Vec<usize>),
     Suspects(Vec<usize>),
+    /// A figure for the results' list of validations.
+    Validated(Validation),
+    Mended(Mended),
+    RankUnder(Mended),
+    Benchmark(Benchmark),
+    PoorFit,
     NoSignal,
     ExtremeRowsDecide,
     InflatedImpurity(usize),
@@ -81,6 +90,13 @@ pub(crate) enum Conclusion {
     RedundantGroup(Vec<usize>),
     SoleSource(SoleSource),
     Sensitivity(Sensitivity),
+}
+
+impl Conclusion {
+    /// Concludes that this fit mends all the faults so far, and lists its skill.
+    pub fn mended_by(mended: Mended) -> [Self; 2] {
+        [Self::Validated(mended.validation()), Self::Mended(mended)]
+    }
 }
 
 /// All that the checks so far have concluded.
@@ -91,6 +107,16 @@ pub(crate) struct Earlier {
     /// The keys, the leaks, and the predictors by which an invalid forest recognises units. They
     /// have a finding of their own, and would mask or mimic any other.
     pub suspects: Vec<usize>,
+    /// The skill after each fault that was confirmed.
+    pub validation: Vec<Validation>,
+    /// The fit that mends all the faults so far.
+    pub mended: Option<Mended>,
+    /// The fit under the confirmed schemes, on which the diagnosis goes on.
+    pub rank_under: Option<Mended>,
+    pub benchmark: Option<Benchmark>,
+    /// Whether another leaf size or a linear model does far better, which accounts for any poor
+    /// calibration too.
+    pub is_poor_fit: bool,
     /// Whether the forest was not even shown to put the rows in order.
     pub no_signal: bool,
     /// Whether a few extreme rows leave the forest without skill.
@@ -105,13 +131,33 @@ pub(crate) struct Earlier {
     pub explained: Vec<usize>,
     /// Whether some finding makes the OOB estimate invalid.
     pub is_invalid: bool,
+    /// Whether some finding makes it conditional.
+    pub is_conditional: bool,
 }
 
 impl Earlier {
     pub fn note_finding(&mut self, severity: Severity, predictors: &[usize]) {
         self.is_invalid |= severity == Severity::Invalid;
+        self.is_conditional |= severity == Severity::Conditional;
         if severity != Severity::Note {
             self.explained.extend(predictors);
+        }
+    }
+
+    /// The changes that mend the faults so far, and then `more`.
+    pub fn changes_and(&self, more: impl IntoIterator<Item = Change>) -> Vec<Change> {
+        self.mended.iter().flat_map(|mended| mended.changes.clone()).chain(more).collect()
+    }
+
+    /// The skill once the faults so far are mended.
+    pub fn skill(&self, evidence: &Evidence<'_>) -> Figure {
+        self.mended.as_ref().map_or(evidence.skill(), |mended| mended.skill)
+    }
+
+    /// Gives each predictor the index that `new_index` says, and forgets those that have none.
+    pub fn renumber(&mut self, new_index: impl Fn(usize) -> Option<usize>) {
+        for list in [&mut self.keys, &mut self.suspects, &mut self.explained] {
+            *list = list.iter().filter_map(|&index| new_index(index)).collect();
         }
     }
 
@@ -122,6 +168,11 @@ impl Earlier {
                 self.keys.extend(keys);
             }
             Conclusion::Suspects(suspects) => self.suspects.extend(suspects),
+            Conclusion::Validated(validation) => self.validation.push(validation),
+            Conclusion::Mended(mended) => self.mended = Some(mended),
+            Conclusion::RankUnder(mended) => self.rank_under = Some(mended),
+            Conclusion::Benchmark(benchmark) => self.benchmark = Some(benchmark),
+            Conclusion::PoorFit => self.is_poor_fit = true,
             Conclusion::NoSignal => self.no_signal = true,
             Conclusion::ExtremeRowsDecide => self.extreme_rows_decide = true,
             Conclusion::InflatedImpurity(factor) => self.inflated_impurity.push(factor),

@@ -71,7 +71,7 @@ pub(super) fn check(
         return Ok(Outcome::skipped(Reason::NoPredictorStandsOut));
     }
     let mut found = Vec::new();
-    let mut accounted_for = [earlier.suspects.clone(), earlier.redundant_groups.concat()].concat();
+    let mut accounted_for = [earlier.suspects.clone(), earlier.redundant_groups.concat(), evidence.grouped()].concat();
     for SoleSource { source, members } in &earlier.sole_sources {
         let proxies = members.iter().filter(|&&member| is_proxy(evidence, member));
         found.extend(proxies.map(|&proxy| Replaced { proxy, stand_ins: vec![*source] }));

@@ -83,7 +83,7 @@ pub(super) fn check(
 fn nominate(evidence: &Evidence<'_>, suspects: &[usize]) -> Vec<Vec<usize>> {
     let relied_on = |index: usize| evidence.relied_on(index).figure;
     let mut groups = Vec::new();
-    let mut taken = suspects.to_vec();
+    let mut taken = [suspects, &evidence.grouped()].concat();
     // Many copies of one signal can each be too weak to be material, so weak predictors start
     // groups too.
     for &leader in evidence.order().iter().take(LEADERS) {

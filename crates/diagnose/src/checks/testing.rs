@@ -76,7 +76,7 @@ impl Simulation {
         let data = Dataset::new(&table, &Roles::target("y"), &runtime).unwrap();
         let forest = Forest::fit(data, &self.options, &runtime).unwrap();
         let mut measurements =
-            Measurements::take(&forest, &ImportanceOptions::default(), &runtime).unwrap();
+            Measurements::begin(&forest, &forest, &ImportanceOptions::default(), &runtime).unwrap().complete().unwrap();
         for &(measure, predictor, figure) in &self.pretences {
             let entry =
                 measurements.entries.iter_mut().find(|entry| entry.measure == measure).unwrap();
@@ -87,7 +87,7 @@ impl Simulation {
             value.mc_se = Some(figure.se * point);
             value.influences.clear();
         }
-        let evidence = Evidence::new(&measurements).unwrap().unwrap();
+        let evidence = Evidence::new(&measurements).unwrap();
         check(&evidence, &Refitter::new(&evidence).unwrap().unwrap(), &self.earlier).unwrap()
     }
 }

@@ -53,8 +53,8 @@ pub(super) fn check(
     if earlier.is_invalid {
         return Ok(Outcome::skipped(Reason::InvalidEstimate));
     }
-    let is_open =
-        |index: &usize| !earlier.explained.contains(index) && !earlier.keys.contains(index);
+    let accounted_for = [&earlier.explained[..], &earlier.keys, &evidence.grouped()].concat();
+    let is_open = |index: &usize| !accounted_for.contains(index);
     let leaders: Vec<usize> = evidence.leaders().into_iter().filter(is_open).collect();
     let mut disputed = leaders.clone();
     disputed.retain(|&index| permutation_and_dropping_differ(evidence, index));

@@ -8,7 +8,7 @@ use silvics_forest::Task;
 
 use super::Sides;
 use super::rows::RowMatch;
-use crate::{Importance, Loss, Measure, PredictorSummary, Results, Sampling};
+use crate::{Change, Holdout, Importance, Loss, Measure, PredictorSummary, Results, Sampling};
 
 /// One respect in which two results differ.
 ///
@@ -27,6 +27,10 @@ pub enum Difference {
     Coding(Sides<Vec<PredictorSummary>>),
     Weights(Sides<WeightsUsed>),
     Sampling(Sides<SamplingUsed>),
+    /// Other rows were scored: the OOB rows on one side, or another holdout, or another test table.
+    HeldOut(Sides<Option<Holdout>>),
+    /// A diagnosis ranked the predictors under schemes of its own.
+    RankedUnder(Sides<Vec<Change>>),
     /// Importance was measured under another leading loss.
     Loss(Sides<Loss>),
     /// Importance was measured by other measures, or by the same ones with other options.
@@ -50,6 +54,8 @@ impl Difference {
             | Self::Coding(_)
             | Self::Weights(_)
             | Self::Sampling(_)
+            | Self::HeldOut(_)
+            | Self::RankedUnder(_)
             | Self::Loss(_) => true,
             Self::RowOrder | Self::Setting { .. } | Self::Positive(_) => false,
             Self::Importance(Sides { a, b }) => {
@@ -114,6 +120,8 @@ pub fn find(results: Sides<&Results>) -> Vec<Difference> {
         coding(results, &rows),
         weights(results, &rows),
         sampling(results, &rows),
+        held_out(results),
+        ranked_under(results),
         loss(results),
         measures(results),
     ];
@@ -199,6 +207,19 @@ fn sampling(results: Sides<&Results>, rows: &RowMatch<'_>) -> Option<Difference>
     let columns = results.map(|results| results.data.fingerprints.clusters.clone());
     (used.a != used.b || rows.optional_column_changed(columns))
         .then_some(Difference::Sampling(used))
+}
+
+fn held_out(results: Sides<&Results>) -> Option<Difference> {
+    let used = results.map(|results| {
+        results.held_out.as_ref().map(|own| (own.holdout.clone(), own.fingerprint.values.clone()))
+    });
+    let holdouts = used.map(|own| own.as_ref().map(|(holdout, _)| holdout.clone()));
+    (used.a != used.b).then_some(Difference::HeldOut(holdouts))
+}
+
+fn ranked_under(results: Sides<&Results>) -> Option<Difference> {
+    let used = results.map(|results| results.ranked_under().map(|own| own.changes.clone()).unwrap_or_default());
+    (used.a != used.b).then_some(Difference::RankedUnder(used))
 }
 
 fn loss(results: Sides<&Results>) -> Option<Difference> {

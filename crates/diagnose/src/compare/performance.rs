@@ -69,7 +69,7 @@ pub fn compare(
 ) -> (Vec<MetricChange>, Option<Swap>) {
     let other_response_or_rows = differences
         .iter()
-        .any(|difference| matches!(difference, Difference::Response(_) | Difference::Rows(_)));
+        .any(|difference| matches!(difference, Difference::Response(_) | Difference::Rows(_) | Difference::HeldOut(_)));
     let clusters = results
         .map(|results| results.data.fingerprints.clusters.clone().map(|hashes| hashes.values));
     let scheme = results.map(|results| std::mem::discriminant(&results.settings.sampling()));

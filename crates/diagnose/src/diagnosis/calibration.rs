@@ -46,13 +46,8 @@ impl Calibration {
     /// Gives `None` if no row is out of bag.
     pub(crate) fn new(evaluation: &Evaluation<'_>) -> Option<Self> {
         let scorer = evaluation.main_scorer().ok()?;
-        let Evaluation { target, correction, predictions, .. } = evaluation;
-        let observation = |row: usize| {
-            let predicted_class = || correction.class(predictions.row(row));
-            evaluation
-                .observation(row, evaluation.response().class_in_question(target, &predicted_class))
-        };
-        let mut rows: Vec<Observation> = evaluation.scored_rows().map(observation).collect();
+        let target = evaluation.target;
+        let mut rows: Vec<Observation> = evaluation.scored_rows().map(|row| evaluation.summary_of(row)).collect();
         rows.sort_by(|a, b| a.expected.total_cmp(&b.expected));
 
         let mut calibration = Self {
@@ -146,7 +141,7 @@ fn worst_rows_share(evaluation: &Evaluation<'_>, scorer: &RowScorer<'_>) -> Opti
     let mut losses = scorer.row_losses(&evaluation.predictions);
     losses.iter_mut().enumerate().for_each(|(row, loss)| *loss *= evaluation.target.weight(row));
     let all: f64 = losses.iter().sum();
-    let count = losses.len() / 100;
+    let count = evaluation.judged_rows / 100;
     let (worst, ..) = losses.select_nth_unstable_by(count, |a, b| b.total_cmp(a));
     (count > 1 && all > 0.0).then(|| worst.iter().sum::<f64>() / all)
 }

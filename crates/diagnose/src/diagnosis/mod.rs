@@ -4,18 +4,18 @@ mod calibration;
 mod partial_dependence;
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Forest, Result, Runtime};
+use silvics_forest::{Dataset, Forest, Result, Runtime};
 use strum::VariantArray;
 
 pub use self::calibration::{Band, Calibration, Cutoff};
 pub use self::partial_dependence::{DependencePoint, PartialDependence};
 use crate::checks::Round;
 use crate::checks::outcome::{Earlier, Found, Outcome, RelatedGroups};
-use crate::error_bars::{widen_all, widening};
+use crate::error_bars::{widen_all, widening_for};
 use crate::evidence::{Evidence, Measurements, Refitter};
 use crate::importance::as_reported;
 use crate::{
-    Budget, Check, Evaluation, Finding, Importance, ImportanceOptions, Loss, Reason, Sensitivity,
+    Benchmark, Budget, Check, Evaluation, Finding, Importance, ImportanceOptions, Loss, Reason, Sensitivity, Validation, Value,
 };
 
 /// What became of one check.
@@ -52,6 +52,15 @@ pub struct Diagnosis {
     pub sensitivity: Sensitivity,
     pub calibration: Option<Calibration>,
     pub partial_dependence: Vec<PartialDependence>,
+    /// The changes that mend every fault of validity, with the skill that they give.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Validation>,
+    /// The confirmed schemes, with the skill under them. The importances, the benchmark and the
+    /// checks that follow those of validity are then of a refit with these changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ranked_under: Option<Validation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub benchmark: Option<Benchmark>,
 }
 
 /// The parts of the results that a diagnosis adds.
@@ -59,57 +68,76 @@ pub(crate) struct Diagnosed {
     pub importance: Vec<Importance>,
     pub findings: Vec<Finding>,
     pub diagnosis: Diagnosis,
+    pub validation: Vec<Validation>,
 }
 
-/// Measures the forest's importances, runs every check, and adds calibration and partial
-/// dependence.
+/// Checks whether the skill of the `judged` forest holds. Then measures the importances under the
+/// scheme that does, runs the other checks, and adds calibration and partial dependence.
 pub(crate) fn diagnose(
-    forest: &Forest,
+    fitted: &Forest,
+    judged: &Forest,
     options: &ImportanceOptions,
     runtime: &Runtime,
 ) -> Result<Diagnosed> {
-    let measurements = Measurements::take(forest, options, runtime)?;
-    let not_run = |&check: &Check| CheckResult {
-        check,
-        findings: 0,
-        skipped: Some(Reason::NothingToExamine),
-    };
+    let mut checked = Checked::default();
+    let mut measurements = Measurements::begin(fitted, judged, options, runtime)?;
+    if let Some(evidence) = Evidence::new(&measurements) {
+        checked.run(&[Round::Validity], &evidence)?;
+    }
+    let remedy = checked.concluded.mended.take().map(|mended| mended.validation());
+    let ranked_under = checked.concluded.rank_under.as_ref().map(|honest| honest.validation());
+    if let Some(honest) = checked.concluded.rank_under.take() {
+        let new_index = |index: usize| honest.fitted.data().find(&fitted.data().predictors()[index].name).ok();
+        checked.concluded.renumber(new_index);
+        measurements = measurements.begin_again(&honest.fitted, &honest.judged)?;
+    }
+    let measurements = measurements.complete()?;
+
     let mut diagnosis = Diagnosis {
         loss: measurements.main_loss(),
         material: None,
         budget: measurements.budget,
-        checks: Check::VARIANTS.iter().map(not_run).collect(),
-        all_pairs_compared: true,
+        checks: Vec::new(),
+        all_pairs_compared: measurements.associations.complete,
         groups: Vec::new(),
         sensitivity: Sensitivity::default(),
-        calibration: Calibration::new(&Evaluation::of(forest)),
+        calibration: Calibration::new(&Evaluation::of(judged)),
         partial_dependence: Vec::new(),
+        remedy,
+        ranked_under,
+        benchmark: None,
     };
-    let widening = widening(forest.data().rows(), forest.data().clusters());
-    let mut checked = Checked::default();
-    if let Some(evidence) = Evidence::new(&measurements)?
-        && let Some(refitter) = Refitter::new(&evidence)?
-    {
-        checked = run_checks(&evidence, &refitter)?;
-        let groups = &checked.concluded.related_groups.members;
-        diagnosis.material = Some(evidence.material());
-        diagnosis.checks = checked.results;
-        diagnosis.all_pairs_compared = evidence.associations().complete;
-        diagnosis.groups =
-            groups.iter().map(|members| describe_group(&evidence, members)).collect();
-        diagnosis.sensitivity = widen_all(checked.concluded.sensitivity, widening);
-        if !checked.concluded.no_signal {
-            diagnosis.partial_dependence = partial_dependence::of_leaders(&evidence, runtime)?;
-        }
+    if let Some(evidence) = Evidence::new(&measurements) {
+        checked.run(&[Round::Forest, Round::Rankings], &evidence)?;
+        diagnosis.add(&mut checked.concluded, &evidence, runtime)?;
     }
-    let importance = reported_importance(measurements, checked.concluded.related_groups);
-    let importance = as_reported(importance, forest.data());
-    let findings =
-        checked.findings.into_iter().map(|finding| widen_all(finding, widening)).collect();
-    Ok(Diagnosed { importance, findings, diagnosis })
+    diagnosis.checks = Check::VARIANTS.iter().map(|&check| checked.result_of(check)).collect();
+    let Checked { mut findings, concluded, .. } = checked;
+    findings.sort_by_key(|finding| (finding.severity, Check::from(&finding.cause)));
+
+    let ranked = measurements.cache.forest.data().clone();
+    let mut importance = as_reported(reported_importance(measurements, concluded.related_groups), &ranked);
+    importance.iter_mut().for_each(|entry| list_every_predictor(entry, fitted.data(), &ranked));
+    Ok(Diagnosed { importance, findings, diagnosis, validation: concluded.validation })
 }
 
-/// What the checks came to. Both lists are in the order of a report.
+impl Diagnosis {
+    /// Takes over what the checks `concluded` besides their findings, and adds partial dependence.
+    fn add(&mut self, concluded: &mut Earlier, evidence: &Evidence<'_>, runtime: &Runtime) -> Result<()> {
+        let widening = widening_for(evidence.data());
+        let groups = concluded.related_groups.members.iter();
+        self.material = Some(evidence.material());
+        self.groups = groups.map(|members| describe_group(evidence, members)).collect();
+        self.sensitivity = widen_all(std::mem::take(&mut concluded.sensitivity), widening);
+        self.benchmark = widen_all(concluded.benchmark.take(), widening);
+        if !concluded.no_signal {
+            self.partial_dependence = partial_dependence::of_leaders(evidence, runtime)?;
+        }
+        Ok(())
+    }
+}
+
+/// What the checks have come to so far.
 #[derive(Default)]
 struct Checked {
     results: Vec<CheckResult>,
@@ -117,31 +145,48 @@ struct Checked {
     concluded: Earlier,
 }
 
-fn run_checks(evidence: &Evidence<'_>, refitter: &Refitter<'_>) -> Result<Checked> {
-    let mut checks = Check::VARIANTS.to_vec();
-    checks.sort_by_key(|check| check.round());
-    let mut checked = Checked::default();
-    for check in checks {
-        let Outcome { found, skipped, conclusions } =
-            if check.round() == Round::Rankings && checked.concluded.no_signal {
-                Outcome::skipped(Reason::NoSignal)
-            } else {
-                check.run(evidence, refitter, &checked.concluded)?
-            };
-        checked.results.push(CheckResult { check, findings: found.len(), skipped });
-        for Found { figures, severity, predictors } in found {
-            checked.concluded.note_finding(severity, &predictors);
-            checked.findings.push(Finding {
-                cause: figures,
-                severity,
-                predictors: evidence.names(&predictors),
-            });
+impl Checked {
+    /// Runs the checks of these `rounds`, unless a small forest has no row out of bag.
+    fn run(&mut self, rounds: &[Round], evidence: &Evidence<'_>) -> Result<()> {
+        let Some(refitter) = Refitter::new(evidence)? else { return Ok(()) };
+        let widening = widening_for(evidence.data());
+        let of_round = |&round: &Round| Check::VARIANTS.iter().filter(move |check| check.round() == round);
+        for &check in rounds.iter().flat_map(of_round) {
+            let Outcome { found, skipped, conclusions } =
+                if check.round() == Round::Rankings && self.concluded.no_signal {
+                    Outcome::skipped(Reason::NoSignal)
+                } else {
+                    check.run(evidence, &refitter, &self.concluded)?
+                };
+            self.results.push(CheckResult { check, findings: found.len(), skipped });
+            for Found { figures, severity, predictors } in found {
+                self.concluded.note_finding(severity, &predictors);
+                let finding = Finding { cause: figures, severity, predictors: evidence.names(&predictors) };
+                self.findings.push(widen_all(finding, widening));
+            }
+            conclusions.into_iter().for_each(|conclusion| self.concluded.note(conclusion));
         }
-        conclusions.into_iter().for_each(|conclusion| checked.concluded.note(conclusion));
+        Ok(())
     }
-    checked.results.sort_by_key(|result| result.check);
-    checked.findings.sort_by_key(|finding| (finding.severity, Check::from(&finding.cause)));
-    Ok(checked)
+
+    fn result_of(&self, check: Check) -> CheckResult {
+        let not_run = CheckResult { check, findings: 0, skipped: Some(Reason::NothingToExamine) };
+        self.results.iter().find(|result| result.check == check).cloned().unwrap_or(not_run)
+    }
+}
+
+/// Gives an empty value to each predictor of `all` that the `ranked` data lacks, such as an id.
+fn list_every_predictor(entry: &mut Importance, all: &Dataset, ranked: &Dataset) {
+    if ranked.predictors().len() == all.predictors().len() {
+        return;
+    }
+    for (place, &index) in all.table_order().iter().enumerate() {
+        let name = &all.predictors()[index].name;
+        if entry.values.get(place).is_none_or(|value| value.predictors != [name.clone()]) {
+            entry.values.insert(place, Value { predictors: vec![name.clone()], ..Value::default() });
+        }
+    }
+    entry.notes.push(Reason::IdsAreNotRanked);
 }
 
 fn describe_group(evidence: &Evidence<'_>, members: &[usize]) -> RelatedGroup {

@@ -7,7 +7,7 @@ use silvics_forest::{Predictor, Result, Runtime, Stage};
 use crate::estimate::mean_and_sd;
 use crate::evidence::Evidence;
 use crate::streams::StreamFor;
-use crate::structure::{midranks, spelt};
+use crate::structure::spelt;
 use crate::{Kind, PredictorSummary};
 
 const MAX_PREDICTORS: usize = 6;
@@ -188,7 +188,7 @@ impl Grid {
     /// For each point, whether most rows have a value of `other` that the point's own rows hardly
     /// ever have.
     fn extrapolations(&self, other: &Predictor) -> Vec<bool> {
-        let midranks = midranks(other);
+        let midranks = other.midranks();
         let is_binned = !other.is_categorical() && other.distinct() > RELATIVE_BINS;
         let bin = |rank: u32| {
             if is_binned && rank > 0 {
@@ -223,7 +223,7 @@ fn ranks_of_each_point(column: &Predictor, sizes: &[u32]) -> Vec<Vec<u32>> {
     let mut groups: Vec<Vec<u32>> = if column.is_categorical() || ranks.len() <= MAX_POINTS {
         ranks.iter().map(|&rank| vec![rank]).collect()
     } else {
-        let midranks = midranks(column);
+        let midranks = column.midranks();
         let quantile = |rank: u32| (midranks[rank as usize] * MAX_POINTS as f64) as usize;
         ranks.chunk_by(|&a, &b| quantile(a) == quantile(b)).map(<[u32]>::to_vec).collect()
     };

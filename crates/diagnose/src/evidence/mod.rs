@@ -6,13 +6,13 @@ mod points;
 mod refitter;
 mod score;
 
-use silvics_forest::{Dataset, Forest, Predictor, Result, Stream};
+use silvics_forest::{Dataset, Forest, Predictor, Stream};
 
 pub use self::measurements::Measurements;
 pub use self::points::Points;
-pub use self::refitter::{MeasuredGroups, Refitter};
-use self::score::Score;
-use crate::estimate::{shares, strongest_first};
+pub use self::refitter::{MeasuredGroups, Mended, Refitter};
+pub use self::score::Score;
+use crate::estimate::shares;
 use crate::streams::StreamFor;
 use crate::structure::association::Associations;
 use crate::{Evaluation, Figure, Loss, Measure, Value};
@@ -50,46 +50,60 @@ pub struct Evidence<'a> {
     score: Score,
     skill: Figure,
     relied_on: Vec<Points>,
+    /// The checks of validity run before these are taken.
+    other_measures: Option<OtherMeasures>,
+}
+
+struct OtherMeasures {
     lost: Vec<Points>,
     impurity: Vec<f64>,
     corrected_impurity: Vec<f64>,
-    order: Vec<usize>,
-    associations: Associations,
 }
 
 impl<'a> Evidence<'a> {
     /// Gives `None` if the forest has no OOB loss to examine, or the target does not vary.
-    pub fn new(measurements: &'a Measurements<'a>) -> Result<Option<Self>> {
+    pub fn new(measurements: &'a Measurements<'a>) -> Option<Self> {
         let forest = &measurements.cache.forest;
         let data = forest.data();
         let evaluation = Evaluation::of(forest);
-        let Some(score) = Score::of(&evaluation) else { return Ok(None) };
-        let skill = score.skill(data);
-        if !skill.se.is_finite() {
-            return Ok(None);
-        }
-        let values = |measure| -> Vec<f64> {
+        let score = Score::of(&evaluation)?;
+        let skill = Some(score.skill(data)).filter(|skill| skill.se.is_finite())?;
+        let shares_of = |measure| {
             let singles = &measurements.entry(measure).values[..data.predictors().len()];
-            singles.iter().map(|value| value.value.unwrap_or(0.0)).collect()
+            shares(&singles.iter().map(|value| value.value.unwrap_or(0.0)).collect::<Vec<_>>())
         };
-        let order = strongest_first(&values(Measure::Permutation));
-        let random = StreamFor::Associations.with_seed(forest.settings().seed);
-        Ok(Some(Self {
+        Some(Self {
             measurements,
             evaluation,
             score,
             skill,
             relied_on: Points::of_entry(measurements.entry(Measure::Permutation)),
-            lost: Points::of_entry(measurements.entry(Measure::DropColumn)),
-            impurity: shares(&values(Measure::Impurity)),
-            corrected_impurity: shares(&values(Measure::ImpurityCorrected)),
-            associations: Associations::new(data, &order, random, measurements.runtime)?,
-            order,
-        }))
+            other_measures: measurements.are_complete().then(|| OtherMeasures {
+                lost: Points::of_entry(measurements.entry(Measure::DropColumn)),
+                impurity: shares_of(Measure::Impurity),
+                corrected_impurity: shares_of(Measure::ImpurityCorrected),
+            }),
+        })
     }
 
+    fn other_measures(&self) -> &OtherMeasures {
+        self.other_measures.as_ref().expect("a check of validity asks for permutation only")
+    }
+
+    /// The forest that is scored. Its OOB rows are the held-out ones, if there is a holdout.
     pub fn forest(&self) -> &'a Forest {
         &self.measurements.cache.forest
+    }
+
+    /// The forest that predicts, which is the same unless there is a holdout.
+    pub fn fitted(&self) -> &'a Forest {
+        &self.measurements.fitted
+    }
+
+    /// The members of the groups that the user named, and of the one-hot sets. Each such group is
+    /// ranked as one predictor, so it is no news that its members cover for each other.
+    pub fn grouped(&self) -> Vec<usize> {
+        self.measurements.plan.groups().flat_map(|(_, members)| members).copied().collect()
     }
 
     pub fn data(&self) -> &'a Dataset {
@@ -133,9 +147,15 @@ impl<'a> Evidence<'a> {
         indices.iter().map(|&index| self.name(index)).collect()
     }
 
+    /// The indices of those of `names` that are predictors.
+    pub fn indices(&self, names: &[String]) -> Vec<usize> {
+        let predictors = self.data().predictors();
+        names.iter().filter_map(|name| predictors.iter().position(|own| own.name == *name)).collect()
+    }
+
     /// All the predictors by permutation importance, strongest first.
     pub fn order(&self) -> &[usize] {
-        &self.order
+        &self.measurements.order
     }
 
     /// Those of the top [`LEADERS`] predictors whose permutation importance is above noise, and at
@@ -143,7 +163,7 @@ impl<'a> Evidence<'a> {
     pub fn leaders(&self) -> Vec<usize> {
         let matters =
             |&index: &usize| self.relied_on(index).figure.surely_reaches(self.material() / 2.0);
-        self.order.iter().copied().take(LEADERS).filter(matters).collect()
+        self.order().iter().copied().take(LEADERS).filter(matters).collect()
     }
 
     /// How much the forest relies on a predictor: its permutation importance, in skill points.
@@ -158,14 +178,14 @@ impl<'a> Evidence<'a> {
 
     /// What is lost without a predictor: its drop-column importance, in skill points.
     pub fn lost(&self, index: usize) -> &Points {
-        &self.lost[index]
+        &self.other_measures().lost[index]
     }
 
     /// What is lost without a predictor, net of what the forest gains from losing a useless one.
     /// With a small mtry that gain is large, since the draws then fall on better predictors.
     pub fn net_lost(&self, index: usize) -> Figure {
         let useless =
-            self.order.iter().filter(|&&other| !self.relied_on(other).figure.is_above_noise());
+            self.order().iter().filter(|&&other| !self.relied_on(other).figure.is_above_noise());
         let losses: Vec<f64> = useless.map(|&other| self.lost(other).figure.value).collect();
         let gain = -(losses.iter().sum::<f64>() / losses.len().max(1) as f64).min(0.0);
         let lost = self.lost(index).figure;
@@ -174,17 +194,17 @@ impl<'a> Evidence<'a> {
 
     /// Each predictor's share of the impurity importance.
     pub fn impurity(&self) -> &[f64] {
-        &self.impurity
+        &self.other_measures().impurity
     }
 
     /// Each predictor's share of the corrected impurity importance.
     pub fn corrected_impurity(&self) -> &[f64] {
-        &self.corrected_impurity
+        &self.other_measures().corrected_impurity
     }
 
     /// How the predictors are related to each other.
     pub fn associations(&self) -> &Associations {
-        &self.associations
+        &self.measurements.associations
     }
 
     pub fn stream(&self, purpose: StreamFor) -> Stream {

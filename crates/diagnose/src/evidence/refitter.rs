@@ -10,7 +10,7 @@ use silvics_forest::{Dataset, Forest, Options, Predictor, Result, Runtime, Setti
 use super::{Evidence, Measurements, Points, Score};
 use crate::estimate::shares;
 use crate::importance::{ImportanceCache, Plan, impurity};
-use crate::{Budget, Figure, Importance, Loss, Measure};
+use crate::{Budget, Change, Evaluation, Figure, Importance, Loss, Measure, Validation};
 
 /// Grows the forests for the checks' experiments, and compares them with the pilot.
 pub struct Refitter<'a> {
@@ -36,6 +36,24 @@ impl Experiment {
     }
 }
 
+/// A whole fit with some options changed, just as a user gets it by following that advice.
+#[derive(Clone)]
+pub struct Mended {
+    pub changes: Vec<Change>,
+    pub fitted: Forest,
+    /// The forest that is scored in its place, which is the same unless there is a holdout.
+    pub judged: Forest,
+    /// Its skill with the plain standard error. It is NaN if no row is scored.
+    pub skill: Figure,
+}
+
+impl Mended {
+    /// Its skill as results list it, under the scheme of the last change.
+    pub fn validation(&self) -> Validation {
+        Validation { changes: self.changes.clone(), ..Validation::new(self.changes.last(), &self.judged) }
+    }
+}
+
 /// Groups of predictors under all the measures of the diagnosis.
 #[derive(Default)]
 pub struct MeasuredGroups {
@@ -49,11 +67,12 @@ impl<'a> Refitter<'a> {
     /// Prepares the pilot forest. Gives `None` if it has no row out of bag.
     pub fn new(evidence: &Evidence<'a>) -> Result<Option<Self>> {
         let measurements = evidence.measurements;
-        Self::with_pilot_of(
-            measurements.budget.experiment_trees,
-            measurements,
-            evidence.score.baseline.value,
-        )
+        let pilot = match measurements.pilot.get() {
+            Some(pilot) => pilot.clone(),
+            None => evidence.forest().regrowable(measurements.budget.experiment_trees, measurements.runtime)?,
+        };
+        let pilot = measurements.pilot.get_or_init(|| pilot).clone();
+        Ok(Self::with_pilot(pilot, measurements, evidence.score.baseline.value))
     }
 
     /// A refitter whose pilot has `times` as many trees, or as many as the forest if that is fewer.
@@ -61,22 +80,16 @@ impl<'a> Refitter<'a> {
     pub fn with_more_trees(&self, times: usize) -> Result<Option<Self>> {
         let own = self.pilot_settings().trees;
         let trees = (times * own).min(self.measurements.cache.forest.settings().trees);
-        if trees > own {
-            Self::with_pilot_of(trees, self.measurements, self.baseline)
-        } else {
-            Ok(None)
+        if trees <= own {
+            return Ok(None);
         }
+        let pilot = self.measurements.cache.forest.regrowable(trees, self.runtime())?;
+        Ok(Self::with_pilot(pilot, self.measurements, self.baseline))
     }
 
-    fn with_pilot_of(
-        trees: usize,
-        measurements: &'a Measurements<'a>,
-        baseline: f64,
-    ) -> Result<Option<Self>> {
-        let forest = &measurements.cache.forest;
-        let pilot = forest.regrowable(trees, measurements.runtime)?;
-        let score = Score::with_trees(&pilot, forest.settings().trees);
-        Ok(score.map(|pilot_score| Self { measurements, baseline, pilot, pilot_score }))
+    fn with_pilot(pilot: Forest, measurements: &'a Measurements<'a>, baseline: f64) -> Option<Self> {
+        let pilot_score = Score::with_trees(&pilot, measurements.cache.forest.settings().trees)?;
+        Some(Self { measurements, baseline, pilot, pilot_score })
     }
 
     pub fn runtime(&self) -> &'a Runtime {
@@ -137,9 +150,31 @@ impl<'a> Refitter<'a> {
 
     /// Fits a forest of the pilot's size to other `data`, and tunes again whatever was tuned.
     pub fn fit_as_asked(&self, data: Dataset) -> Result<Forest> {
-        let mut options = Options::from(self.pilot_settings());
-        self.measurements.cache.forest.tuning().reopen(&mut options);
+        let options = Options { trees: Some(self.pilot_settings().trees), ..self.options_for(&data) };
         Forest::fit(data, &options, self.runtime())
+    }
+
+    /// Fits the whole forest again after these `changes` to the roles of its columns.
+    pub fn mend(&self, changes: Vec<Change>) -> Result<Mended> {
+        let data = self.measurements.fitted.data();
+        let data = data.with_roles(Change::applied_to(data.roles(), &changes), self.runtime())?;
+        let fitted = Forest::fit(data.clone(), &self.options_for(&data), self.runtime())?;
+        let judged = fitted.held_out(self.runtime())?;
+        let score = Score::of(&Evaluation::of(&judged));
+        let skill = score.map_or(Figure::UNKNOWN, |score| score.skill(judged.data()));
+        Ok(Mended { changes, fitted, judged, skill })
+    }
+
+    /// The options of the forest under diagnosis, as they would apply to `data`.
+    fn options_for(&self, data: &Dataset) -> Options {
+        let fitted = &self.measurements.fitted;
+        let usual_mtry = |data: &Dataset| data.target().task.default_mtry(data.predictors().len());
+        let mut options = Options::from(fitted.settings());
+        options.mtry = options.mtry.map(|mtry| {
+            if mtry == usual_mtry(fitted.data()) { usual_mtry(data) } else { mtry.min(data.predictors().len()) }
+        });
+        fitted.tuning().reopen(&mut options);
+        options
     }
 
     /// A refit's score, as it would be with as many trees as the forest under diagnosis.
@@ -151,12 +186,10 @@ impl<'a> Refitter<'a> {
     /// scored.
     pub fn compare(&self, forest: Forest, before: &Score) -> Experiment {
         let Some(score) = self.score(&forest) else {
-            let unknown = Figure { value: f64::NAN, se: f64::NAN };
-            return Experiment { forest, skill: unknown, lost: unknown };
+            return Experiment { forest, skill: Figure::UNKNOWN, lost: Figure::UNKNOWN };
         };
         let rise = score.cost.minus(&before.cost).figure(forest.data().clusters());
-        let scale = 100.0 / self.baseline;
-        let lost = Figure { value: scale * rise.value, se: scale * rise.se };
+        let lost = rise.times(100.0 / self.baseline);
         Experiment { skill: score.skill(forest.data()), lost, forest }
     }
 
@@ -200,6 +233,14 @@ impl<'a> Refitter<'a> {
             let first_trees = cache.forest.section(0..trees, self.runtime())?;
             plan.run(&ImportanceCache::new(first_trees), self.runtime())
         }
+    }
+
+    /// The permutation importance of `predictors` on the OOB rows of the forest that predicts.
+    pub fn permutation_out_of_bag(&self, predictors: &[usize]) -> Result<Vec<Points>> {
+        let fitted = &self.measurements.fitted;
+        let first_trees = fitted.section(0..self.budget().drop_column_trees, self.runtime())?;
+        let plan = permutation_plan(predictors, vec![self.measurements.main_loss()]);
+        Ok(Points::of_entry(&plan.run(&ImportanceCache::new(first_trees), self.runtime())?[0]))
     }
 
     /// The permutation importance of `predictors` in a forest that is grown with other `settings`.

@@ -20,7 +20,11 @@ impl Score {
     /// The score to be expected of `forest` if it had `trees` trees. A small forest's loss
     /// exceeds a large one's by a variance that it measures itself.
     pub fn with_trees(forest: &Forest, trees: usize) -> Option<Self> {
-        let evaluation = Evaluation::of(forest);
+        Self::on_rows_of(&Evaluation::of(forest), forest, trees)
+    }
+
+    /// Does the same for an `evaluation` of the forest, which may have only some of its rows.
+    pub fn on_rows_of(evaluation: &Evaluation<'_>, forest: &Forest, trees: usize) -> Option<Self> {
         let scorer = evaluation.main_scorer().ok()?;
         let mut losses = scorer.row_losses(&evaluation.predictions);
         let settings = forest.settings();

@@ -8,7 +8,7 @@ use silvics_forest::{Result, Runtime};
 
 use super::cache::ImportanceCache;
 use super::direct::DirectValues;
-use super::{corrected, depth, impurity, linear};
+use super::{corrected, depth, impurity, linear_aic};
 
 /// A way to say how much a predictor matters.
 #[derive(
@@ -109,7 +109,7 @@ impl Measure {
             Self::PermutationPerTree => (Scale::PerTreeLoss, PerTreeRise(Shuffle)),
             Self::Conditional => (Scale::PerTreeLoss, PerTreeRise(ConditionalShuffle)),
             Self::DropColumn => (Scale::PooledLoss, PooledRise(Regrow)),
-            Self::LinearAic => (Scale::Aic, Direct(linear::measure)),
+            Self::LinearAic => (Scale::Aic, Direct(linear_aic::measure)),
             Self::MinDepth => (Scale::Depth, Direct(depth::measure)),
         };
         Definition { scale, method }

@@ -10,7 +10,7 @@ mod depth;
 mod direct;
 mod entry;
 mod impurity;
-mod linear;
+mod linear_aic;
 mod loss_rise;
 mod measure;
 mod options;
@@ -34,7 +34,7 @@ pub(crate) use self::options::Plan;
 pub use self::options::{Group, ImportanceOptions};
 use self::pass::Treatment;
 pub use self::remote::serve;
-use crate::error_bars::widening;
+use crate::error_bars::widening_for;
 use crate::estimate::finite;
 use crate::{Loss, Reason};
 
@@ -54,7 +54,11 @@ pub fn importance(
 pub(crate) fn as_reported(entries: Vec<Importance>, data: &Dataset) -> Vec<Importance> {
     let report = |entry: Importance| {
         let mut entry = Importance { values: data.in_table_order(entry.values), ..entry };
-        match (entry.measure.disturbance(), widening(data.rows(), data.clusters())) {
+        for by_row in entry.values.iter_mut().map(|value| &mut value.by_row) {
+            // The rows of a test table follow the training rows, which are not scored.
+            by_row.drain(..by_row.len().saturating_sub(data.scored_source_rows().len()));
+        }
+        match (entry.measure.disturbance(), widening_for(data)) {
             (None, _) => {}
             (Some(Disturbance::ConditionalShuffle), _) => {
                 entry.withhold_errors(Reason::CellsAreInexact)
@@ -92,13 +96,18 @@ impl Plan {
                 }
             }
         }
-        entries.sort_by_key(|entry| self.measures.iter().position(|&own| own == entry.measure));
+        self.put_in_order(&mut entries);
         for entry in &mut entries {
             let groups = entry.values.iter_mut().rev().zip(self.group_names.iter().rev());
             groups.for_each(|(value, name)| value.group = Some(name.clone()));
             entry.rank();
         }
         Ok(entries)
+    }
+
+    /// Sorts `entries` as the plan lists their measures.
+    pub fn put_in_order(&self, entries: &mut [Importance]) {
+        entries.sort_by_key(|entry| self.measures.iter().position(|&own| own == entry.measure));
     }
 
     /// The entries of all the plan's measures that use `disturbance`.

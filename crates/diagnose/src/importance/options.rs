@@ -4,7 +4,7 @@
 #![deny(missing_docs)]
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Error, Forest, Result};
+use silvics_forest::{Dataset, Error, Forest, Result};
 
 use super::measure::Disturbance;
 use super::{Detail, Measure};
@@ -103,6 +103,26 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The same plan for data `to`, which has some of the predictors of data `from`. A group that
+    /// loses a member is left out.
+    pub fn moved(&self, from: &Dataset, to: &Dataset) -> Self {
+        let singles = (0..to.predictors().len()).map(|index| vec![index]);
+        let mut plan = Self { sets: singles.collect(), group_names: Vec::new(), ..self.clone() };
+        for (name, members) in self.groups() {
+            let moved = members.iter().map(|&member| to.find(&from.predictors()[member].name));
+            if let Ok(members) = moved.collect() {
+                plan.sets.push(members);
+                plan.group_names.push(name.clone());
+            }
+        }
+        plan
+    }
+
+    /// Each named group with its members.
+    pub fn groups(&self) -> impl Iterator<Item = (&String, &Vec<usize>)> {
+        self.group_names.iter().zip(&self.sets[self.sets.len() - self.group_names.len()..])
+    }
+
     fn check_losses(&self, forest: &Forest) -> Result<()> {
         let target = forest.data().target();
         for loss in &self.losses {
@@ -125,6 +145,9 @@ impl Plan {
     }
 
     fn check_sampling(&self, forest: &Forest) -> Result<()> {
+        if forest.data().holdout().is_some() && self.measures.contains(&Measure::LinearAic) {
+            return refuse("measure", "linear_aic judges a model on its own rows, and holds none out");
+        }
         let clustered = forest.data().clusters().is_some();
         for (name, given) in [("cluster", clustered), ("balance", forest.settings().balance)] {
             if given && self.measures.contains(&Measure::LinearAic) {

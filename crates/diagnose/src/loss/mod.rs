@@ -15,6 +15,7 @@ mod scorer;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::row_loss::{Best, Bound, RowLoss};
+pub(crate) use self::row_scorer::Constants;
 pub use self::row_scorer::RowScorer;
 pub(crate) use self::scored_rows::ScoredRows;
 pub(crate) use self::scorer::{RankingScorer, Scorer};

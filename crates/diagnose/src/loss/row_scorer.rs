@@ -7,14 +7,20 @@ use super::{Loss, MeanOverRows, Over, RowLoss, ScoredRows};
 use crate::estimate::dot;
 use crate::{Estimate, Predictions, PriorCorrection, Reason};
 
+/// The predictions that use no predictor, with which a forest is compared.
+pub(crate) enum Constants<'a> {
+    Same(Vec<f64>),
+    /// Each fold has its judged rows, and the constant of its training rows.
+    ByFold(Vec<(&'a [u32], Vec<f64>)>),
+}
+
 /// Scores any predictions of the rows that it was made for.
 pub struct RowScorer<'a> {
     pub(crate) loss: Loss,
     pub(crate) row_loss: RowLoss,
     pub(crate) rows: ScoredRows<'a>,
     correction: PriorCorrection,
-    /// The best prediction that is the same for every row.
-    constant: Vec<f64>,
+    constants: Constants<'a>,
     stratum_shares: Vec<f64>,
     /// Each row's share of the cost.
     row_shares: Vec<f64>,
@@ -28,7 +34,7 @@ impl<'a> RowScorer<'a> {
         mean: MeanOverRows,
         rows: ScoredRows<'a>,
         correction: PriorCorrection,
-        constant: Vec<f64>,
+        constants: Constants<'a>,
     ) -> Result<Self, Reason> {
         let classes = rows.class_weights.len();
         let only = |class: usize| (0..2).map(|other| f64::from(other == class)).collect();
@@ -48,7 +54,7 @@ impl<'a> RowScorer<'a> {
             row_loss: mean.row_loss,
             rows,
             correction,
-            constant,
+            constants,
             stratum_shares,
             row_shares: Vec::new(),
             divisor: None,
@@ -137,15 +143,34 @@ impl<'a> RowScorer<'a> {
 
     /// The cost of the best constant prediction.
     pub(crate) fn baseline(&self) -> Estimate {
+        self.average(self.baseline_losses())
+    }
+
+    /// Each row's loss by that prediction.
+    pub(crate) fn baseline_losses(&self) -> Vec<f64> {
+        let mut losses = vec![0.0; self.rows.weights.len()];
+        match &self.constants {
+            Constants::Same(constant) => self.fill(0..losses.len(), constant, &mut losses),
+            Constants::ByFold(folds) => {
+                for (rows, constant) in folds {
+                    self.fill(rows.iter().map(|&row| row as usize), constant, &mut losses);
+                }
+            }
+        }
+        losses
+    }
+
+    /// Writes into `losses` what each of `rows` loses by the `constant`, if it is scored.
+    fn fill(&self, rows: impl Iterator<Item = usize>, constant: &[f64], losses: &mut [f64]) {
         // All the rows of one class lose the same, so that is computed once.
         let mut by_class = vec![None; self.rows.class_weights.len()];
         let correction = self.correction.without_vote();
-        let loss_of = |row| self.row_loss.of(row, &self.constant, &self.rows, &correction);
-        let loss = |row: usize| match by_class.get_mut(self.rows.target.class(row)) {
-            _ if self.weight(row) == 0.0 => 0.0,
-            Some(known) => *known.get_or_insert_with(|| loss_of(row)),
-            None => loss_of(row),
-        };
-        self.average((0..self.rows.weights.len()).map(loss).collect())
+        let loss_of = |row| self.row_loss.of(row, constant, &self.rows, &correction);
+        for row in rows.filter(|&row| self.weight(row) > 0.0) {
+            losses[row] = match by_class.get_mut(self.rows.target.class(row)) {
+                Some(known) => *known.get_or_insert_with(|| loss_of(row)),
+                None => loss_of(row),
+            };
+        }
     }
 }

@@ -17,18 +17,26 @@ impl<'a> ScoredRows<'a> {
     /// Takes the rows that have a prediction, of which there must be one.
     pub fn new(target: &'a Target, predictions: &Predictions) -> Result<Self, Reason> {
         let weight = |row| if predictions.has(row) { target.weight(row) } else { 0.0 };
-        let weights: Vec<f64> = (0..target.rows()).map(weight).collect();
+        let rows = Self::weighted(target, (0..target.rows()).map(weight).collect());
+        if rows.total_weight == 0.0 { Err(Reason::NoRowOutOfBag) } else { Ok(rows) }
+    }
+
+    /// Takes these `rows`, of which there must be one.
+    pub fn listed(target: &'a Target, rows: &[u32]) -> Self {
+        let mut weights = vec![0.0; target.rows()];
+        rows.iter().for_each(|&row| weights[row as usize] = target.weight(row as usize));
+        Self::weighted(target, weights)
+    }
+
+    fn weighted(target: &'a Target, weights: Vec<f64>) -> Self {
         let total_weight: f64 = weights.iter().sum();
-        if total_weight == 0.0 {
-            return Err(Reason::NoRowOutOfBag);
-        }
         let mut class_weights = vec![0.0; target.classes.len()];
         if target.task.has_classes() {
             for (row, weight) in weights.iter().enumerate() {
                 class_weights[target.class(row)] += weight;
             }
         }
-        Ok(Self { target, weights, class_weights, total_weight })
+        Self { target, weights, class_weights, total_weight }
     }
 
     /// Refuses to go on unless each of `classes` has a row.

@@ -38,6 +38,7 @@ fn roles(results: &Results) -> Roles {
         exposure: settings.exposure,
         cluster: settings.cluster,
         merge_spellings: None,
+        ..Roles::default()
     }
 }
 

@@ -1,19 +1,23 @@
 //! The request with which a diagnosis gives a result again, or gives it with a remedy applied.
 
-use silvics_forest::{NameIndex, Options};
+use serde::{Deserialize, Serialize};
+use silvics_forest::{Holdout, NameIndex, Options, Roles, Sampling};
 
 use super::{Request, migration};
-use crate::{Loss, Results};
+use crate::{Loss, Measure, Results};
 
 /// A change to the options of a diagnosis that follows the advice of a finding.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Change {
     /// Leaves these predictors out as well.
     Drop(Vec<String>),
     /// Reads these predictors as levels as well.
     Categorical(Vec<String>),
-    /// Samples whole units, which this predictor names.
-    Cluster(String),
+    /// Samples these rows together.
+    Sample(Sampling),
+    /// Scores these rows in place of the OOB rows.
+    HoldOut(Holdout),
     /// Grows this many trees.
     Trees(usize),
     /// Replaces every limit on the size of the trees by this leaf size.
@@ -30,12 +34,37 @@ impl Change {
         request
     }
 
+    /// Returns `roles` after all the `changes`.
+    pub(crate) fn applied_to(roles: &Roles, changes: &[Self]) -> Roles {
+        let mut request = Request { roles: roles.clone(), ..Request::default() };
+        changes.iter().for_each(|change| change.write_into(&mut request));
+        request.roles
+    }
+
+    /// Returns the columns that the change names.
+    pub fn columns(&self) -> &[String] {
+        match self {
+            Self::Drop(columns) | Self::Categorical(columns) => columns,
+            Self::Sample(Sampling::Ties { columns }) => columns,
+            Self::HoldOut(Holdout::Space { columns }) => columns,
+            Self::Sample(Sampling::Clusters { column }) | Self::HoldOut(Holdout::Time { column, .. }) => {
+                std::slice::from_ref(column)
+            }
+            Self::Sample(Sampling::Rows | Sampling::Runs { .. } | Sampling::Copies { .. })
+            | Self::HoldOut(Holdout::Test)
+            | Self::Trees(_)
+            | Self::MinLeaf(_)
+            | Self::Loss(_) => &[],
+        }
+    }
+
     /// Sets the one option that the change is about.
     fn write_into(&self, request: &mut Request) {
         match self.clone() {
             Self::Drop(names) => request.roles.drop.extend(names),
             Self::Categorical(names) => request.roles.categorical.extend(names),
-            Self::Cluster(name) => request.roles.cluster = Some(name),
+            Self::Sample(sampling) => sampling.write_into(&mut request.roles),
+            Self::HoldOut(holdout) => holdout.write_into(&mut request.roles),
             Self::Trees(trees) => request.forest.trees = Some(trees),
             Self::MinLeaf(size) => request.forest.min_leaf = Some(size),
             Self::Loss(losses) => request.importance.loss = losses,
@@ -57,6 +86,9 @@ impl Request {
         for change in changes {
             change.write_into(&mut request);
             request.make_way_for(change, results);
+            if matches!(change, Change::Sample(_) | Change::HoldOut(_)) {
+                request.importance.measure.retain(|&measure| measure != Measure::LinearAic);
+            }
         }
         request
     }
@@ -65,14 +97,16 @@ impl Request {
     fn make_way_for(&mut self, change: &Change, results: &Results) {
         match change {
             Change::Drop(names) => self.do_without(names, results),
-            Change::Cluster(name) => self.do_without(std::slice::from_ref(name), results),
+            Change::Sample(Sampling::Clusters { column }) => {
+                self.do_without(std::slice::from_ref(column), results)
+            }
             Change::Trees(trees) => {
                 if self.forest.like.is_none() && Some(*trees) == default_trees(results) {
                     self.forest.trees = None;
                 }
             }
             Change::MinLeaf(_) => change_only_the_leaf_size(&mut self.forest, results),
-            Change::Categorical(_) | Change::Loss(_) => {}
+            Change::Sample(_) | Change::HoldOut(_) | Change::Categorical(_) | Change::Loss(_) => {}
         }
     }
 

@@ -52,6 +52,14 @@ impl Response for Classification {
         1.0
     }
 
+    fn keep_possible(&self, moved: &mut [f64], _: &[f64]) {
+        moved.iter_mut().for_each(|share| *share = share.clamp(0.0, 1.0));
+        if moved.len() > 1 {
+            let total: f64 = moved.iter().sum();
+            moved.iter_mut().for_each(|share| *share /= total);
+        }
+    }
+
     fn prediction_range(&self, _: &Target) -> f64 {
         1.0
     }

@@ -48,6 +48,9 @@ pub(crate) trait Response: Sync {
     /// square of that amount.
     fn cost_of_a_shift(&self, target: &Target) -> f64;
 
+    /// Brings a `moved` prediction back among those that the task allows, near its `original`.
+    fn keep_possible(&self, moved: &mut [f64], original: &[f64]);
+
     /// No output differs by more than this between any two leaves.
     fn prediction_range(&self, target: &Target) -> f64;
 

@@ -42,6 +42,11 @@ impl Response for Poisson {
         mass * mass / count / target.rows() as f64
     }
 
+    /// A rate near zero would make the deviance of any count huge.
+    fn keep_possible(&self, moved: &mut [f64], original: &[f64]) {
+        moved[0] = moved[0].max(original[0] / 2.0);
+    }
+
     fn prediction_range(&self, target: &Target) -> f64 {
         Regression.prediction_range(target)
     }

@@ -48,6 +48,8 @@ impl Response for Regression {
         1.0
     }
 
+    fn keep_possible(&self, _: &mut [f64], _: &[f64]) {}
+
     fn prediction_range(&self, target: &Target) -> f64 {
         let [least, greatest] = extremes((0..target.rows()).map(|row| target.response(row)));
         greatest - least

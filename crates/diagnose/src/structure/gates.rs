@@ -38,8 +38,8 @@ impl<'a> GateFinder<'a> {
         Self { target, outcomes: CommonValues::new(target), looks }
     }
 
-    /// The strongest gate in `column`, if it has at least `min_strength` and is beyond chance.
-    pub fn strongest(&self, column: &Predictor, min_strength: f64) -> Option<Gate> {
+    /// The strongest of the gates in `column` that are beyond chance and for which `is_wanted` holds.
+    pub fn strongest(&self, column: &Predictor, is_wanted: impl Fn(&Gate) -> bool) -> Option<Gate> {
         let outcomes = &self.outcomes;
         if outcomes.values.is_empty() {
             return None;
@@ -60,22 +60,23 @@ impl<'a> GateFinder<'a> {
             let [a, b, ab] = sizes.map(|size| size as f64 / rows);
             (ab - a * b) / (a * (1.0 - a) * b * (1.0 - b)).sqrt()
         };
-        // Of a gate and its mirror image, the one where value and outcome go together is preferred.
-        let size = |&cell: &(usize, usize)| correlation(cell).abs() + 1e-9 * correlation(cell);
-        let cells = (0..own.values.len())
-            .flat_map(|value| (0..width - 1).map(move |outcome| (value, outcome)));
-        let (value, outcome) = cells.max_by(|a, b| size(a).total_cmp(&size(b)))?;
-
-        let share = correlation((value, outcome)).powi(2);
-        let beyond_chance = (share * rows).sqrt() > z_for(CAUTION * self.looks * both.len());
-        (100.0 * share >= min_strength && beyond_chance).then(|| Gate {
+        let least_correlation = z_for(CAUTION * self.looks * both.len()) / rows.sqrt();
+        let gate = |(value, outcome): (usize, usize)| Gate {
             value: spelt(column, own.values[value].rank),
             outcome: spelt(self.target, outcomes.values[outcome].rank).unwrap_or_default(),
             rows_with_value: own.values[value].rows,
             rows_with_outcome: outcomes.values[outcome].rows,
             rows_with_both: both[value * width + outcome],
-            strength: 100.0 * share,
-        })
+            strength: 100.0 * correlation((value, outcome)).powi(2),
+        };
+        let mut cells: Vec<(usize, usize)> = (0..own.values.len())
+            .flat_map(|value| (0..width - 1).map(move |outcome| (value, outcome)))
+            .filter(|&cell| correlation(cell).abs() > least_correlation)
+            .collect();
+        // Of a gate and its mirror image, the one where value and outcome go together is preferred.
+        let size = |cell: (usize, usize)| correlation(cell).abs() + 1e-9 * correlation(cell);
+        cells.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+        cells.into_iter().map(gate).find(is_wanted)
     }
 }
 

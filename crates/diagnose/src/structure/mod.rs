@@ -1,31 +1,22 @@
-//! What the predictors are like, before any forest: how they relate, and which rows belong
-//! together.
+//! What the predictors are like, before any forest: how they relate to each other and to the
+//! target.
 
 pub mod association;
-pub mod copies;
+pub mod contrast;
+pub mod formulas;
 pub mod gates;
+pub mod grids;
+pub mod names;
+pub mod one_hot;
 pub mod profile;
+pub mod recodings;
 mod reproducers;
-pub mod units;
 
 use silvics_forest::{Column, Predictor};
 
-/// For each rank, the share of the filled rows that lie below it, counting half of its own. The
-/// rank of blanks gets NaN.
-pub fn midranks(predictor: &Predictor) -> Vec<f64> {
-    let sizes = predictor.frequencies();
-    let filled: u32 = sizes[1..].iter().sum();
-    let mut below = 0;
-    let midrank = |&size: &u32| {
-        below += size;
-        (f64::from(below) - f64::from(size) / 2.0) / f64::from(filled)
-    };
-    [f64::NAN].into_iter().chain(sizes[1..].iter().map(midrank)).collect()
-}
-
 /// Each row's midrank.
 pub fn row_midranks(predictor: &Predictor) -> Vec<f64> {
-    let midranks = midranks(predictor);
+    let midranks = predictor.midranks();
     predictor.ranks().iter().map(|&rank| midranks[rank as usize]).collect()
 }
 

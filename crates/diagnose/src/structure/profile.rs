@@ -2,7 +2,6 @@
 
 use silvics_forest::Predictor;
 
-use super::midranks;
 use crate::estimate::{dot, sum_by};
 
 /// A number with more distinct values than this is divided into this many bins of equal size.
@@ -49,7 +48,7 @@ pub(super) struct Scores {
 impl Profile {
     pub fn new(predictor: &Predictor, rows: &[u32]) -> Self {
         let ranks = rows.iter().map(|&row| predictor.rank(row as usize) as usize);
-        let midranks = predictor.values().map(|_| midranks(predictor));
+        let midranks = predictor.values().map(|_| predictor.midranks());
         let label = |rank: usize| match &midranks {
             Some(midranks) if rank > 0 && predictor.distinct() > BINS => {
                 1 + (midranks[rank] * BINS as f64) as usize

@@ -1,5 +1,6 @@
 //! The rows that a forest learns from: ranked predictors, a target, weights and a sampling scheme.
 
+mod held_out;
 mod predictor;
 mod ranking;
 mod ranks;
@@ -7,6 +8,7 @@ mod roles;
 mod target;
 mod target_column;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use predictor::{Predictor, Scale};
@@ -17,17 +19,21 @@ pub(crate) use roles::refuse_infinite;
 pub use target::Target;
 pub(crate) use target::outputs_for;
 pub use target_column::amounts;
-pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn};
+pub(crate) use target_column::{MAX_MAGNITUDE, TargetColumn, read_test_target};
 
+use self::held_out::Judging;
 use crate::names::without_case;
+use crate::sampling::SingleRows;
 use crate::spellings::Spellings;
-use crate::{Clusters, Error, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
+use crate::{Clusters, Column, Error, Holdout, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
 
 /// The rows of a table with more bytes than this are seldom in cache when they are wanted.
 const CACHED_BYTES: usize = 4 << 20;
 /// A walk reads most cache lines of a row no longer than this.
 const SHORT_ROW_BYTES: usize = 512;
 const LINE_BYTES: usize = 64;
+/// This many of the dropped columns are kept for a diagnosis, which may find an id or a date there.
+const MAX_DROPPED_KEPT: usize = 20;
 
 /// The data that a forest is grown on. It is cheap to clone, because the columns are shared.
 ///
@@ -47,6 +53,9 @@ pub struct Dataset {
     target: Arc<Target>,
     scheme: Arc<dyn Scheme>,
     source: Arc<Source>,
+    /// The columns that the roles name for a scheme, and some of the dropped ones.
+    aside: Arc<[Arc<Predictor>]>,
+    judging: Judging,
 }
 
 /// How the rows relate to the table that they came from.
@@ -74,6 +83,7 @@ impl Dataset {
 
     fn read(table: &Table, roles: &Roles, spellings: Spellings, runtime: &Runtime) -> Result<Self> {
         let roles = &roles.spelt_as_in(table)?;
+        roles.check_schemes()?;
         let columns = roles.predictor_columns(table)?;
         let (target, rows) = target_column::read_target(table, roles, spellings)?;
         let predictors = runtime.try_map(Stage::Ranking, columns.len(), |index| {
@@ -81,6 +91,13 @@ impl Dataset {
             refuse_infinite(column, rows.iter().copied())?;
             let predictor = Predictor::with_spellings(column, &rows, spellings);
             Ok(Arc::new(if categorical { predictor.into_levels() } else { predictor }))
+        })?;
+
+        let dropped = roles.drop.iter().take(MAX_DROPPED_KEPT);
+        let names: BTreeSet<&String> = roles.structural().chain(dropped).collect();
+        let names = Vec::from_iter(names);
+        let aside = runtime.try_map(Stage::Ranking, names.len(), |index| {
+            Ok(Arc::new(Predictor::with_spellings(table.column(names[index])?, &rows, spellings)))
         })?;
 
         let target_column = table.column(&roles.target)?;
@@ -93,10 +110,53 @@ impl Dataset {
             by_row: Arc::new(Ranks::U8(Vec::new())),
             plain: true,
             target: Arc::new(target),
-            scheme: Sampling::of(roles).scheme(table, &rows, spellings)?,
+            scheme: Arc::new(SingleRows),
+ aside: aside.into(),
+ judging: Judging::OutOfBag,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
-        Ok(bare.with_predictors_by_name(&predictors, runtime))
+        bare.with_predictors_by_name(&predictors, runtime).with_schemes_of_its_roles(runtime)
+    }
+
+    fn with_schemes_of_its_roles(mut self, runtime: &Runtime) -> Result<Self> {
+        self.scheme = Sampling::of(&self.roles).scheme(&self, runtime)?;
+        if let Some(holdout) = Holdout::of(&self.roles) {
+            self.judging = Judging::OutOfBag;
+            self.judging = holdout.scheme(&self)?.map_or(Judging::OutOfBag, Judging::OwnRows);
+        }
+        Ok(self)
+    }
+
+    /// Returns the data that the same table gives under other `roles`. They may only drop more
+    /// predictors, and choose other schemes by the columns that [`Self::column`] knows.
+    pub fn with_roles(&self, roles: Roles, runtime: &Runtime) -> Result<Self> {
+        roles.check_schemes()?;
+        let (removed, kept): (Vec<_>, Vec<_>) = (self.in_table_order(self.predictors.to_vec()))
+            .into_iter()
+            .partition(|predictor| roles.sets_aside(&predictor.name));
+        if kept.is_empty() {
+            return Err(Error::Table("no column is left to predict from".into()));
+        }
+        let data =
+            if removed.is_empty() { self.clone() } else { self.with_predictors_by_name(&kept, runtime) };
+        let target = roles.cluster_on.contains(&roles.target).then(|| {
+            let column = Column::numbers(&roles.target, self.target.values.clone());
+            Arc::new(Predictor::new(&column, &Vec::from_iter(0..self.rows() as u32)))
+        });
+        let mut aside = self.aside.to_vec();
+        aside.extend(removed.into_iter().chain(target).filter(|new| !self.aside.iter().any(|old| old.name == new.name)));
+        Self { roles: Arc::new(roles), aside: aside.into(), ..data }.with_schemes_of_its_roles(runtime)
+    }
+
+    /// Finds a column by its exact name, among the predictors and the columns that were set aside.
+    pub fn column(&self, name: &str) -> Result<&Predictor> {
+        let found = self.aside.iter().chain(&*self.predictors).find(|column| column.name == name);
+        found.map(|column| &**column).ok_or_else(|| Error::column(name, "was not kept"))
+    }
+
+    /// The dropped columns that were kept.
+    pub fn dropped(&self) -> impl Iterator<Item = &Predictor> {
+        self.aside.iter().filter(|column| self.roles.drop.contains(&column.name)).map(|own| &**own)
     }
 
     /// Sorts the `predictors`, which come in the table's order, and remembers that order.

@@ -97,6 +97,15 @@ impl Predictor {
         }
     }
 
+    /// The number or date of `row`, unless that is blank or a level.
+    pub fn value(&self, row: usize) -> Option<f64> {
+        Some(self.values()?[self.rank(row).checked_sub(1)? as usize])
+    }
+
+    pub fn is_date(&self) -> bool {
+        matches!(self.scale, Scale::Dates(_))
+    }
+
     pub fn levels(&self) -> Option<&[String]> {
         if let Scale::Levels(levels) = &self.scale { Some(levels) } else { None }
     }
@@ -109,6 +118,19 @@ impl Predictor {
     /// Every row's rank.
     pub fn ranks(&self) -> Vec<u32> {
         with_ranks!(&self.ranks, ranks => ranks.iter().map(|rank| rank.wide()).collect())
+    }
+
+    /// For each rank, the share of the filled rows that lie below it, counting half of its own. The
+    /// rank of blanks gets NaN.
+    pub fn midranks(&self) -> Vec<f64> {
+        let sizes = self.frequencies();
+        let filled: u32 = sizes[1..].iter().sum();
+        let mut below = 0;
+        let midrank = |&size: &u32| {
+            below += size;
+            (f64::from(below) - f64::from(size) / 2.0) / f64::from(filled)
+        };
+        [f64::NAN].into_iter().chain(sizes[1..].iter().map(midrank)).collect()
     }
 
     /// How many rows have each rank.

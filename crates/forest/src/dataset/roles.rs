@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Error, Result, Table, Task, Values};
+use crate::{Column, Copies, Error, Result, Sampling, Table, Task, Values};
 
 /// Names the columns that have a special role. Every other column is a predictor.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,22 @@ pub struct Roles {
     pub exposure: Option<String>,
     /// The column that says which rows are sampled together.
     pub cluster: Option<String>,
+    /// The rows that agree in all of these columns are sampled together. The columns stay
+    /// predictors.
+    pub cluster_on: Vec<String>,
+    /// Runs of this many consecutive rows are sampled together.
+    pub cluster_runs: Option<usize>,
+    /// Each row is sampled together with its exact or its near copies.
+    pub cluster_copies: Option<Copies>,
+    /// The column of dates or numbers by which later rows are scored from earlier ones. It stays a
+    /// predictor unless it is dropped.
+    pub time: Option<String>,
+    /// How long before the scored rows the training rows end, in the units of `time`, which are days
+    /// for dates.
+    pub gap: Option<f64>,
+    /// The two columns by which blocks of a map are scored from the other blocks. They stay
+    /// predictors unless they are dropped.
+    pub coords: Vec<String>,
     /// Whether texts that differ only in letter case, accents, spacing or light punctuation are one
     /// level. By default a predictor keeps them apart, and a target that has such classes is
     /// refused.
@@ -57,6 +73,35 @@ impl Roles {
         roles.into_iter().filter_map(|(role, name)| Some((role, name?)))
     }
 
+    /// The columns that say which rows are sampled or held out together.
+    pub(super) fn structural(&self) -> impl Iterator<Item = &String> {
+        self.cluster.iter().chain(&self.cluster_on).chain(&self.time).chain(&self.coords)
+    }
+
+    /// Refuses options for sampling and holding out that are incomplete, or that clash.
+    pub(super) fn check_schemes(&self) -> Result<()> {
+        let samplings: Vec<&str> = Sampling::all_asked_for(self).map(|own| own.option()).collect();
+        let rival_of_coords = self.time.as_ref().map(|_| "time").or(samplings.first().copied());
+        let refuse = |option, problem: &str| Err(Error::option(option, problem));
+        match (&samplings[..], &self.coords[..]) {
+            (&[first, second, ..], _) => refuse(second, &format!("cannot be used with {first}")),
+            (_, [_] | [_, _, _, ..]) => refuse("coords", "must name two columns"),
+            (_, [x, y]) if x == y => refuse("coords", "must name two different columns"),
+            (_, [_, _]) => rival_of_coords
+                .map_or(Ok(()), |rival| refuse("coords", &format!("cannot be used with {rival}"))),
+            (_, []) => Ok(()),
+        }?;
+        match self.gap {
+            Some(_) if self.time.is_none() => refuse("gap", "needs a column of times"),
+            Some(gap) if !(gap >= 0.0 && gap.is_finite()) => {
+                refuse("gap", &format!("must be zero or more, not {gap}"))
+            }
+            _ if self.time.as_ref() == Some(&self.target) => refuse("time", "names the target"),
+            _ if self.coords.contains(&self.target) => refuse("coords", "names the target"),
+            _ => Ok(()),
+        }
+    }
+
     /// Whether the column called `name` is dropped or has a special role.
     pub(super) fn sets_aside(&self, name: &str) -> bool {
         self.special().any(|(_, special)| special == name) || self.drop.iter().any(|n| n == name)
@@ -66,11 +111,12 @@ impl Roles {
     pub(super) fn spelt_as_in(&self, table: &Table) -> Result<Self> {
         let mut roles = self.clone();
         let names = table.names();
-        let single =
-            [&mut roles.weight, &mut roles.exposure, &mut roles.cluster].into_iter().flatten();
+        let single = [&mut roles.weight, &mut roles.exposure, &mut roles.cluster, &mut roles.time];
         for name in [&mut roles.target]
             .into_iter()
-            .chain(single)
+            .chain(single.into_iter().flatten())
+            .chain(&mut roles.cluster_on)
+            .chain(&mut roles.coords)
             .chain(&mut roles.drop)
             .chain(&mut roles.categorical)
         {

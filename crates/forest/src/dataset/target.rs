@@ -94,6 +94,33 @@ impl Target {
         sizes
     }
 
+    /// The target of these `rows` alone, in the order given.
+    #[must_use]
+    pub fn of_rows(&self, rows: &[u32]) -> Self {
+        let pick = |values: &Vec<f64>| rows.iter().map(|&row| values[row as usize]).collect();
+        Self {
+            values: pick(&self.values),
+            weights: self.weights.as_ref().map(pick),
+            exposure: self.exposure.as_ref().map(pick),
+            ..self.clone()
+        }
+    }
+
+    /// Appends the rows of `other`, which has the same task and classes.
+    pub(crate) fn followed_by(&self, other: &Self) -> Self {
+        let join = |of_row: fn(&Self, usize) -> f64| -> Vec<f64> {
+            let rows = |part| (0..Self::rows(part)).map(move |row| of_row(part, row));
+            rows(self).chain(rows(other)).collect()
+        };
+        let has_weights = self.weights.is_some() || other.weights.is_some();
+        Self {
+            values: join(|part, row| part.values[row]),
+            weights: has_weights.then(|| join(Self::weight)),
+            exposure: self.exposure.is_some().then(|| join(Self::exposure)),
+            ..self.clone()
+        }
+    }
+
     /// The class with the fewest rows. Of equally rare classes it is the last.
     pub(crate) fn rarest_class(&self) -> usize {
         let sizes = self.class_sizes();

@@ -70,6 +70,25 @@ pub(super) fn read_target(
     roles: &Roles,
     spellings: Spellings,
 ) -> Result<(Target, Vec<u32>)> {
+    read(table, roles, None, spellings)
+}
+
+/// Does the same for a test table, whose task and classes are those of the `trained` target.
+pub(crate) fn read_test_target(
+    table: &Table,
+    roles: &Roles,
+    trained: &Target,
+    spellings: Spellings,
+) -> Result<(Target, Vec<u32>)> {
+    read(table, &Roles { task: Some(trained.task), ..roles.clone() }, Some(trained), spellings)
+}
+
+fn read(
+    table: &Table,
+    roles: &Roles,
+    trained: Option<&Target>,
+    spellings: Spellings,
+) -> Result<(Target, Vec<u32>)> {
     let column = table.column(&roles.target)?;
     let mut rows: Vec<u32> = (0..table.rows() as u32).collect();
     rows.retain(|&row| !column.is_blank(row as usize));
@@ -93,8 +112,8 @@ pub(super) fn read_target(
     let mut target = Target {
         name: column.name.clone(),
         task,
-        classes: Vec::new(),
-        positive: 0,
+        classes: trained.map(|trained| trained.classes.clone()).unwrap_or_default(),
+        positive: trained.map_or(0, |trained| trained.positive),
         values: Vec::new(),
         weights: weights.map(|weights| pick(weights, &rows)),
         exposure: exposure.map(|exposure| pick(exposure, &rows)),

@@ -83,6 +83,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Returns the rank of the row's level, which is 0 for a blank or a number.
+    pub fn rank(&self, row: usize) -> u32 {
+        match self {
+            Self::Ranks { ranks, .. } => ranks[row],
+            Self::Numbers(_) | Self::Blank => 0,
+        }
+    }
+
     /// Returns the row's number, or a double whose bits are the row's rank.
     #[inline(always)]
     pub fn get(&self, row: usize) -> f64 {

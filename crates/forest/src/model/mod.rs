@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::batch::Batch;
-use self::inputs::Source;
+pub(crate) use self::inputs::Source;
 use crate::dataset::outputs_for;
 use crate::spellings::Spellings;
 use crate::walk::Walker;
@@ -41,11 +41,11 @@ pub struct Input {
 
 impl Input {
     /// Describes the predictors of `data`, in the order of the table.
-    pub(crate) fn all(data: &Dataset) -> Vec<Self> {
+    pub fn all(data: &Dataset) -> Vec<Self> {
         data.table_order().iter().map(|&index| Self::of(&data.predictors()[index])).collect()
     }
 
-    fn of(predictor: &Predictor) -> Self {
+    pub(crate) fn of(predictor: &Predictor) -> Self {
         let kind = match &predictor.scale {
             Scale::Numbers(_) => InputKind::Numbers,
             Scale::Dates(_) => InputKind::Dates,

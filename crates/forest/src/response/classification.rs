@@ -3,9 +3,10 @@
 use super::event::named_event;
 use super::{Criterion, LeafRule, Response, TreeDefaults};
 use crate::dataset::{MAX_MAGNITUDE, TargetColumn};
+use crate::model::Source;
 use crate::names::nearest;
 use crate::spellings::Spellings;
-use crate::{Error, Like, NameIndex, Predictor, Result, Scale, Target, respellings};
+use crate::{Error, Input, InputKind, Like, NameIndex, Predictor, Result, Scale, Target, respellings};
 
 pub struct Classification;
 
@@ -23,6 +24,10 @@ impl Response for Classification {
     }
 
     fn read(&self, column: &TargetColumn<'_>, target: &mut Target) -> Result<()> {
+        if !target.classes.is_empty() {
+            target.values = known_classes(column, &target.classes)?;
+            return apply_class_weights(target, column);
+        }
         let ranked =
             Predictor::with_spellings(column.column, column.rows, column.spellings).into_levels();
         target.values = ranked.ranks().iter().map(|&rank| f64::from(rank - 1)).collect();
@@ -53,6 +58,18 @@ impl Response for Classification {
         };
         TreeDefaults { mtry: predictors.isqrt(), min_split }
     }
+}
+
+/// Returns each row's index among `classes`, and refuses a label that is not one of them.
+fn known_classes(column: &TargetColumn<'_>, classes: &[String]) -> Result<Vec<f64>> {
+    let name = &column.column.name;
+    let input = Input { name: name.clone(), kind: InputKind::Levels(classes.to_vec()) };
+    let source = Source::new(&input, column.column, column.spellings)?;
+    let index = |&row: &u32| match source.rank(row as usize) - 1 {
+        index if (index as usize) < classes.len() => Ok(f64::from(index)),
+        _ => Err(Error::cell(name, row, "no training row has this class, so it cannot be scored")),
+    };
+    column.rows.iter().map(index).collect()
 }
 
 fn check_class_count(target: &Target) -> Result<()> {

@@ -88,6 +88,7 @@ pub(crate) trait Response: Sync {
     fn takes_exposure(&self) -> bool;
 
     /// Fills in the target's values from its column, and refuses those that the task cannot have.
+    /// The target of a test table already has its classes.
     fn read(&self, column: &TargetColumn<'_>, target: &mut Target) -> Result<()>;
 
     fn criterion(&self) -> Criterion;

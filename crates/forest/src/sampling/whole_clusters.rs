@@ -1,8 +1,7 @@
 //! Sampling whole people, policies or sites, so that no tree is judged on a cluster that it saw.
 
 use super::{Bag, Draw, Scheme};
-use crate::spellings::Spellings;
-use crate::{Error, Predictor, Result, Table};
+use crate::{Error, Predictor, Result};
 
 /// Units, such as people or policies, whose rows are sampled together.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,9 +27,30 @@ impl Clusters {
             *number
         };
         let of_row = ids.iter().map(number).collect();
-        let clusters = Self { of_row, count, effective_count: 0.0 };
-        let squares: f64 = clusters.sizes().into_iter().map(|size| (size as f64).powi(2)).sum();
-        Self { effective_count: (ids.len() as f64).powi(2) / squares, ..clusters }
+        Self { of_row, count, effective_count: 0.0 }.judged_on(0..ids.len() as u32)
+    }
+
+    /// Makes a cluster of each value of `column`, whose rows are the `source_rows` of their table.
+    pub(crate) fn named_by(column: &Predictor, source_rows: &[u32]) -> Result<Self> {
+        let ids = column.ranks();
+        match ids.iter().position(|&id| id == 0) {
+            Some(place) => Err(Error::cell(&column.name, source_rows[place], "the cluster is blank")),
+            None => Ok(Self::new(&ids)),
+        }
+    }
+
+    /// Divides `rows` rows into runs of this `length`.
+    pub fn runs(rows: usize, length: usize) -> Self {
+        Self::new(&(0..rows).map(|row| (row / length) as u32).collect::<Vec<_>>())
+    }
+
+    /// The same clusters, with the effective count that they have among these `rows` alone.
+    pub(crate) fn judged_on(self, rows: impl Iterator<Item = u32>) -> Self {
+        let mut sizes = vec![0.0; self.count];
+        rows.for_each(|row| sizes[self.of_row[row as usize] as usize] += 1.0);
+        let total: f64 = sizes.iter().sum();
+        let squares: f64 = sizes.iter().map(|size| size * size).sum();
+        Self { effective_count: total * total / squares, ..self }
     }
 
     /// The number of rows in each cluster.
@@ -43,29 +63,6 @@ impl Clusters {
 
 #[derive(Debug)]
 pub struct WholeClusters(pub Clusters);
-
-impl WholeClusters {
-    /// Takes the clusters of `rows` from the column called `name`.
-    pub(super) fn read(
-        table: &Table,
-        name: &str,
-        rows: &[u32],
-        spellings: Spellings,
-    ) -> Result<Self> {
-        let ids = Predictor::with_spellings(table.column(name)?, rows, spellings).ranks();
-        if let Some(place) = ids.iter().position(|&id| id == 0) {
-            return Err(Error::cell(name, rows[place], "the cluster is blank"));
-        }
-        let clusters = Clusters::new(&ids);
-        if clusters.count < 2 {
-            return Err(Error::column(
-                name,
-                "names one cluster only, so no row could be out of bag",
-            ));
-        }
-        Ok(Self(clusters))
-    }
-}
 
 impl Scheme for WholeClusters {
     fn fill(&self, bag: &mut Bag, draw: Draw<'_>) {

@@ -1,104 +1,134 @@
-//! The words and chart for rows that are copies, or that repeat a unit such as a patient.
+//! The words and chart for rows that depend on each other: copies, repeated units, and neighbours in
+//! time, on a map or in the file.
 
 use maud::Markup;
-use silvics_diagnose::{Change, DependentRows};
+use silvics_diagnose::{Change, Copies, DependentRows, Figure, Holdout, Sampling};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{count, counted, whole_percent};
+use crate::numbers::{count, counted};
 use crate::prose::{some_names, with_error, without_error};
+use crate::sampling::{self, Uses};
 
 pub struct Report;
 
 impl CheckReport for Report {
     type Figures = DependentRows;
 
-    const TOPIC: &str = "repeated units";
+    const TOPIC: &str = "dependent rows";
     const CASTS_DOUBT_ON_SKILL: bool = true;
 
     fn rule() -> String {
         let thresholds = DependentRows::THRESHOLDS;
         format!(
-            "The estimate misleads if skill is {} points lower when whole units are sampled than \
-             when random sets of rows are. It is invalid if that gap is {} points and {} of the \
-             skill, or if it multiplies the loss by {}.",
-            thresholds.misleading_gap,
-            thresholds.invalid_gap,
-            whole_percent(thresholds.invalid_share),
-            thresholds.invalid_loss_ratio,
+            "The estimate is conditional if holding out whole units, later times, blocks of a map or \
+             runs of the file costs {} points more than holding out as many rows at random, and {} \
+             standard errors. {} points are enough if they multiply the loss by {}. Exact copies \
+             make it invalid instead, and mislead from {} points.",
+            thresholds.gap,
+            thresholds.errors,
+            thresholds.small_gap,
+            thresholds.loss_ratio,
+            thresholds.small_gap,
         )
     }
 
     fn wording(found: &DependentRows, context: &Context<'_>) -> Wording {
-        let wording =
-            if found.key.is_empty() { copies(found) } else { repeated_units(found, context) };
-        wording.concluded_as(format!(
-            "The rows are not independent: skill was {} on units already seen, but {} on new units.",
+        let (claim, advice) = claim_and_advice(found, context);
+        let Uses { familiar, new } = uses(found, context);
+        let skill = if found.without.is_empty() {
+            "Skill".into()
+        } else {
+            format!("Without {}, skill", some_names(&found.without, 2))
+        };
+        let verdict = format!(
+            "{skill} is {} {familiar}, and {} {new}.",
             without_error(found.skill_seen),
-            without_error(found.skill_new)
-        ))
+            with_error(found.skill_new)
+        );
+        let evidence = match found.skill_scrambled {
+            Some(scrambled) => format!(
+                "{skill} falls to {} {new}, but is {} if as many rows are held out at random.",
+                without_error(found.skill_new),
+                without_error(Figure { value: scrambled, se: 0.0 })
+            ),
+            None => verdict.clone(),
+        };
+        Wording::new(claim, evidence, advice).with_remedies(&found.changes).with_verdict(verdict)
     }
 
     fn chart(found: &DependentRows, context: &Context<'_>) -> Markup {
-        let rows = [
-            Dot::new("units already seen", found.skill_seen),
-            Dot::new("new units", found.skill_new),
-        ];
-        charts::skills("Skill by what is sampled", rows, context)
+        let Uses { familiar, new } = uses(found, context);
+        let scrambled = found.skill_scrambled.map(|value| Dot::new("held out at random", Figure { value, se: 0.0 }));
+        let rows = [Dot::new(familiar, found.skill_seen)].into_iter().chain(scrambled);
+        charts::skills("Skill by which rows are held out", rows.chain([Dot::new(new, found.skill_new)]), context)
     }
 
-    fn corrected_skill(found: &DependentRows, _: &Context<'_>) -> Option<Dot> {
-        let label = if found.without.is_empty() { "on new units" } else { "and on new units" };
-        Some(Dot::new(label, found.skill_new))
+    fn corrected_skill(found: &DependentRows, context: &Context<'_>) -> Option<Dot> {
+        let also = if found.without.is_empty() { "" } else { "and " };
+        Some(Dot::new(format!("{also}{}", uses(found, context).new), found.skill_new))
     }
 }
 
-/// Words the case in which rows are exact copies of each other.
-fn copies(found: &DependentRows) -> Wording {
+fn uses(found: &DependentRows, context: &Context<'_>) -> Uses {
+    let named = |familiar: &str, new: &str| Uses { familiar: familiar.into(), new: new.into() };
+    match found.changes.last() {
+        Some(Change::Sample(Sampling::Ties { .. })) if found.key.is_empty() => {
+            sampling::words(&Sampling::Copies { likeness: Copies::Exact }, None).uses
+        }
+        None if context.results.held_out.is_some() && found.rows == context.results.oob.rows_scored => {
+            named("on these copies", "shown for new rows")
+        }
+        None if context.results.held_out.is_some() => named("on all the test rows", "on the new ones"),
+        scheme => scheme.and_then(sampling::uses).unwrap_or_else(|| named("for known units", "for new units")),
+    }
+}
+
+/// Says how the rows depend on each other, and how to allow for that.
+fn claim_and_advice(found: &DependentRows, context: &Context<'_>) -> (String, &'static str) {
     let rows = counted(found.rows, "row");
     let units = count(found.units);
-    match &found.oversampled {
-        Some(class) => Wording::new(
-            format!("Class {} looks oversampled: {rows} are copies of {units} units.", name(class)),
-            evidence(found),
-            "Remove the copies, and use --balance or --class-weight instead.",
+    let key = some_names(&found.key, 3);
+    let sample_whole = "To predict for new ones, sample them whole.";
+    match (found.changes.last(), &found.oversampled) {
+        (None, _) if context.results.held_out.is_some() => (
+            format!("{rows} of the test table are copies of training rows."),
+            "Test on rows that the forest has not seen.",
         ),
-        None => Wording::new(
-            format!("{rows} are exact copies of {units} units."),
-            evidence(found),
-            "Remove the copies, or number the units in a column and give it to --cluster.",
+        (Some(Change::HoldOut(Holdout::Time { .. })), _) => (
+            format!("Rows that are close in {key} are alike, and an OOB row has its neighbours in the bag."),
+            "To forecast, score forward in time.",
         ),
+        (Some(Change::HoldOut(_)), _) => (
+            format!("Rows that are close in {key} are alike, as places on a map are."),
+            "To predict for new areas, hold out blocks.",
+        ),
+        (Some(Change::Sample(Sampling::Runs { .. })), _) => (
+            "Neighbouring rows of the file are alike, as in a series or a panel that is sorted by unit.".into(),
+            "Give its dates to --time or its ids to --cluster if you have them, or else sample runs.",
+        ),
+        (Some(Change::Sample(Sampling::Copies { likeness: Copies::Near })), _) => (
+            format!("The rows fall into {units} groups of near copies, as repeated visits do."),
+            sample_whole,
+        ),
+        (Some(Change::Sample(Sampling::Clusters { .. })), _) => {
+            (format!("Rows come in units: {rows} share {units} values of {key}."), sample_whole)
+        }
+        (_, Some(class)) => (
+            format!("Class {} looks oversampled: {rows} are copies of {units} rows.", name(class)),
+            "Remove the copies and use --balance, or else sample them together.",
+        ),
+        (_, None) if found.key.is_empty() => (
+            format!("{rows} are exact copies of {units} rows, in every predictor."),
+            "Remove any that are mistakes, or else sample them together.",
+        ),
+        (_, None) => {
+            let shared = if context.predictors().is_empty() { key } else { some_names(context.predictors(), 3) };
+            let claim = format!(
+                "Rows come in units: {rows} fall into {units} groups that share {shared}, by which the forest can recognise them."
+            );
+            (claim, "To predict for new ones, give their id to --cluster if you have it, or else sample the groups.")
+        }
     }
-}
-
-/// Words the case in which the values of some predictors tell which unit a row belongs to.
-fn repeated_units(found: &DependentRows, context: &Context<'_>) -> Wording {
-    let claim = format!(
-        "Rows come in units: {} fall into {} groups that share {}, by which the forest can recognise them.",
-        counted(found.rows, "row"),
-        count(found.units),
-        some_names(context.predictors(), 3)
-    );
-    if let [column] = &found.key[..] {
-        let advice = "To judge it on new units, sample whole ones, best by their id.";
-        Wording::new(claim, evidence(found), advice).with_remedy(Change::Cluster(column.clone()))
-    } else {
-        let advice = "To judge it on new units, add their id as a column and give it to --cluster.";
-        Wording::new(claim, evidence(found), advice)
-    }
-}
-
-fn evidence(found: &DependentRows) -> String {
-    let skill = if found.without.is_empty() {
-        "Skill".into()
-    } else {
-        format!("Without {}, skill", some_names(&found.without, 1))
-    };
-    format!(
-        "{skill} is {} on rows of units already seen, but {} on new units (gap {}).",
-        without_error(found.skill_seen),
-        without_error(found.skill_new),
-        with_error(found.gap)
-    )
 }

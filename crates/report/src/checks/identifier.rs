@@ -6,7 +6,7 @@ use silvics_diagnose::{Identifier, Severity};
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::numbers::whole_percent;
-use crate::prose::{agree, with_error, without_error};
+use crate::prose::{agree, loses_or_gains, with_error, without_error};
 
 pub struct Report;
 
@@ -44,10 +44,16 @@ impl CheckReport for Report {
                 ),
                 format!("Unless new rows will follow the same pattern, leave {it} out."),
             )
+            .with_verdict(format!(
+                "Skill is {} with the {} {names}, and {} without {it}.",
+                without_error(found.skill_with),
+                agree(context.predictors(), "key", "keys"),
+                with_error(found.skill_without)
+            ))
         } else {
             Wording::new(
                 format!("{names} {looks}."),
-                format!("A refit without {it} loses {}.", with_error(found.lost)),
+                format!("A refit without {it} {}.", loses_or_gains(found.lost)),
                 format!("Leave {it} out."),
             )
         };

@@ -21,10 +21,11 @@ impl CheckReport for Report {
         format!(
             "A class is hidden if it has under {} of an equal share of the rows, and the forest \
              finds under {} of it. Judging each class against its base rate must also add {} to \
-             the sum of the classes' recalls.",
+             the sum of the classes' recalls, unless the forest finds under {} of the class.",
             whole_percent(thresholds.rare),
             whole_percent(thresholds.missed),
             thresholds.gain,
+            whole_percent(thresholds.never_predicted),
         )
     }
 
@@ -47,11 +48,12 @@ impl CheckReport for Report {
             found.balanced_accuracy,
             found.balanced_accuracy_at_base_rate
         );
-        Wording::new(
-            claim,
-            evidence,
-            "Choose the cut from what each mistake costs, and do not quote accuracy.",
-        )
+        let advice = if found.no_cut_helps {
+            "No cut surely helps, so the class needs other predictors. Do not quote accuracy."
+        } else {
+            "Choose the cut from what each mistake costs, and do not quote accuracy."
+        };
+        Wording::new(claim, evidence, advice)
     }
 
     fn chart(found: &Imbalance, _: &Context<'_>) -> Markup {

@@ -1,13 +1,16 @@
 //! The words and chart for a predictor that may carry the target itself.
 
 use maud::Markup;
-use silvics_diagnose::{Gate, Leakage, Severity};
+use silvics_diagnose::{Change, Gate, Leakage, Severity, Sign, Signs};
 
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
-use crate::numbers::{count, counted};
-use crate::prose::{some_names, without_error};
+use crate::numbers::{count, counted, percent, whole_percent};
+use crate::prose::{agree, some_names, with_error, without_error};
+
+/// The message gives this many signs, and leaves the others to the JSON.
+const MAX_SIGNS: usize = 2;
 
 pub struct Report;
 
@@ -20,41 +23,53 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = Leakage::THRESHOLDS;
         format!(
-            "silvics asks about a predictor that alone reaches a skill of {}, with at most 1/{} \
-             of the loss of all the others. From a skill of {} and 1/{} of their loss, the \
-             estimate is invalid. It also asks if one of a predictor's values nearly fixes the \
-             outcome, and a refit without the predictor loses {} points.",
-            thresholds.question.skill,
-            thresholds.question.loss_ratio,
-            thresholds.invalid.skill,
-            thresholds.invalid.loss_ratio,
-            thresholds.gate_cost,
+            "A predictor is suspected if it puts the rows in the target's order with {} fewer misfits \
+             than chance gives ({} for two classes), if it shares {} of its variation with the \
+             target on a line or {} on a curve, or if one of its values nearly fixes the outcome. \
+             Several are suspected if their sum or product gives {} of the target's variance. The \
+             estimate is invalid if the target is a function of the suspects, and conditional if a \
+             refit without them all loses {} points.",
+            whole_percent(thresholds.agreement),
+            whole_percent(thresholds.agreement_with_two_classes),
+            whole_percent(thresholds.noisy_copy),
+            percent(thresholds.noisy_curve),
+            percent(1.0 - thresholds.formula),
+            thresholds.cost,
         )
     }
 
     fn wording(found: &Leakage, context: &Context<'_>) -> Wording {
         let target = context.target();
-        let suspect = context.named_predictor(0);
-        let claim = if context.finding.severity == Severity::Invalid {
-            format!("{suspect} is nearly a copy of {target}.")
-        } else {
-            format!("{suspect} may carry {target} itself.")
+        let all = context.predictors();
+        let suspects = context.named_predictors();
+        let [them, are] = [agree(all, "it", "them"), agree(all, "is", "are")];
+        let is_invalid = context.finding.severity == Severity::Invalid;
+        let claim = match found.signs.first().filter(|_| is_invalid) {
+            Some(first) => format!("{target} follows from {}.", some_names(&first.predictors, 4)),
+            None => format!("{suspects} may carry {target} itself."),
         };
-        let symptom = match &found.gate {
-            Some(gate) => gate_sentence(gate, &target),
-            None => format!("Alone it reaches skill {:.1}.", found.alone),
-        };
-        let relatives = match context.predictors() {
-            [] | [_] => String::new(),
-            [_, relatives @ ..] => format!(" and its relatives ({})", some_names(relatives, 4)),
-        };
+        let [with, without] = [without_error(found.skill_with), with_error(found.skill_without)];
         let evidence = format!(
-            "{symptom} Without it{relatives} skill falls from {} to {}.",
-            without_error(found.skill_with),
+            "{} Without {} skill falls from {with} to {}.",
+            symptoms(found, context),
+            if all.len() == 1 { them } else { &suspects },
             without_error(found.skill_without)
         );
-        Wording::new(claim, evidence, "Is it known before the outcome? If not, leave it out.")
-            .with_predictors_dropped(context)
+        let earlier = found.changes.split_last().map_or(&[][..], |(_, earlier)| earlier);
+        let keys: Vec<String> = earlier.iter().flat_map(Change::columns).cloned().collect();
+        let skill = if keys.is_empty() { "Skill".into() } else { format!("Without {}, skill", some_names(&keys, 2)) };
+        let verdict = if is_invalid {
+            format!("{skill} is {with} with {suspects}, which {} the target away, and {without} without {them}.", agree(all, "gives", "give"))
+        } else {
+            format!("{skill} is {with} if {suspects} {are} known beforehand, and {without} if not.")
+        };
+        let advice = agree(
+            all,
+            "Is it known before the outcome? If not, leave it out.",
+            "Are they known before the outcome? Leave out those that are not.",
+        );
+        let wording = Wording::new(claim, evidence, advice).with_verdict(verdict);
+        if found.signs.is_empty() { wording.with_predictors_dropped(context) } else { wording.with_remedies(&found.changes) }
     }
 
     fn chart(found: &Leakage, context: &Context<'_>) -> Markup {
@@ -66,11 +81,42 @@ impl CheckReport for Report {
     }
 }
 
+/// Says what in the table points to the suspects.
+fn symptoms(found: &Leakage, context: &Context<'_>) -> String {
+    let target = context.target();
+    match (&found.signs[..], &found.gate) {
+        ([], Some(gate)) => gate_sentence(&context.named_predictor(0), gate, &target),
+        ([], None) => format!("{} alone reaches skill {:.1}.", context.named_predictor(0), found.alone),
+        (signs, _) => {
+            let sentences = signs.iter().take(MAX_SIGNS).map(|signs| sign_sentence(signs, &target));
+            sentences.collect::<Vec<_>>().join(" ")
+        }
+    }
+}
+
+fn sign_sentence(Signs { predictors, sign }: &Signs, target: &str) -> String {
+    let names = some_names(predictors, 5);
+    match sign {
+        Sign::Recoding { rows, misfits: 0 } => {
+            format!("{names} puts all {} compared in the order of {target}.", counted(*rows, "row"))
+        }
+        Sign::Recoding { rows, misfits } => {
+            format!("{names} puts all but {} of {} in the order of {target}.", count(*misfits), counted(*rows, "row"))
+        }
+        Sign::NoisyCopy { share } => format!("{names} shares {} of its variation with {target}.", percent(*share)),
+        Sign::Sum { share } => format!("A weighted sum of {names} gives {} of its variance.", percent(*share)),
+        Sign::Product { share } => {
+            format!("A product of powers of {names} gives {} of the variance of its logarithm.", percent(*share))
+        }
+        Sign::Gate(gate) => gate_sentence(&names, gate, target),
+    }
+}
+
 /// Says which value of the suspect nearly fixes the outcome, and in how many rows.
-fn gate_sentence(gate: &Gate, target: &str) -> String {
+fn gate_sentence(suspect: &str, gate: &Gate, target: &str) -> String {
     let value = gate.value.as_deref().map_or("blank".into(), name);
     format!(
-        "Where it is {value}, {target} is {} in {} of {}.",
+        "Where {suspect} is {value}, {target} is {} in {} of {}.",
         name(&gate.outcome),
         count(gate.rows_with_both),
         counted(gate.rows_with_value, "row")

@@ -8,6 +8,7 @@
 mod charts;
 mod coding;
 mod dependent_rows;
+mod drift;
 mod extreme_rows;
 mod flip;
 mod identifier;
@@ -15,7 +16,9 @@ mod imbalance;
 mod informative_missing;
 mod leaf_size;
 mod leakage;
+mod linear_benchmark;
 mod loss_dependent_ranking;
+mod miscalibration;
 mod near_duplicate;
 mod no_skill;
 mod proxy;
@@ -33,7 +36,7 @@ use silvics_diagnose::{Cause, Check, Finding, Results};
 pub use self::wording::Wording;
 use crate::chart::Dot;
 use crate::names::name;
-use crate::prose::some_names;
+use crate::prose::{command, some_names};
 
 /// How one check and its findings are put to a reader.
 trait CheckReport {
@@ -118,6 +121,15 @@ pub fn describe_check_of(finding: &Finding) -> Description {
     describe(Check::from(&finding.cause))
 }
 
+/// Writes the command that follows the advice of `finding`, if an option can. It keeps any scheme
+/// under which the finding was made.
+pub fn remedy(finding: &Finding, results: &Results) -> Option<String> {
+    let own = wording(finding, results).changes;
+    let scheme = results.ranked_under().filter(|_| !Check::from(&finding.cause).is_of_validity());
+    let changes: Vec<_> = scheme.iter().flat_map(|scheme| &scheme.changes).chain(&own).cloned().collect();
+    (!own.is_empty()).then(|| command::diagnose(results, &changes))
+}
+
 /// Makes the functions that hand a check or a finding to the `Report` in its module.
 macro_rules! check_reports {
     ($($check:ident => $module:ident,)*) => {
@@ -159,8 +171,11 @@ check_reports! {
     Leakage => leakage,
     DependentRows => dependent_rows,
     ExtremeRows => extreme_rows,
+    Drift => drift,
     NoSkill => no_skill,
     LeafSize => leaf_size,
+    LinearBenchmark => linear_benchmark,
+    Miscalibration => miscalibration,
     TooFewTrees => too_few_trees,
     Imbalance => imbalance,
     SplitBias => split_bias,

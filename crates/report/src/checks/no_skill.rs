@@ -7,6 +7,7 @@ use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::numbers::whole_percent;
 use crate::prose::with_error;
+use crate::sampling::ranked_for;
 
 pub struct Report;
 
@@ -42,15 +43,16 @@ impl CheckReport for Report {
             with_error(found.skill),
             found.ordering.value
         );
+        let held_out = ranked_for(context.results).map_or(String::new(), |new_use| format!(" {new_use}"));
         if found.orders_rows {
             Wording::new(
-                "The forest does not beat a constant, though it does order the rows.",
+                format!("The forest does not beat a constant{held_out}, though it does order the rows."),
                 format!("{figures} There is a signal, but the predictions are poorly calibrated."),
                 "Use it to rank at most; larger leaves or more rows may help.",
             )
         } else {
             Wording::new(
-                "The forest is not shown to beat a constant.",
+                format!("The forest is not shown to beat a constant{held_out}."),
                 format!("{figures} No signal is shown."),
                 "Do not interpret its importances.",
             )

@@ -3,9 +3,10 @@
 use silvics_diagnose::Change;
 
 use super::Context;
+use crate::numbers::counted;
 use crate::prose::command;
 
-/// A message gives only the name of an option that is longer than this. The command has its value.
+/// A message only counts the columns of an option that is longer than this. The command names them.
 const MAX_OPTION_LENGTH: usize = 60;
 
 pub struct Wording {
@@ -17,6 +18,9 @@ pub struct Wording {
     pub advice: String,
     /// How the conclusion states the finding. That is the claim, unless the check says otherwise.
     pub conclusion: String,
+    /// The two figures of skill that the finding tells apart, with what each holds for, in a
+    /// sentence for the verdict. Only a finding about the validity of the skill has that.
+    pub verdict: Option<String>,
     /// The changes to the options that follow the advice. There are none if no option can.
     pub changes: Vec<Change>,
 }
@@ -33,6 +37,7 @@ impl Wording {
             claim,
             evidence: evidence.into(),
             advice: advice.into(),
+            verdict: None,
             changes: Vec::new(),
         }
     }
@@ -41,13 +46,26 @@ impl Wording {
     pub(super) fn with_remedy(mut self, change: Change) -> Self {
         let option = command::options(&change.alone());
         let shown = if option.len() <= MAX_OPTION_LENGTH {
-            &option[..]
+            option
         } else {
-            option.split([' ', '=']).next().unwrap_or_default()
+            let flag = option.split([' ', '=']).next().unwrap_or_default();
+            format!("{flag} with {}", counted(change.columns().len(), "column"))
         };
         self.advice = format!("{} ({shown}).", self.advice.trim_end_matches('.'));
         self.changes.push(change);
         self
+    }
+
+    /// Does the same for the last of `changes`. The others mend earlier findings.
+    pub(super) fn with_remedies(mut self, changes: &[Change]) -> Self {
+        let Some((last, earlier)) = changes.split_last() else { return self };
+        self.changes.extend_from_slice(earlier);
+        self.with_remedy(last.clone())
+    }
+
+    /// Gives the verdict its sentence, and lets the conclusion state that after the claim.
+    pub(super) fn with_verdict(self, verdict: String) -> Self {
+        Self { conclusion: format!("{} {verdict}", self.claim), verdict: Some(verdict), ..self }
     }
 
     /// Makes it the remedy to drop the finding's predictors, unless that would leave none to fit.
@@ -57,11 +75,6 @@ impl Wording {
         } else {
             self
         }
-    }
-
-    /// Gives the conclusion a sentence of its own in place of the claim.
-    pub(super) fn concluded_as(self, conclusion: String) -> Self {
-        Self { conclusion, ..self }
     }
 
     /// Returns the claim as a heading, without a colon that leads into the evidence.

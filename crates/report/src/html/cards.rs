@@ -6,7 +6,7 @@ use silvics_diagnose::{Finding, Results};
 use super::typeset;
 use crate::checks;
 use crate::prose::verdict::numbered_findings;
-use crate::prose::{command, some_names};
+use crate::prose::some_names;
 
 /// A card names at most this many predictors. With more, it leaves the command to the JSON.
 const MAX_LISTED: usize = 40;
@@ -26,14 +26,14 @@ pub fn section(results: &Results) -> Markup {
 fn card(finding: &Finding, number: usize, results: &Results) -> Markup {
     let wording = checks::wording(finding, results);
     let predictors = &finding.predictors;
-    let shows_command = !wording.changes.is_empty() && predictors.len() <= MAX_LISTED;
+    let remedy = checks::remedy(finding, results).filter(|_| predictors.len() <= MAX_LISTED);
     html! {
         .card id={ "finding-" (number) } {
             div {
                 h3 { (number) ". " (tag(finding)) " " (typeset(wording.headline())) }
                 p { (typeset(&wording.evidence)) }
                 p { (wording.advice) }
-                @if shows_command { p { code { (command::diagnose(results, &wording.changes)) } } }
+                @if let Some(command) = remedy { p { code { (command) } } }
                 @if predictors.len() > 4 { p.note { "About " (some_names(predictors, MAX_LISTED)) "." } }
             }
             (checks::chart(finding, results))

@@ -11,7 +11,7 @@ use crate::checks::wording;
 use crate::names::name;
 use crate::overview;
 use crate::prose::conclusion::conclusion;
-use crate::prose::verdict::{NOT_CAUSAL, numbered_findings, summary, title};
+use crate::prose::verdict::{NOT_CAUSAL, Remedy, numbered_findings, summary, title};
 use crate::prose::{capitalised, heading};
 use crate::tables;
 
@@ -41,7 +41,8 @@ fn opening(results: &Results, lines: &[overview::Line<'_>]) -> Markup {
     html! {
         p.note { (capitalised(&heading::data_line(results))) ". " (heading::settings_line(results)) "." }
         @for caution in heading::cautions(results) { p.note { (caution) } }
-        (verdict(title(standing), &summary(results), standing.is_provisional()))
+        (verdict(title(standing), &summary(results), !matches!(standing, Standing::Weak | Standing::Useful)))
+        @if let Some(remedy) = Remedy::of(results) { p { (typeset(&remedy.introduction())) " " code { (remedy.command) } } }
         @if results.findings().is_empty() { p { "No check found anything material." } }
         ol {
             @for (number, finding) in numbered_findings(results) {

@@ -1,7 +1,7 @@
 //! The measures of importance side by side.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Figure, Importance, Results, Standing};
+use silvics_diagnose::{Figure, Importance, Results};
 
 use crate::chart::{Dot, Dots, RankPair, figure, slope};
 use crate::losses::loss_name;
@@ -19,7 +19,7 @@ const LABEL_WIDTH: usize = 22;
 pub fn section(results: &Results, lines: &[Line<'_>]) -> Markup {
     let left_out = predictors_left_out(results, lines);
     html! {
-        h2 { "Importance" @if Standing::of(results).is_provisional() { " (provisional)" } }
+        h2 { "Importance" @if results.importance_is_provisional() { " (provisional)" } }
         p {
             "The panels have the same rows in the same order. Each answers its own question, so they need not agree. "
             "Any bars are ±1 standard error, hollow dots are groups, and any shaded band is the noise floor: twice a typical standard error. "

@@ -1,29 +1,38 @@
 //! Whether the OOB estimate can be trusted, and how good the predictions are.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Calibration, Check, Cutoff, Finding, Metric, Results, Severity};
+use silvics_diagnose::{Calibration, Check, Cutoff, Finding, Metric, Results, Severity, Validation};
 
 use super::{table, typeset};
 use crate::chart::{Dot, Dots, ERROR_BARS, Plot, Point, Series, Style, figure};
 use crate::losses::loss_name;
 use crate::names::{name, skill_unit};
 use crate::numbers::percent;
+use crate::prose::coverage;
+use crate::sampling::holdout_words;
 use crate::{checks, tables};
 
 /// Draws the skill as fitted, and below it the skill without each fault that was found.
 pub fn trust(results: &Results) -> Markup {
     let Some(skill) = results.main_metric().and_then(Metric::skill_points) else { return html! {} };
     let corrections = corrections(results);
-    let explanation = if corrections.is_empty() {
-        "No check found an identifier, a leak or a repeated unit that inflates the estimate. A leak spread over several columns, and units that share few columns, are beyond what the data alone can show."
-    } else {
-        "Each step is a refit with one suspected fault taken away. Which one applies depends on how the forest will be used."
+    let not_checked = coverage::doubts_not_checked(results);
+    let explanation = match (corrections.is_empty(), not_checked.is_empty()) {
+        (true, true) => "No check found an identifier, a leak or dependent rows that inflate the estimate.",
+        (true, false) => "No check that ran found the estimate inflated.",
+        (false, _) => "Each step is a refit with a suspected fault taken away. Which one applies depends on how the forest will be used.",
     };
-    let rows = [Dot::new("as fitted", skill)].into_iter().chain(corrections);
+    let as_asked = match (&results.held_out, results.validation.first().and_then(Validation::points)) {
+        (Some(held_out), Some(out_of_bag)) => {
+            vec![Dot::new("out of bag", out_of_bag), Dot::new(holdout_words(&held_out.holdout).uses.new, skill)]
+        }
+        _ => vec![Dot::new("as fitted", skill)],
+    };
+    let rows = as_asked.into_iter().chain(corrections);
     let drawing = Dots::new(skill_unit(results), rows).draw();
     html! {
         h2 { "Can the OOB estimate be trusted?" }
-        p { (explanation) }
+        p { (explanation) " " (not_checked.join(" ")) " " (coverage::BEYOND_THE_DATA) }
         .charts { (figure("Skill after each correction", ERROR_BARS, drawing)) }
     }
 }
@@ -43,6 +52,7 @@ pub fn section(results: &Results) -> Markup {
         h2 { "Performance" }
         (table(&tables::metrics(results)))
         @for note in tables::metric_notes(results) { p.note { (typeset(&note)) } }
+        (table(&tables::parts(results)))
         .charts {
             @if let Some(calibration) = calibration {
                 (calibration_chart(calibration, results))

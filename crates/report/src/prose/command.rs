@@ -4,17 +4,20 @@
 //! writes every field that differs from its default, in the order of the fields.
 
 use serde_json::{Map, Value, json};
-use silvics_diagnose::{Change, Request, Results};
+use silvics_diagnose::{Change, Holdout, Request, Results};
 
 use crate::safe::printable;
 
-/// Writes the command that gives `results` again, with `changes` applied. It calls the file DATA.
+/// Writes the command that gives `results` again, with `changes` applied. It calls the file DATA,
+/// and a test table TEST.
 pub fn diagnose(results: &Results, changes: &[Change]) -> String {
     let mut request = Request::to_repeat(results, changes);
     // The first only asks for a further file, and a diagnosis always does the second.
     request.importance.per_row = false;
     request.importance.monte_carlo = false;
-    format!("silvics diagnose DATA {}", options(&request))
+    let has_test = results.held_out.as_ref().is_some_and(|own| own.holdout == Holdout::Test);
+    let test = if has_test { " --test TEST" } else { "" };
+    format!("silvics diagnose DATA{test} {}", options(&request))
 }
 
 /// Writes every option that `request` sets, quoted for a shell.

@@ -2,13 +2,15 @@
 
 use silvics_diagnose::{Measure, Results, Severity, Standing};
 
-use super::verdict::{Reliance, reliance};
+use super::coverage;
+use super::verdict::{Reliance, benchmark, out_of_bag_skill, reliance};
 use crate::checks::wording;
 use crate::losses::loss_name;
 use crate::names::name;
 use crate::numbers::{counted, figure, points};
+use crate::sampling::{ranked_for, scored_rows};
 
-/// The conclusion states every invalid finding, but only this many misleading ones.
+/// The conclusion states every invalid or conditional finding, but only this many misleading ones.
 const MAX_MISLEADING: usize = 5;
 const NOT_INTERPRETED: &str = "Its importances are therefore not interpreted.";
 const NOT_CAUSAL: &str = "These results describe this forest's predictions; they do not show that any predictor causes the outcome.";
@@ -22,11 +24,15 @@ pub fn conclusion(results: &Results) -> String {
     };
     let standing = Standing::of(results);
     let mut sentences = vec![what_was_fitted(results), performance];
+    sentences.extend(out_of_bag_skill(results));
     if standing == Standing::Invalid {
         sentences.push("This figure should not be taken as the performance on new data.".into());
     }
     sentences.extend(findings_of(Severity::Invalid, results));
-    if standing.is_provisional() {
+    sentences.extend(findings_of(Severity::Conditional, results));
+    sentences.extend(benchmark(results));
+    sentences.extend(coverage::doubts_not_checked(results));
+    if results.importance_is_provisional() {
         sentences.push(NOT_INTERPRETED.into());
     } else {
         sentences.push(importance(results).unwrap_or(NOT_INTERPRETED.into()));
@@ -53,7 +59,8 @@ fn performance(results: &Results) -> Option<String> {
         .skill_se
         .map_or(String::new(), |se| format!(" (standard error {} points)", points(se)));
     Some(format!(
-        "Its out-of-bag {} was {}, against {} for a constant prediction: {}% {}{error}.",
+        "Its {} {} was {}, against {} for a constant prediction: {}% {}{error}.",
+        scored_rows(results),
         loss_name(results.main_loss()),
         figure(metric.value),
         figure(metric.baseline),
@@ -68,7 +75,11 @@ fn importance(results: &Results) -> Option<String> {
         Reliance::On(predictors) => format!("it relied most on {predictors}"),
         Reliance::OnNone => "no single predictor stands out from the noise".into(),
     };
-    Some(format!("By out-of-bag permutation importance under {loss}, {outcome}."))
+    let measure = match ranked_for(results) {
+        Some(new_use) => format!("permutation importance {new_use}"),
+        None => format!("{} permutation importance", scored_rows(results)),
+    };
+    Some(format!("By {measure} under {loss}, {outcome}."))
 }
 
 /// Returns a sentence for each finding that has this `severity`.

@@ -2,11 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use silvics_diagnose::Results;
+use silvics_diagnose::{Check, Reason, Results};
 
 use crate::checks::describe;
 use crate::numbers::count;
 use crate::prose::reasons::clause;
+
+/// The checks that could find the skill too good. The verdict names any that did not run.
+const DOUBTS: [Check; 3] = [Check::Identifier, Check::Leakage, Check::DependentRows];
+
+/// What no check can see.
+pub const BEYOND_THE_DATA: &str = "The data cannot show a weak leak, or units that share nothing in the table.";
+
+/// Returns a sentence for each check of the skill's validity that could not be made.
+pub fn doubts_not_checked(results: &Results) -> Vec<String> {
+    let checks = results.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks);
+    let doubts = checks.filter(|result| DOUBTS.contains(&result.check));
+    let sentence = |topic, reason| format!("It was not checked for {topic}: {}.", clause(reason));
+    doubts.filter_map(|own| Some(sentence(describe(own.check).topic, own.skipped.as_ref()?))).collect()
+}
+
+/// Whether a check is for another kind of job, which is not worth a line of the screen.
+fn does_not_apply(reason: &Reason) -> bool {
+    [Reason::NoLaterRows, Reason::HasClasses, Reason::NoClasses].iter().any(|other| clause(other) == clause(reason))
+}
 
 /// Names the checks that found nothing, and those that did not run, with the reasons.
 pub fn checked(results: &Results) -> Vec<String> {
@@ -15,7 +34,9 @@ pub fn checked(results: &Results) -> Vec<String> {
     for result in results.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks) {
         let check = describe(result.check);
         if let Some(reason) = &result.skipped {
-            skipped_by_reason.entry(clause(reason)).or_default().push(check.topic);
+            if !DOUBTS.contains(&result.check) && !does_not_apply(reason) {
+                skipped_by_reason.entry(clause(reason)).or_default().push(check.topic);
+            }
         } else if result.findings == 0 && check.is_listed_when_passed {
             passed.push(check.topic);
         }

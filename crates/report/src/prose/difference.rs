@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 use silvics_diagnose::{
-    Comparison, Difference, MeasureUsed, PredictorSummary, PredictorsUsed, ResponseUsed,
+    Change, Comparison, Difference, Holdout, MeasureUsed, PredictorSummary, PredictorsUsed, ResponseUsed,
     SamplingUsed, Sides, WeightsUsed,
 };
 
@@ -41,6 +41,8 @@ fn worded(difference: &Difference) -> WordedDifference {
         }
         Difference::Weights(used) => ("weights", used.map(weights)),
         Difference::Sampling(used) => ("sampling", used.map(sampling)),
+        Difference::HeldOut(used) => ("held_out", used.map(held_out)),
+        Difference::RankedUnder(changes) => ("ranked_under", changes.map(|own| ranked_under(own))),
         Difference::Loss(loss) => ("loss", loss.map(ToString::to_string)),
         Difference::Importance(used) => ("importance", used.map(|all| measures(all))),
         Difference::Setting { name, values } => (name.as_str(), values.map(setting)),
@@ -96,6 +98,14 @@ fn sampling(used: &SamplingUsed) -> String {
     let manner = if used.replace { "with" } else { "without" };
     let balance = if used.balance { ", balanced" } else { "" };
     format!("{} of the {units}, {manner} replacement{balance}", used.sample_fraction)
+}
+
+fn held_out(holdout: &Option<Holdout>) -> String {
+    holdout.as_ref().map_or("out of bag".into(), |own| crate::sampling::holdout_words(own).manner)
+}
+
+fn ranked_under(changes: &[Change]) -> String {
+    if changes.is_empty() { "as fitted".into() } else { crate::sampling::new_use(changes) }
 }
 
 fn measures(all: &[MeasureUsed]) -> String {

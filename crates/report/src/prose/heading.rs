@@ -113,6 +113,14 @@ pub fn cautions(results: &Results) -> Vec<String> {
             name(package)
         ));
     }
+    if let Some(held_out) = &results.held_out {
+        let words = crate::sampling::holdout_words(&held_out.holdout);
+        let left_out = match held_out.rows_left_out {
+            0 => String::new(),
+            rows => format!(", and {} left out for {}", count(rows), words.lack),
+        };
+        cautions.push(format!("Scored {}: {}{left_out}.", words.manner, counted(held_out.rows, "row")));
+    }
     if let Some(hint) = results.data.target_hint {
         cautions.push(target_advice(hint).into());
     }

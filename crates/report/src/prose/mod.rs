@@ -53,6 +53,17 @@ pub fn with_error(figure: Figure) -> String {
     points_with_error(figure.value / 100.0, Some(figure.se / 100.0).filter(|&se| se != 0.0))
 }
 
+/// Says what a change costs, as in "loses 2.0 +-0.5", or what it gains if that is negative.
+pub fn loses_or_gains(lost: Figure) -> String {
+    let verb = if lost.value < 0.0 { "gains" } else { "loses" };
+    format!("{verb} {}", with_error(Figure { value: lost.value.abs(), ..lost }))
+}
+
+/// Writes a cost in skill points, which is "nothing" unless it shows above zero.
+pub fn cost(lost: Figure) -> String {
+    if lost.value < 0.05 { "nothing".into() } else { without_error(lost) }
+}
+
 /// Writes a share as a whole percentage, or with a decimal if it is near 0 or 1.
 pub fn rough_percent(share: f64) -> String {
     if share == 0.0 || share == 1.0 || (0.095..0.995).contains(&share) {

@@ -56,8 +56,15 @@ pub fn clause(reason: &Reason) -> String {
         Reason::ExtremeRowsDecide => "a few extreme rows decide it",
         Reason::HasClasses => "the target is not a number",
         Reason::LeafSizeWasTuned => "it was chosen by OOB loss already",
-        Reason::ClustersAlreadySampled => "whole clusters are sampled already",
-        Reason::CoarseGrid => "on so coarse a grid of values, copies cannot be told from chance",
+        Reason::SchemeWasGiven => "rows are held out as you asked, and no other grouping was tried",
+        Reason::NoLaterRows => "there is no test table and no time",
+        Reason::AlreadyExplained => "another finding accounts for it",
+        Reason::IdsAreNotRanked => "ids have no value, since they tell nothing about new units",
+        Reason::TooManyCoefficients { coefficients } => {
+            return format!("{coefficients} coefficients are too many for these rows");
+        }
+        Reason::LinearModelFailed => "its loss on new rows is not finite",
+        Reason::CoarseGrid => "the values are so coarse that copies and twins cannot be told from chance",
         Reason::NoClasses => "the target has no classes",
         Reason::SomeClassNeverOutOfBag => "a class was never out of bag",
     };

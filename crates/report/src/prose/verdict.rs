@@ -1,13 +1,14 @@
 //! The verdict: a title for the forest's standing, and the sentences that follow it.
 
-use silvics_diagnose::{Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
+use silvics_diagnose::{Check, Figure, Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
 
-use super::{agree, capitalised, joined, rough_percent, some_of};
-use crate::checks::describe_check_of;
+use super::{agree, capitalised, command, coverage, joined, rough_percent, some_of, with_error, without_error};
+use crate::checks::{describe_check_of, wording};
 use crate::losses::{loss_name, remark};
 use crate::names::{label, name};
-use crate::numbers::{figure, points_with_error, significant};
+use crate::numbers::{counted, figure, points, points_with_error, significant};
 use crate::prose::reasons::clause;
+use crate::sampling::{holdout_words, ranked_for, scored_rows};
 
 /// The verdict names this many predictors of a tier. It leaves out the second tier after a larger
 /// first.
@@ -20,6 +21,7 @@ pub fn title(standing: Standing) -> &'static str {
     match standing {
         Standing::NoEstimate => "No OOB estimate",
         Standing::Invalid => "Do not trust the OOB estimate",
+        Standing::Conditional => "Conditional",
         Standing::NoSkill => "No skill shown",
         Standing::Weak => "Weak forest",
         Standing::Useful => "Useful forest",
@@ -31,20 +33,63 @@ pub fn numbered_findings(results: &Results) -> impl Iterator<Item = (usize, &Fin
     (1..).zip(results.findings())
 }
 
-/// Returns the paragraph that follows the verdict's title.
+/// Returns the whole verdict, which begins with its `title`.
+pub fn paragraph(title: &str, results: &Results) -> String {
+    let summary = summary(results);
+    // Where there are two figures, the first sentence has both.
+    match summary.strip_prefix("Skill ").filter(|_| !conditions(results).is_empty()) {
+        Some(rest) => format!("{title}: skill {rest}"),
+        None => format!("{title}. {summary}"),
+    }
+}
+
+/// Returns the sentences that follow the verdict's title.
 pub fn summary(results: &Results) -> String {
-    match Standing::of(results) {
-        Standing::NoEstimate => why_there_is_no_estimate(results),
-        Standing::Invalid => why_the_estimate_is_invalid(results),
-        Standing::NoSkill => performance(results).join(" "),
-        Standing::Weak | Standing::Useful => {
-            let mut sentences = performance(results);
-            sentences.extend(reliance(results).map(|reliance| match reliance {
-                Reliance::On(predictors) => format!("It relies most on {predictors}."),
-                Reliance::OnNone => "No single predictor stands out from the noise.".into(),
-            }));
-            sentences.join(" ")
-        }
+    let standing = Standing::of(results);
+    let mut sentences = match standing {
+        Standing::NoEstimate => return why_there_is_no_estimate(results),
+        Standing::Invalid | Standing::Conditional => conditions(results),
+        Standing::NoSkill | Standing::Weak | Standing::Useful => performance(results),
+    };
+    if sentences.is_empty() {
+        sentences.push(why_the_estimate_is_invalid(results));
+    }
+    if !results.importance_is_provisional() {
+        let subject = ranked_for(results).map_or("It".into(), |new_use| capitalised(&new_use) + " it");
+        sentences.extend(benchmark(results).filter(|_| standing == Standing::Conditional));
+        sentences.extend(reliance(results).map(|reliance| match reliance {
+            Reliance::On(predictors) => format!("{subject} relies most on {predictors}."),
+            Reliance::OnNone => "No single predictor stands out from the noise.".into(),
+        }));
+    }
+    sentences.extend(coverage::doubts_not_checked(results));
+    sentences.join(" ")
+}
+
+/// Returns a sentence with two figures for each fault of validity, in the order in which they were
+/// mended.
+fn conditions(results: &Results) -> Vec<String> {
+    let mut faults: Vec<&Finding> = results.findings().iter().filter(|own| own.severity <= Severity::Conditional).collect();
+    faults.sort_by_key(|finding| Check::from(&finding.cause));
+    faults.iter().filter_map(|finding| wording(finding, results).verdict).collect()
+}
+
+/// The one command that mends every fault of validity, with the skill that it gives.
+pub struct Remedy {
+    pub command: String,
+    pub skill: Option<Figure>,
+}
+
+impl Remedy {
+    pub fn of(results: &Results) -> Option<Self> {
+        let remedy = results.diagnosis.as_ref()?.remedy.as_ref()?;
+        Some(Self { command: command::diagnose(results, &remedy.changes), skill: remedy.points() })
+    }
+
+    /// Returns the words that lead up to the command.
+    pub fn introduction(&self) -> String {
+        let gives = self.skill.map_or(String::new(), |skill| format!(", and gives a skill of {}", with_error(skill)));
+        format!("This command allows for all of that{gives}:")
     }
 }
 
@@ -82,7 +127,10 @@ fn loss_and_skill(results: &Results) -> String {
 
 /// Says how well the forest predicts, and points to the first finding that casts doubt on that.
 fn performance(results: &Results) -> Vec<String> {
-    let mut sentences = vec![format!("Out-of-bag {}.", loss_and_skill(results))];
+    let mut sentences = vec![format!("{} {}.", capitalised(scored_rows(results)), loss_and_skill(results))];
+    sentences.extend(out_of_bag_skill(results));
+    sentences.extend(benchmark(results));
+    sentences.extend(range_of_parts(results));
     sentences.extend(results.performance.iter().filter_map(|(&loss, metric)| remark(loss, metric)));
     sentences.extend(events_found(results));
     sentences.extend(concentrated_loss(results));
@@ -90,6 +138,34 @@ fn performance(results: &Results) -> Vec<String> {
         .find(|(_, finding)| describe_check_of(finding).casts_doubt_on_skill);
     sentences.extend(doubt.map(|(number, _)| format!("It may be too good: see finding {number}.")));
     sentences
+}
+
+/// Gives the OOB skill, if the figures are of other rows.
+pub fn out_of_bag_skill(results: &Results) -> Option<String> {
+    let held_out = holdout_words(&results.held_out.as_ref()?.holdout).uses.new;
+    let skill = results.validation.first()?.points()?;
+    Some(format!("That is {held_out}; out of bag the skill is {}.", with_error(skill)))
+}
+
+/// Gives the skill of the linear model, on the same rows and under the same scheme as the ranking.
+pub fn benchmark(results: &Results) -> Option<String> {
+    let benchmark = results.diagnosis.as_ref()?.benchmark.as_ref()?;
+    let of_some = if benchmark.predictors < results.data.predictors.len() {
+        format!(" of {}", counted(benchmark.predictors, "predictor"))
+    } else {
+        String::new()
+    };
+    let held_out = ranked_for(results).map_or(String::new(), |new_use| format!(" {new_use}"));
+    let skill = without_error(Figure { value: benchmark.skill, se: 0.0 });
+    Some(format!("A linear model{of_some} has a skill of {skill}{held_out}."))
+}
+
+/// Says how far the skill differs between the clusters or the periods.
+fn range_of_parts(results: &Results) -> Option<String> {
+    let skills = || results.parts.iter().filter_map(|part| part.skill);
+    let parts = if results.held_out.is_some() { "periods" } else { "clusters" };
+    let [least, greatest] = [skills().reduce(f64::min)?, skills().reduce(f64::max)?].map(points);
+    (skills().count() > 1).then(|| format!("In single {parts} it runs from {least} to {greatest}."))
 }
 
 /// Says what share of the events a forest of two classes finds at the usual cut, and at a lower

@@ -14,6 +14,7 @@ use crate::{overview, tables};
 
 const MAX_LINES: usize = 50;
 const MAX_FINDINGS: usize = 5;
+const MAX_COMMAND_LENGTH: usize = 280;
 const TABLE_ROWS: RangeInclusive<usize> = 6..=13;
 
 /// How much a screen shows.
@@ -67,7 +68,12 @@ fn gets_own_table(entry: &Importance, results: &Results, all: bool) -> bool {
 fn screen(results: &Results, title: &str, limits: Limits) -> Page {
     let mut page = page_with_heading(results, title);
     let standing = verdict::title(Standing::of(results)).to_uppercase();
-    page.paragraph(&format!("{standing}. {}", verdict::summary(results)));
+    page.paragraph(&verdict::paragraph(&standing, results));
+    if let Some(remedy) = verdict::Remedy::of(results) {
+        page.paragraph(&remedy.introduction());
+        let is_shown = limits.findings == UNLIMITED.findings || remedy.command.len() <= MAX_COMMAND_LENGTH;
+        page.command(if is_shown { &remedy.command } else { "(it is long, and --all shows it)" });
+    }
     page.gap();
     findings(&mut page, results, limits.findings);
     page.gap();
@@ -76,7 +82,7 @@ fn screen(results: &Results, title: &str, limits: Limits) -> Page {
     let mut sentences = coverage::checked(results);
     sentences.extend(coverage::budget(results));
     page.paragraph(&sentences.join(" "));
-    page.paragraph(verdict::NOT_CAUSAL);
+    page.paragraph(&format!("{} {}", coverage::BEYOND_THE_DATA, verdict::NOT_CAUSAL));
     page
 }
 

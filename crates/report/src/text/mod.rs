@@ -33,6 +33,8 @@ fn performance(page: &mut Page, results: &Results) {
     page.table(&tables::metrics(results));
     tables::metric_notes(results).iter().for_each(|note| page.paragraph(note));
     page.gap();
+    page.table(&tables::parts(results));
+    page.gap();
     page.table(&tables::confusion(results));
     page.gap();
 }

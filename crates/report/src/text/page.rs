@@ -27,6 +27,20 @@ impl Page {
         self.0.extend(lines.lines().map(|line| line.replace("\u{a0}+-", " +-")));
     }
 
+    /// Adds a command, which a shell can still read where it is broken into lines.
+    pub fn command(&mut self, command: &str) {
+        let mut line = String::from(" ");
+        for option in command.split_inclusive(" --").map(|part| part.trim_end_matches(" --")) {
+            let is_first = line == " ";
+            if !is_first && line.width() + option.width() + " -- \\".len() > WIDTH {
+                self.0.push(std::mem::replace(&mut line, "   ".into()) + " \\");
+            }
+            line += if is_first { " " } else { " --" };
+            line += option;
+        }
+        self.0.push(line);
+    }
+
     pub fn lines(&self) -> usize {
         self.0.len()
     }

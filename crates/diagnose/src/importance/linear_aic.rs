@@ -1,16 +1,11 @@
 //! The rise in AIC when a predictor leaves a linear, logistic, multinomial or Poisson model.
 
-mod design;
-mod family;
-mod glm;
+use silvics_forest::{Dataset, Predictor, Result, Runtime, Stage};
 
-use silvics_forest::{Dataset, Result, Runtime, Stage};
-
-use self::design::Design;
-use self::family::{Flaw, equations};
 use super::cache::ImportanceCache;
 use super::direct::DirectValues;
 use crate::Reason;
+use crate::linear::{Design, Flaw, Model, equations};
 
 /// The time of a fit grows with the cube of the number of coefficients.
 const MAX_COEFFICIENTS: usize = 2000;
@@ -28,15 +23,16 @@ pub fn measure(
     if let Some(reason) = obstacle(data) {
         return Ok(DirectValues::unavailable(reason));
     }
-    let design = Design::new(data);
+    let predictors: Vec<&Predictor> = data.predictors().iter().map(|own| &**own).collect();
+ let design = Design::new(&predictors, &Vec::from_iter(0..data.rows() as u32), data.target());
     let columns = design.independent_columns(&[]);
-    let full = glm::fit(&design, data.target(), &columns, None);
+    let full = Model::new(&design, data.target(), &columns).fit(None);
 
     let mut notes = Vec::new();
     if data.predictors().iter().any(|predictor| predictor.missing > 0) {
         notes.push(Reason::BlanksInLinearModel);
     }
-    let width = Design::width(data);
+    let width = width(data);
     if columns.len() < width {
         notes.push(Reason::AliasedColumns { aliased: width - columns.len(), columns: width });
     }
@@ -52,16 +48,20 @@ pub fn measure(
             // As many independent columns span the same model, so nothing has changed.
             return 0.0;
         }
-        glm::fit(&design, data.target(), &kept, Some(&full)).aic - full.aic
+        Model::new(&design, data.target(), &kept).fit(Some(&full)).aic - full.aic
     };
     let rises = runtime.map(Stage::Checking, sets.len(), rise)?;
     Ok(DirectValues { notes, uses_trees: false, ..DirectValues::of_trees(rises) })
 }
 
+fn width(data: &Dataset) -> usize {
+    Design::width(data.predictors().iter().map(|own| &**own))
+}
+
 /// Why no linear model is fitted to data of this shape, if there is a reason.
 fn obstacle(data: &Dataset) -> Option<Reason> {
     let rows = data.rows();
-    let columns = Design::width(data);
+    let columns = width(data);
     let coefficients = columns * equations(data.target());
     if (rows as f64) < MIN_ROWS_PER_COEFFICIENT * columns as f64 {
         return Some(Reason::TooFewRowsForLinearModel { rows, columns });

@@ -1,7 +1,7 @@
 //! The columns of the linear model.
 
 use nalgebra::DMatrix;
-use silvics_forest::{Dataset, Predictor};
+use silvics_forest::{Predictor, Target};
 
 use crate::estimate::{dot, mean_and_sd};
 
@@ -27,16 +27,16 @@ fn column_count(predictor: &Predictor) -> usize {
 }
 
 impl Design {
-    pub fn width(data: &Dataset) -> usize {
-        1 + data.predictors().iter().map(|predictor| column_count(predictor)).sum::<usize>()
+    pub fn width<'a>(predictors: impl Iterator<Item = &'a Predictor>) -> usize {
+        1 + predictors.map(column_count).sum::<usize>()
     }
 
-    pub fn new(data: &Dataset) -> Self {
-        let rows = data.rows();
-        let mut cells = vec![1.0; rows];
+    /// Takes these `rows` of the `predictors`. The `target` has those rows alone.
+    pub fn new(predictors: &[&Predictor], rows: &[u32], target: &Target) -> Self {
+        let mut cells = vec![1.0; rows.len()];
         let mut predictor_of = vec![None];
-        for (index, predictor) in data.predictors().iter().enumerate() {
-            let ranks = predictor.ranks();
+        for (index, predictor) in predictors.iter().enumerate() {
+            let ranks: Vec<u32> = rows.iter().map(|&row| predictor.rank(row as usize)).collect();
             for column in 0..column_count(predictor) {
                 let start = cells.len();
                 append_column(predictor, &ranks, column, &mut cells);
@@ -44,9 +44,9 @@ impl Design {
                 predictor_of.push(Some(index));
             }
         }
-        let matrix = DMatrix::from_vec(rows, predictor_of.len(), cells);
+        let matrix = DMatrix::from_vec(rows.len(), predictor_of.len(), cells);
         let all: Vec<usize> = (0..predictor_of.len()).collect();
-        let gram = cross_products(&matrix, &all, |row| data.target().weight(row));
+        let gram = cross_products(&matrix, &all, |row| target.weight(row));
         Self { matrix, gram, predictor_of }
     }
 

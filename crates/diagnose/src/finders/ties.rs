@@ -4,7 +4,10 @@
 //! are carried along: much closer within a unit than between neighbouring values of the key, which
 //! a mere recoding of the key is not.
 
-use silvics_forest::{Clusters, Dataset, Predictor, Result, Runtime, Stage, Stream};
+use silvics_forest::{Clusters, Predictor, Result, Sampling, Stage};
+
+use super::{Kind, Proposal, Survey, names_of};
+use crate::Change;
 
 /// A key is grown from each of this many columns.
 const STARTS: usize = 6;
@@ -12,6 +15,7 @@ const MAX_KEY_COLUMNS: usize = 4;
 /// Only this many columns are examined, those with the most distinct values.
 const MAX_COLUMNS: usize = 200;
 const MAX_PAIRS: usize = 4000;
+const MAX_PROPOSED: usize = 2;
 
 /// When the rows that tie in a key are taken for units.
 struct Thresholds {
@@ -21,7 +25,7 @@ struct Thresholds {
     max_median_size: usize,
     /// Units that hold a smaller share of the rows than this cannot move the estimate much.
     min_share_of_rows: f64,
-    /// One carried column may be a coincidence, so there must be this many.
+    /// The units must carry this many other columns along.
     min_carried: usize,
     /// A carried column's distance within units is at most this share of that between neighbouring
     /// units.
@@ -37,10 +41,10 @@ struct Thresholds {
 }
 
 const THRESHOLDS: Thresholds = Thresholds {
-    min_units: 30,
+    min_units: 10,
     max_median_size: 50,
     min_share_of_rows: 0.2,
-    min_carried: 2,
+    min_carried: 1,
     carried: 0.1,
     no_recoding: 0.25,
     min_differing: 15.0,
@@ -48,25 +52,12 @@ const THRESHOLDS: Thresholds = Thresholds {
 };
 
 /// A division of the rows into what may be units.
-pub struct Candidate {
+struct Candidate {
     /// The columns whose values name a unit.
-    pub key: Vec<usize>,
+    key: Vec<usize>,
     /// The other columns that are nearly constant within a unit.
-    pub carried: Vec<usize>,
-    pub clusters: Clusters,
-}
-
-/// How many units have two rows or more, and how many rows are in those.
-pub struct Repeats {
-    pub units: usize,
-    pub rows: usize,
-}
-
-impl Repeats {
-    pub fn of(clusters: &Clusters) -> Self {
-        let sizes = repeated_sizes(clusters);
-        Self { units: sizes.len(), rows: sizes.iter().sum() }
-    }
+    carried: Vec<usize>,
+    units: usize,
 }
 
 fn repeated_sizes(clusters: &Clusters) -> Vec<usize> {
@@ -144,47 +135,43 @@ impl Differences {
     }
 }
 
-/// Finds candidates among all but the `excluded` predictors. The one with most columns comes first.
-pub fn find(
-    data: &Dataset,
-    excluded: &[usize],
-    mut random: Stream,
-    runtime: &Runtime,
-) -> Result<Vec<Candidate>> {
-    let predictors = data.predictors();
-    let mut columns: Vec<usize> =
-        (0..predictors.len()).filter(|index| !excluded.contains(index)).collect();
-    columns.sort_by_key(|&index| std::cmp::Reverse(predictors[index].distinct()));
+/// Proposes the keys whose units carry the most columns.
+pub fn find(survey: &Survey<'_>) -> Result<Vec<Proposal>> {
+    let mut predictors = survey.predictors.clone();
+    predictors.sort_by_key(|column| (std::cmp::Reverse(column.distinct()), &column.name));
+    let rows = survey.data.rows();
     let has_ties = |&index: &usize| {
         let tied: u32 = predictors[index].frequencies()[1..].iter().filter(|&&size| size > 1).sum();
-        f64::from(tied) >= THRESHOLDS.min_share_of_rows * data.rows() as f64
+        f64::from(tied) >= THRESHOLDS.min_share_of_rows * rows as f64
     };
-    let starts: Vec<usize> = columns.iter().copied().filter(has_ties).take(STARTS).collect();
-    columns.truncate(MAX_COLUMNS);
-    let mut shuffled: Vec<u32> = (0..data.rows() as u32).collect();
-    random.shuffle(&mut shuffled);
+    let starts: Vec<usize> = (0..predictors.len()).filter(has_ties).take(STARTS).collect();
+    let mut shuffled: Vec<u32> = (0..rows as u32).collect();
+    survey.random.clone().shuffle(&mut shuffled);
 
-    let search = Search { data, columns, shuffled };
-    let found =
-        runtime.map(Stage::Checking, starts.len(), |place| search.grow_key(starts[place]))?;
+    let search = Search { predictors: &predictors, shuffled };
+    let found = survey.runtime.map(Stage::Checking, starts.len(), |place| search.grow_key(starts[place]))?;
     let mut found: Vec<Candidate> = found.into_iter().flatten().collect();
     found.sort_by_key(|candidate| {
         (std::cmp::Reverse(candidate.carried.len() + candidate.key.len()), candidate.key.len())
     });
     // Candidates whose numbers of units are within a tenth of each other are taken for the same.
-    found.dedup_by(|a, b| a.clusters.count.abs_diff(b.clusters.count) * 10 < b.clusters.count);
-    Ok(found)
+    found.dedup_by(|a, b| a.units.abs_diff(b.units) * 10 < b.units);
+    let proposal = |Candidate { key, carried, .. }: &Candidate| {
+        let telltales: Vec<&Predictor> = key.iter().chain(carried).map(|&at| predictors[at]).collect();
+        let together = Sampling::Ties { columns: names_of(&telltales[..key.len()]) };
+        Proposal::new(Change::Sample(together), &telltales, Kind::Inferred)
+    };
+    Ok(found.iter().take(MAX_PROPOSED).map(proposal).collect())
 }
 
 struct Search<'a> {
-    data: &'a Dataset,
-    columns: Vec<usize>,
+    predictors: &'a [&'a Predictor],
     /// All the rows, in random order.
     shuffled: Vec<u32>,
 }
 
 /// How the other columns behave within the units of a key.
-struct Survey {
+struct Behaviour {
     carried: Vec<usize>,
     /// The column that is likeliest to part the units which share the key so far.
     next_key_column: Option<usize>,
@@ -194,38 +181,38 @@ impl Search<'_> {
     /// Adds columns to a key that begins with `start`, until its units carry other columns or fall
     /// apart.
     fn grow_key(&self, start: usize) -> Option<Candidate> {
-        let rows = self.data.rows();
+        let rows = self.shuffled.len();
         let mut partition = Partition { rows: self.shuffled.clone(), starts: vec![false; rows] };
         let random_pairs = partition.pairs_within_units();
         let mut key = vec![start];
         loop {
-            partition.refine(&self.data.predictors()[key[key.len() - 1]]);
+            partition.refine(self.predictors[key[key.len() - 1]]);
             let clusters = partition.clusters();
             let mut sizes = repeated_sizes(&clusters);
             let rows_in_units = sizes.iter().sum::<usize>() as f64;
             if rows_in_units < THRESHOLDS.min_share_of_rows * rows as f64 || clusters.count < 2 {
                 return None;
             }
-            let Survey { carried, next_key_column } = self.survey(&partition, &key, &random_pairs);
+            let Behaviour { carried, next_key_column } = self.behaviour(&partition, &key, &random_pairs);
             let units = sizes.len();
             let (_, &mut median_size, _) = sizes.select_nth_unstable(units / 2);
             if carried.len() >= THRESHOLDS.min_carried
                 && units >= THRESHOLDS.min_units
                 && median_size <= THRESHOLDS.max_median_size
             {
-                return Some(Candidate { key, carried, clusters });
+                return Some(Candidate { key, carried, units: clusters.count });
             }
             key.push(next_key_column.filter(|_| key.len() < MAX_KEY_COLUMNS)?);
         }
     }
 
-    fn survey(&self, partition: &Partition, key: &[usize], random_pairs: &[[u32; 2]]) -> Survey {
+    fn behaviour(&self, partition: &Partition, key: &[usize], random_pairs: &[[u32; 2]]) -> Behaviour {
         let within = partition.pairs_within_units();
         let between = partition.pairs_between_neighbours();
         let mut carried = Vec::new();
         let mut best: Option<(f64, usize)> = None;
-        for &index in self.columns.iter().filter(|index| !key.contains(index)) {
-            let column = &self.data.predictors()[index];
+        for index in (0..self.predictors.len().min(MAX_COLUMNS)).filter(|at| !key.contains(at)) {
+            let column = self.predictors[index];
             let [inside, beside, anywhere] =
                 [&within, &between, random_pairs].map(|pairs| Differences::new(column, pairs));
             if beside.share * between.len().min(within.len()) as f64 >= THRESHOLDS.min_differing
@@ -246,6 +233,6 @@ impl Search<'_> {
         let is_beyond_chance = |&(surprise, _): &(f64, usize)| {
             surprise * (within.len() as f64).sqrt() > THRESHOLDS.joining_errors
         };
-        Survey { carried, next_key_column: best.filter(is_beyond_chance).map(|(_, index)| index) }
+        Behaviour { carried, next_key_column: best.filter(is_beyond_chance).map(|(_, index)| index) }
     }
 }

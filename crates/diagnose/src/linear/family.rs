@@ -63,6 +63,18 @@ impl Family {
         }
     }
 
+    /// Writes a row's fitted `means` as a forest would predict them.
+    pub(super) fn write_prediction(self, means: &[f64], exposure: f64, prediction: &mut [f64]) {
+        match (self, prediction) {
+            (Self::Gaussian | Self::Poisson, [only]) => *only = means[0] / exposure,
+            (Self::Multinomial, [second_class]) => *second_class = means[0],
+            (_, shares) => {
+                shares[0] = 1.0 - means.iter().sum::<f64>();
+                shares[1..].copy_from_slice(means);
+            }
+        }
+    }
+
     /// What the fitted mean of one equation is compared with.
     pub(super) fn observed(self, target: &Target, row: usize, equation: usize) -> f64 {
         match self {

@@ -1,0 +1,77 @@
+//! Rows that repeat others, exactly or nearly.
+
+use silvics_forest::{Clusters, Copies, Neighbourhood, Predictor, Result, Sampling, equal_rows};
+
+use super::{Kind, Proposal, Survey, names_of};
+use crate::Change;
+use crate::structure::grids::coincide_by_chance;
+
+/// Fewer extra copies than this, or a smaller share of the rows, cannot move the estimate.
+const MIN_COPIES: usize = 10;
+const MIN_COPIED_SHARE: f64 = 0.01;
+/// Copies share their target. Rows that differ in it more than this are repeated measurements.
+const MAX_CONTRAST_OF_COPIES: f64 = 0.05;
+/// Near copies are sought if a row's nearest neighbour is this close, beside the rest of the table.
+const MAX_CLOSENESS: f64 = 0.15;
+/// They must form this many groups of like size, in a table of at least this many rows.
+const MIN_GROUPS: f64 = 10.0;
+const MIN_ROWS: usize = 60;
+
+/// The rows that are equal in every predictor.
+pub enum Equals {
+    TooFew,
+    /// The values are so coarse that independent rows would be equal too.
+    ByChance,
+    Found(Proposal),
+}
+
+pub fn exact(survey: &Survey<'_>) -> Equals {
+    let rows = survey.data.rows();
+    let are_enough = |copies: &Clusters| {
+        let extra = rows - copies.count;
+        extra >= MIN_COPIES && extra as f64 >= MIN_COPIED_SHARE * rows as f64 && copies.count > 1
+    };
+    let copies = equal_rows(&survey.predictors);
+    if !are_enough(&copies) {
+        return Equals::TooFew;
+    }
+    if !coincide_by_chance(&survey.predictors, &copies) {
+        let without_keys = (!survey.keys.is_empty()).then(|| Change::Drop(survey.keys.clone()));
+        let together = Change::Sample(Sampling::Copies { likeness: Copies::Exact });
+        let kind = if share_their_target(survey, &copies) { Kind::Copies } else { Kind::Inferred };
+        let changes = without_keys.into_iter().chain([together]).collect();
+        return Equals::Found(Proposal { changes, telltales: Vec::new(), kind });
+    }
+
+    // A finely measured target settles the matter, since only true copies share that too.
+    let columns: Vec<&Predictor> = survey.predictors.iter().copied().chain([&survey.target]).collect();
+    let with_target = equal_rows(&columns);
+    if 4 * survey.target.distinct() < 3 * with_target.count {
+        Equals::ByChance
+    } else if are_enough(&with_target) {
+        let together = Change::Sample(Sampling::Ties { columns: names_of(&columns) });
+        Equals::Found(Proposal::new(together, &[], Kind::Copies))
+    } else {
+        Equals::TooFew
+    }
+}
+
+fn share_their_target(survey: &Survey<'_>, copies: &Clusters) -> bool {
+    let mut first_of = vec![None; copies.count];
+    let with_first = |(row, &cluster): (usize, &u32)| {
+        Some([*first_of[cluster as usize].get_or_insert(row), row]).filter(|pair| pair[0] != row)
+    };
+    let pairs = copies.of_row.iter().enumerate().filter_map(with_first);
+    survey.outcomes.within(pairs).value <= MAX_CONTRAST_OF_COPIES
+}
+
+/// Proposes the groups of rows that are far closer to each other than to the rest.
+pub fn near(survey: &Survey<'_>) -> Result<Option<Proposal>> {
+    let predictors: Vec<&Predictor> = survey.data.predictors().iter().map(|own| &**own).collect();
+    let neighbourhood = (survey.data.rows() >= MIN_ROWS).then(|| Neighbourhood::new(&predictors));
+    let Some(neighbourhood) = neighbourhood.flatten() else { return Ok(None) };
+    let has_groups = neighbourhood.closeness() <= MAX_CLOSENESS
+        && neighbourhood.clusters(survey.runtime)?.effective_count >= MIN_GROUPS;
+    let together = Change::Sample(Sampling::Copies { likeness: Copies::Near });
+    Ok(has_groups.then(|| Proposal::new(together, &[], Kind::Inferred)))
+}

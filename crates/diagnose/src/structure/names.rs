@@ -1,0 +1,85 @@
+//! What a column's name suggests. A name only ever proposes an experiment, or chooses between two
+//! accounts that the data cannot tell apart.
+
+/// Splits a name into lower-case words, at signs, at digits and where a capital follows a small
+/// letter.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        if letter.is_uppercase() && previous.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+        previous = letter;
+    }
+    spaced.to_lowercase().split_whitespace().map(String::from).collect()
+}
+
+fn has_word(name: &str, wanted: &[&str]) -> bool {
+    words(name).iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+/// Whether it is what people call a column that names a row or a unit.
+pub fn suggests_id(name: &str) -> bool {
+    const WORDS: [&str; 19] = [
+        "id", "pid", "nr", "no", "key", "ref", "index", "row", "rownames", "serial", "subject",
+        "subj", "patient", "person", "participant", "customer", "firm", "site", "policy",
+    ];
+    has_word(name, &WORDS)
+}
+
+/// Whether it is what people call the time of an observation.
+pub fn suggests_time(name: &str) -> bool {
+    const ENDINGS: [&str; 9] =
+        ["date", "time", "stamp", "year", "quarter", "month", "week", "day", "period"];
+    let is_timely = |word: &String| ENDINGS.iter().any(|ending| word.ends_with(ending));
+    (words(name).iter().any(is_timely) || has_word(name, &["t", "yr"])) && !suggests_birth(name)
+}
+
+/// Whether it is no more than a word for a date.
+pub fn is_date(name: &str) -> bool {
+    matches!(&words(name).concat()[..], "date" | "datetime" | "timestamp")
+}
+
+/// Whether it is no more than a word for a year.
+pub fn is_year(name: &str) -> bool {
+    matches!(&words(name).concat()[..], "year" | "yr")
+}
+
+/// A date of birth is a trait, and does not say when a row was observed.
+pub fn suggests_birth(name: &str) -> bool {
+    has_word(name, &["dob", "born", "built"]) || name.to_lowercase().contains("birth")
+}
+
+/// Whether it is what people call the first coordinate of a map.
+pub fn suggests_east(name: &str) -> bool {
+    has_word(name, &["lon", "long", "lng", "longitude", "east", "easting", "xcoord", "utmx"])
+        || is_axis(name, "x")
+}
+
+/// Whether it is what people call the second coordinate of a map.
+pub fn suggests_north(name: &str) -> bool {
+    has_word(name, &["lat", "latitude", "north", "northing", "ycoord", "utmy"])
+        || is_axis(name, "y")
+}
+
+/// A letter with a number, such as x1, is just one predictor among others.
+fn is_axis(name: &str, letter: &str) -> bool {
+    has_word(name, &[letter]) && !name.contains(|sign: char| sign.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_counts_however_it_is_joined_to_others_but_not_inside_another() {
+        assert!(["ID", "patientId", "case_no", "Subject"].into_iter().all(suggests_id));
+        assert!(!["humid", "width", "nodes"].into_iter().any(suggests_id));
+        assert!(["julday", "visitDate", "time_hour"].into_iter().all(suggests_time));
+        assert!(!["birth_year", "YearBuilt", "weight"].into_iter().any(suggests_time));
+        assert!(["decimalLongitude", "X", "utm_x"].into_iter().all(suggests_east));
+        assert!(!["x1", "longevity"].into_iter().any(suggests_east));
+    }
+}
