@@ -238,17 +238,7 @@ def visits_with_coarse_patient_facts(random, faulty):
     return table.sample(frac=1, random_state=random)
 
 
-@plants(
-    "dependent_rows",
-    also=[
-        *IN_CREDIT,
-        KnownFalseAlarm(
-            "proxy",
-            "The forest recognises a copy by any column, so many columns look replaceable.",
-            when_clean=False,
-        ),
-    ],
-)
+@plants("dependent_rows", also=IN_CREDIT)
 def credit_appended_to_itself(random, faulty):
     table = credit(random, 2000)
     return pd.concat([table, table.head(800 if faulty else 0)])
@@ -305,6 +295,23 @@ def a_dozen_trees(random, faulty):
     if faulty:
         return table.assign(y=as_event(random, table.a + table.b))
     return table[["a"]].assign(y=table.a > 0)
+
+
+@plants(
+    "linear_benchmark",
+    also=[RealCause("redundant_group", "Both gauges measure the size.", "a b")],
+)
+def difference_of_two_large_gauges(random, faulty):
+    table = mixed(random, 400)
+    difference = table.b
+    table["b"] = table.a + 0.1 * difference
+    return table.assign(y=as_number(random, 3 * (difference if faulty else table.a.abs())))
+
+
+@plants("miscalibration", options="--mtry 1")
+def one_cause_seldom_drawn(random, faulty):
+    table = pd.DataFrame(random.normal(size=(800, 12 if faulty else 1))).add_prefix("x")
+    return table.assign(y=as_number(random, 3 * (table.x0.abs() - 0.8)))
 
 
 @plants("imbalance")
@@ -452,7 +459,11 @@ def unknown_age_as_999(random, faulty):
     return table.assign(Age=table.Age.mask(faulty & (table.index % 30 == 0), 999))
 
 
-@plants("coding", "trade")
+@plants(
+    "coding",
+    "trade",
+    also=[RealCause("dependent_rows", "A new trade is unlike any known one.", when_clean=False)],
+)
 def trade_codes_read_as_numbers(random, faulty):
     table = mixed(random, 1200).assign(trade=random.integers(40, size=1200))
     effects = random.normal(size=40) if faulty else np.linspace(-1.7, 1.7, 40)

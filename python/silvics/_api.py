@@ -74,7 +74,8 @@ def diagnose(data: Any, *xy: Any, **options: Any) -> Results:
     if isinstance(data, Forest) or hasattr(data, "get_params"):
         from ._scikit import adopt
 
-        return adopt(data, xy, options).diagnose(**measures)
+        test = options.pop("test", None)
+        return adopt(data, xy, options).diagnose(test=test, **measures)
     if len(xy) > 1:
         raise TypeError(
             "give diagnose a frame and target=, or x and y, or a fitted forest, x and y"

@@ -1,5 +1,6 @@
 """A fitted forest, and a model that only predicts."""
 
+import json
 import os
 import warnings
 from typing import Any
@@ -98,6 +99,7 @@ class Forest(Model):
 
     # Pickles hold the attributes by name, so none can be renamed. Version 0.1 had no record.
     _record: bytes | None = None
+    _test: list[Part] | None = None
 
     def __init__(
         self,
@@ -109,6 +111,7 @@ class Forest(Model):
     ) -> None:
         executor = options.pop("executor", None)
         threads = options.pop("threads", None)
+        test = options.pop("test", None)
         if threads is not None and threads < 1:
             raise ValueError("threads must be at least 1")
         self._recipe = (snapshot(parts), to_json(options), threads)
@@ -127,6 +130,10 @@ class Forest(Model):
         self._cached: _native.Fitted | None = fitted
         self._record = fitted.record()
         super().__init__(fitted.model(), threads)
+        if test is not None:
+            self._test = snapshot(self._test_parts(test))
+            # A test table that cannot be used is refused now, and not on first use.
+            self._scored()
 
     @property
     def _fitted(self) -> _native.Fitted:
@@ -145,6 +152,25 @@ class Forest(Model):
             return parts
         return [(names, values.astype(np.float32)) for names, values in parts]
 
+    def _test_parts(self, test: Any) -> list[Part]:
+        """Converts a frame that has the target's column, or a pair of predictors and targets."""
+        options = json.loads(self._recipe[1])
+        x, y = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
+        if y is None and not is_frame(x):
+            raise ValueError("test must be a frame with the target's column, or a pair (x, y)")
+        roles = ["weight", "cluster"] + (["target"] if y is None else [])
+        names = {options[role].casefold() for role in roles if options.get(role)}
+        parts = self._in_training_precision(self._input_parts(x, None))
+        parts += parts_of(x, names) if is_frame(x) else []
+        return parts if y is None else [*parts, part_of(options["target"], y)]
+
+    def _scored(self, test: Any = None) -> _native.Fitted:
+        """Returns the native forest, to be scored on `test` or else on the test of its fit."""
+        parts = self._test if test is None else self._test_parts(test)
+        if parts is None:
+            return self._fitted
+        return self._fitted.with_test(aligned(parts), self.threads)
+
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_cached": None, "_dispatch": None}
 
@@ -152,18 +178,17 @@ class Forest(Model):
         return repr(self.results())
 
     def _examine(self, command: str, options: dict[str, Any]) -> Results:
-        return Results(
-            self._fitted.examine(command, to_json(options), self.threads, self._dispatch)
-        )
+        scored = self._scored(options.pop("test", None))
+        return Results(scored.examine(command, to_json(options), self.threads, self._dispatch))
 
-    def results(self) -> Results:
-        """Measures the OOB performance."""
-        return self._examine("fit", {})
+    def results(self, *, test: Any = None) -> Results:
+        """Measures the performance: out of bag, unless there is a `test`, `time` or `coords`."""
+        return self._examine("fit", {"test": test})
 
     def importance(self, measure: Any = None, **options: Any) -> Results:
         """Computes one measure or several, by default permutation.
 
-        The `options` are `loss`, `group`, `repeats` and the like.
+        The `options` are `loss`, `group`, `repeats`, `test` and the like.
         """
         return self._examine("importance", {"measure": measure, **options})
 
@@ -176,5 +201,11 @@ class Forest(Model):
 
         That happens if the row was left out of the fit, or if every tree drew it.
         """
-        predictions, probabilities = self._fitted.oob_predictions()
+        return self._by_row(*self._fitted.oob_predictions())
+
+    def held_out_predictions(self) -> np.ndarray:
+        """Returns the predictions that are scored with `test`, `time` or `coords`, likewise."""
+        return self._by_row(*self._scored().held_out_predictions(self.threads))
+
+    def _by_row(self, predictions: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         return probabilities.reshape(len(predictions), -1) if self.classes else predictions

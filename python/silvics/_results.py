@@ -72,6 +72,16 @@ class Results(Document):
         return self._table("findings")
 
     @property
+    def validation(self) -> Any:
+        """The skill out of bag, and under each scheme that was asked for or confirmed."""
+        return self._table("validation")
+
+    @property
+    def standing(self) -> str:
+        """A diagnosis's `useful`, `weak`, `no_skill`, `conditional` or `invalid`."""
+        return str(self["standing"])
+
+    @property
     def conclusion(self) -> str:
         return str(self["conclusion"])
 

@@ -71,6 +71,9 @@ adopt <- function(data, target, factors, foreign, options) {
 }
 
 diagnose_adopted <- function(adopt_fit, fit, data, y, options) {
+  if (!is.null(options[["test"]])) {
+    refuse("test needs a forest fitted with silvics_forest()")
+  }
   options <- split_options(options)
   fixed <- setdiff(names(options$fit), c("threads", "seed", "positive"))
   if (length(fixed) > 0) {

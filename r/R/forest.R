@@ -45,12 +45,55 @@ examine_forest <- function(forest, command, options) {
   } else {
     options$threads
   }
-  examine(pointer_of(forest), command, as_options(options[names(options) != "threads"]), threads)
+  handle <- attr(forest, "handle")
+  pointer <- pointer_of(forest)
+  test <- if (is.null(options[["test"]])) {
+    handle$test
+  } else {
+    test_columns(options$test, handle, attr(forest, "recipe"))
+  }
+  options <- as_options(options[!names(options) %in% c("threads", "test")])
+  examine(scored_on(test, pointer, threads), command, options, threads)
 }
 
-as_forest <- function(handle, recipe) {
+# Converts a test table as the training data was converted. It is a data frame that has the target,
+# or a list of the predictors and the target. It gives NULL if there is none.
+test_columns <- function(test, handle, recipe) {
+  if (is.null(test)) {
+    return(NULL)
+  }
+  job <- handle$job
+  is_pair <- is.list(test) && !is.data.frame(test) && length(test) == 2
+  data <- as_frame(if (is_pair) test[[1]] else test)
+  # A variable of the caller's must not stand in for a target that the test table lacks.
+  absent <- setdiff(if (!is_pair) recipe$target_columns, names(data))
+  if (length(absent) > 0) {
+    refuse("the test table has no column \"", absent[1], "\"")
+  }
+  terms <- c(recipe$terms, if (!is_pair) recipe[["target"]])
+  if (length(terms) > 0) {
+    data[names(terms)] <- evaluate(terms, data, recipe$environment)
+  }
+  if (is_pair) {
+    data[[job$options$target]] <- drop_frame(test[[2]])
+  }
+  needed <- setdiff(names(job$columns), job$options[["drop"]])
+  as_columns(data[tolower(names(data)) %in% tolower(needed)], recipe$orders)
+}
+
+# Returns a pointer to the same forest, to be scored on the `test` columns if there are any.
+scored_on <- function(test, pointer, threads) {
+  if (is.null(test)) {
+    return(pointer)
+  }
+  engine("with_test", forest = pointer, columns = test, threads = threads)
+}
+
+as_forest <- function(handle, recipe, test = NULL) {
   warn(engine("warnings", forest = handle$pointer))
-  results <- examine(handle$pointer, "fit", list(), handle$job$threads)
+  handle$test <- test_columns(test, handle, recipe)
+  threads <- handle$job$threads
+  results <- examine(scored_on(handle$test, handle$pointer, threads), "fit", list(), threads)
   structure(
     results,
     handle = handle,
@@ -60,9 +103,9 @@ as_forest <- function(handle, recipe) {
   )
 }
 
-silvics_forest <- function(x = formula, data = NULL, ..., y = NULL, formula = NULL) {
+silvics_forest <- function(x = formula, data = NULL, ..., y = NULL, formula = NULL, test = NULL) {
   prepared <- prepare(x, if (is.null(y)) data else y, as_options(list(...)))
-  as_forest(new_handle(prepared), prepared$recipe)
+  as_forest(new_handle(prepared), prepared$recipe, test)
 }
 
 silvics_importance <- function(forest, measure = NULL, ...) {
@@ -80,18 +123,21 @@ diagnose <- function(x, ...) {
   UseMethod("diagnose")
 }
 
-diagnose.default <- function(x, y = NULL, ...) {
+diagnose.default <- function(x, y = NULL, ..., test = NULL) {
   options <- split_options(list(...))
-  handle <- new_handle(prepare(x, y, options$fit), for_diagnosis = TRUE)
-  examine(handle$pointer, "diagnose", options$measures, handle$job$threads)
+  prepared <- prepare(x, y, options$fit, for_diagnosis = TRUE)
+  handle <- new_handle(prepared, for_diagnosis = TRUE)
+  threads <- handle$job$threads
+  pointer <- scored_on(test_columns(test, handle, prepared$recipe), handle$pointer, threads)
+  examine(pointer, "diagnose", options$measures, threads)
 }
 
 diagnose.formula <- function(x, data = NULL, ...) {
   diagnose.default(x, data, ...)
 }
 
-diagnose.silvics_forest <- function(x, ...) {
-  examine_forest(x, "diagnose", list(...))
+diagnose.silvics_forest <- function(x, newdata = NULL, ..., test = newdata) {
+  examine_forest(x, "diagnose", list(test = test, ...))
 }
 
 # Makes the columns that the model needs, computing the formula's terms as they were for the fit.

@@ -130,8 +130,12 @@ drop_frame <- function(values) {
 
 # Returns what a fit needs: the `columns`, the `options`, and the `recipe` by which the predictors
 # of new data are made. `y` is the formula's data frame, or else the target.
-prepare <- function(x, y, options) {
-  given <- if (inherits(x, "formula")) from_formula(x, y, options) else from_frame(x, y, options)
+prepare <- function(x, y, options, for_diagnosis = FALSE) {
+  given <- if (inherits(x, "formula")) {
+    from_formula(x, y, options, for_diagnosis)
+  } else {
+    from_frame(x, y, options)
+  }
   named <- name_roles(given$frame, given$options)
   frame <- named$frame
   options <- named$options
@@ -143,7 +147,7 @@ prepare <- function(x, y, options) {
 }
 
 # Evaluates the formula's terms, and adds any other column of `data` that has a role in the options.
-from_formula <- function(formula, data, options) {
+from_formula <- function(formula, data, options, for_diagnosis) {
   data <- if (is.null(data)) list() else as_frame(data)
   if (anyDuplicated(names(data)) > 0) {
     refuse("two columns are named \"", names(data)[anyDuplicated(names(data))], "\"")
@@ -152,17 +156,45 @@ from_formula <- function(formula, data, options) {
   frame <- evaluate(parsed$terms, data, environment(formula))
   with_roles <- unlist(Filter(is.character, options[setdiff(engine("column_roles"), "target")]))
   frame <- c(frame, data[setdiff(intersect(with_roles, names(data)), names(frame))])
+  aside <- unlist(options[c("time", "coords", "cluster_on")], use.names = FALSE)
+  aside <- setdiff(intersect(aside, names(data)), names(frame))
+  if (for_diagnosis) {
+    aside <- union(aside, left_out_of(formula, data[setdiff(names(data), names(frame))]))
+  }
+  frame <- c(frame, data[aside])
+  options$drop <- union(options[["drop"]], if (length(aside) > 0) aside)
   options$target <- parsed$target
   if (!is.null(parsed$exposure)) {
     options$exposure <- parsed$exposure
   }
   computed <- Filter(is.call, parsed$terms[-1])
   computed[] <- Map(for_new_rows, frame[names(computed)], computed)
+  target <- Filter(is.call, parsed$terms[1])
   recipe <- list()
   if (length(computed) > 0) {
     recipe <- list(terms = computed, environment = environment(formula))
   }
+  if (length(target) > 0) {
+    recipe$target <- replace(target, 1, list(for_new_rows(frame[[1]], target[[1]])))
+    recipe$target_columns <- intersect(all.vars(target[[1]]), names(data))
+    # The target's term does not keep the caller's variables, which saveRDS() would take along.
+    recipe$environment <- if (length(computed) > 0) environment(formula) else globalenv()
+  }
   list(frame = frame, options = options, recipe = recipe)
+}
+
+# Names the first plain columns of `unused` that may hold an id, a time or a place. A diagnosis
+# looks there for rows that belong together.
+left_out_of <- function(formula, unused) {
+  most_kept <- 20
+  is_plain <- function(values) {
+    is_text <- is.character(values) && all(validEnc(values))
+    is.null(dim(values)) &&
+      (is.numeric(values) || is.factor(values) || is_text || inherits(values, c("Date", "POSIXct")))
+  }
+  subtracted <- "." %in% all.vars(formula[[3]])
+  used <- all.vars(if (subtracted) formula[[2]] else formula)
+  utils::head(setdiff(names(Filter(is_plain, unused)), used), most_kept)
 }
 
 from_frame <- function(x, y, options) {

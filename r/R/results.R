@@ -81,7 +81,8 @@ as_table <- function(x, part) {
 # nolint start: object_name_linter.
 as.data.frame.silvics_results <- function(x, row.names = NULL, optional = FALSE, ..., what = NULL) {
   default <- if (is.null(x[["importance"]])) "performance" else "importance"
-  as_table(x, match.arg(c(what, default)[1], c("importance", "performance", "findings")))
+  parts <- c("importance", "performance", "findings", "validation")
+  as_table(x, match.arg(c(what, default)[1], parts))
 }
 
 as.data.frame.silvics_comparison <- function(x, row.names = NULL, optional = FALSE, ...) {

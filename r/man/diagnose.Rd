@@ -13,8 +13,8 @@ and why. Each cause is confirmed by an experiment on the data.
 \usage{
 diagnose(x, ...)
 \method{diagnose}{formula}(x, data = NULL, ...)
-\method{diagnose}{default}(x, y = NULL, ...)
-\method{diagnose}{silvics_forest}(x, ...)
+\method{diagnose}{default}(x, y = NULL, ..., test = NULL)
+\method{diagnose}{silvics_forest}(x, newdata = NULL, ..., test = newdata)
 \method{diagnose}{ranger}(x, data, y = NULL, ...)
 \method{diagnose}{randomForest}(x, data, y = NULL, ...)
 }
@@ -24,11 +24,13 @@ fit must have been made with \code{keep.inbag = TRUE}.}
 \item{data}{A data frame. For a fitted forest, its training data in the same order.}
 \item{y}{The target, or the name of its column in \code{x}. For a fitted forest it is needed only if the
 fit does not name its target.}
+\item{test, newdata}{A data frame with the target, or a list of predictors and target. The forest is then
+scored and measured on these rows.}
 \item{...}{The options of \code{\link{silvics_forest}} and \code{\link{silvics_importance}}.}
 }
 \value{
-A list shaped like the JSON of the command line, with \code{performance}, \code{importance},
-\code{findings} and \code{conclusion}. See \code{\link{silvics_results}} for its methods.
+A list shaped like the JSON of the command line, with \code{standing}, \code{validation},
+\code{performance}, \code{importance}, \code{findings} and \code{conclusion}. See \code{\link{silvics_results}} for its methods.
 }
 \examples{
 credit <- read.csv(system.file("extdata", "credit.csv", package = "silvics"))

@@ -10,7 +10,7 @@ A forest holds its training data, which the importance measures need, and surviv
 \code{silvics_save} writes a model file without the data, which the command line and Python open too.
 }
 \usage{
-silvics_forest(x = formula, data = NULL, ..., y = NULL, formula = NULL)
+silvics_forest(x = formula, data = NULL, ..., y = NULL, formula = NULL, test = NULL)
 silvics_importance(forest, measure = NULL, ...)
 \method{predict}{silvics_model}(object, newdata = NULL, type = c("response", "prob", "rate"),
   threads = NULL, ...)
@@ -21,8 +21,11 @@ silvics_load(file)
 \item{x, formula}{A formula, which may have \code{offset(log(exposure))}, or a data frame or matrix.}
 \item{data}{The formula's data frame, or else the target.}
 \item{y}{The target.}
+\item{test}{A data frame with the target, or a list of predictors and target, on which to score and
+measure in place of the OOB rows. \code{silvics_importance} takes it too.}
 \item{...}{For a fit: \code{task}, \code{positive}, \code{drop}, \code{categorical}, \code{weight},
-\code{class_weight}, \code{exposure}, \code{cluster}, \code{merge_spellings},
+\code{class_weight}, \code{exposure}, \code{cluster}, \code{cluster_on}, \code{cluster_runs},
+\code{cluster_copies}, \code{time}, \code{gap}, \code{coords}, \code{merge_spellings},
 \code{trees}, \code{mtry}, \code{min_leaf},
 \code{min_split}, \code{max_depth}, \code{level_penalty}, \code{sample_fraction},
  \code{no_replace}, \code{balance},

@@ -27,7 +27,7 @@ silvics_sweep(..., threads = NULL)
 \code{datasets}, \code{measure} and the forest's options.}
 \item{threads}{By default, every core.}
 \item{row.names, optional}{Not used.}
-\item{what}{\code{"importance"}, \code{"performance"} or \code{"findings"}.}
+\item{what}{\code{"importance"}, \code{"performance"}, \code{"findings"} or \code{"validation"}.}
 }
 \value{The report or its file's name, JSON text, a comparison, a sweep, and a data frame.}
 \examples{

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser};
 use silvics::bindings::files::{DateOrder, Decimal};
 use silvics::{
-    Copies, Error, ForestOptions, Group, ImportanceOptions, Like, Loss, Measure, ReadingOptions, Roles,
-    SweepOptions, Task,
+    Copies, Error, ForestOptions, Group, ImportanceOptions, Like, Loss, Measure, ReadingOptions,
+    Roles, SweepOptions, Task,
 };
 
 use crate::output::Output;

@@ -4,8 +4,8 @@
 use silvics::bindings::csv;
 use silvics::bindings::files::{self, StreamedPrediction};
 use silvics::{
-    Comparison, Dataset, Forest, ImportanceOptions, Model, Predictions, Result, Results, Runtime, Sweep,
-    TableFile,
+    Comparison, Dataset, Forest, ImportanceOptions, Model, Predictions, Result, Results, Runtime,
+    Sweep, TableFile,
 };
 
 use crate::arguments::{self, Command, Job, Measures};
@@ -145,7 +145,8 @@ impl Analysis {
         }
         with_bar(runtime, || {
             let (forest, results) = analyse(&data, runtime)?;
-            let predictions = job.oob.as_ref().map(|_| forest.held_out_predictions(runtime)).transpose()?;
+            let predictions =
+                job.oob.as_ref().map(|_| forest.held_out_predictions(runtime)).transpose()?;
             Ok(Self { forest, results, predictions })
         })
     }

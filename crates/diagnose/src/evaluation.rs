@@ -70,7 +70,14 @@ impl<'a> Evaluation<'a> {
     /// Evaluates any `predictions` of independent rows. The correction has already been applied to
     /// them.
     pub fn new(target: &'a Target, correction: PriorCorrection, predictions: Predictions) -> Self {
-        Self { target, clusters: None, folds: &[], judged_rows: target.rows(), correction, predictions }
+        Self {
+            target,
+            clusters: None,
+            folds: &[],
+            judged_rows: target.rows(),
+            correction,
+            predictions,
+        }
     }
 
     pub fn predictions(&self) -> &Predictions {

@@ -6,7 +6,8 @@ use silvics_forest::{Forest, Result, Runtime};
 use crate::diagnosis::{Diagnosed, diagnose};
 use crate::performance::{loss_by_trees, performance};
 use crate::{
-DataSummary, Diagnosis, Evaluation, Finding, HeldOut, Importance, ImportanceOptions, OobSummary, Part, Performance, Reason, SettingsSummary, Validation, importance,
+    DataSummary, Diagnosis, Evaluation, Finding, HeldOut, Importance, ImportanceOptions,
+    OobSummary, Part, Performance, Reason, SettingsSummary, Validation, importance,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +60,10 @@ impl Results {
             settings: SettingsSummary::new(fitted),
             performance: performance(&evaluation, runtime)?,
             oob: OobSummary::new(&evaluation, fitted.data().target()),
-            validation: held_out.as_ref().map(|_| Validation::as_asked(fitted, judged)).unwrap_or_default(),
+            validation: held_out
+                .as_ref()
+                .map(|_| Validation::as_asked(fitted, judged))
+                .unwrap_or_default(),
             held_out,
             parts: Part::all(judged),
             importance: Vec::new(),

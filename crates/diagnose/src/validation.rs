@@ -13,7 +13,9 @@ const MAX_PARTS: usize = 30;
 const MIN_PART_ROWS: usize = 10;
 
 /// What a figure of skill holds for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Scheme {
@@ -42,7 +44,8 @@ pub struct Validation {
 }
 
 impl Validation {
-    /// The skill of `forest` under the scheme that `change` asks for, or out of bag if there is none.
+    /// The skill of `forest` under the scheme that `change` asks for, or out of bag if there is
+    /// none.
     pub(crate) fn new(change: Option<&Change>, forest: &Forest) -> Self {
         let loss = Loss::default_for(forest.data().target().task);
         let metric = Metric::new(loss, &Evaluation::of(forest));
@@ -55,12 +58,21 @@ impl Validation {
         }
     }
 
-    /// Lists the OOB skill of the `fitted` forest, and its skill under each scheme that was asked for.
+    /// The skill without `columns` that are all the predictors, which leaves only the constant.
+    pub(crate) fn without_all(columns: Vec<String>) -> Self {
+        Self { scheme: Scheme::Without, columns, skill: Some(0.0), se: None, changes: Vec::new() }
+    }
+
+    /// Lists the OOB skill of the `fitted` forest, and its skill under each scheme that was asked
+    /// for.
     pub(crate) fn as_asked(fitted: &Forest, judged: &Forest) -> Vec<Self> {
-        let sampling = Some(Sampling::of(fitted.data().roles())).filter(|own| *own != Sampling::Rows);
+        let sampling =
+            Some(Sampling::of(fitted.data().roles())).filter(|own| *own != Sampling::Rows);
         let mut all = vec![Self::new(None, fitted)];
         all.extend(sampling.map(|own| Self::new(Some(&Change::Sample(own)), fitted)));
-        all.extend(judged.data().holdout().map(|own| Self::new(Some(&Change::HoldOut(own)), judged)));
+        all.extend(
+            judged.data().holdout().map(|own| Self::new(Some(&Change::HoldOut(own)), judged)),
+        );
         all
     }
 
@@ -74,7 +86,9 @@ fn scheme_of(change: &Change) -> Scheme {
     match change {
         Change::Drop(_) => Scheme::Without,
         Change::Sample(Sampling::Runs { .. }) => Scheme::RowOrder,
-        Change::Sample(Sampling::Clusters { .. } | Sampling::Ties { .. } | Sampling::Copies { .. }) => Scheme::Units,
+        Change::Sample(
+            Sampling::Clusters { .. } | Sampling::Ties { .. } | Sampling::Copies { .. },
+        ) => Scheme::Units,
         Change::HoldOut(Holdout::Time { .. }) => Scheme::Time,
         Change::HoldOut(Holdout::Space { .. }) => Scheme::Space,
         Change::HoldOut(Holdout::Test) => Scheme::Test,
@@ -124,8 +138,8 @@ pub struct Part {
     pub value: f64,
     pub baseline: f64,
     pub skill: Option<f64>,
-    /// The mean number, rate or share of events. With many classes, it is the share of rows that are
-    /// predicted rightly, and how sure those predictions were.
+    /// The mean number, rate or share of events. With many classes, it is the share of rows that
+    /// are predicted rightly, and how sure those predictions were.
     pub observed: f64,
     pub predicted: f64,
 }
@@ -133,9 +147,16 @@ pub struct Part {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum PartName {
-    Cluster { cluster: String },
+    Cluster {
+        cluster: String,
+    },
     /// The times are numbers, or days since 1970 if they `are_dates`.
-    Period { from: f64, to: f64, training_ends: f64, are_dates: bool },
+    Period {
+        from: f64,
+        to: f64,
+        training_ends: f64,
+        are_dates: bool,
+    },
 }
 
 impl Part {
@@ -176,10 +197,17 @@ impl Part {
 
 fn periods(data: &Dataset, column: &str) -> Option<Vec<(PartName, Vec<usize>)>> {
     let time = data.column(column).ok()?;
-    let extremes = |rows: &[u32]| crate::estimate::extremes(rows.iter().filter_map(|&row| time.value(row as usize)));
+    let extremes = |rows: &[u32]| {
+        crate::estimate::extremes(rows.iter().filter_map(|&row| time.value(row as usize)))
+    };
     let period = |Fold { training, judged }: &Fold| {
         let [from, to] = extremes(judged);
-        let name = PartName::Period { from, to, training_ends: extremes(training)[1], are_dates: time.is_date() };
+        let name = PartName::Period {
+            from,
+            to,
+            training_ends: extremes(training)[1],
+            are_dates: time.is_date(),
+        };
         (name, judged.iter().map(|&row| row as usize).collect())
     };
     Some(data.scheme().folds().iter().map(period).collect())

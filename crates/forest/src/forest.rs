@@ -146,10 +146,9 @@ impl Forest {
 
         let origin = match &*self.origin {
             Origin::Grown | Origin::Restored => Origin::Restored,
-            Origin::Adopted { package, bags } => Origin::Adopted {
-                package: package.clone(),
-                bags: bags.judged_on(&test_rows),
-            },
+            Origin::Adopted { package, bags } => {
+                Origin::Adopted { package: package.clone(), bags: bags.judged_on(&test_rows) }
+            }
         };
         let correction = self.correction.clone();
         Self::of_trees(longer, self.settings().clone(), trees, origin, correction, runtime)

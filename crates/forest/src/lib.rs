@@ -63,7 +63,10 @@ pub use remote::{Remote, pack, unpack};
 pub use reroute::{Block, Donors, PredictorSets, Rerouter, Shuffle};
 pub use response::{Criterion, Task, poisson_deviance, shrunk_rate};
 pub use runtime::{Monitor, Runtime, Stage};
-pub use sampling::{Bag, Clusters, Copies, Draw, Neighbourhood, Sampling, Scheme, WholeClusters, equal_rows, tied_rows};
+pub use sampling::{
+    Bag, Clusters, Copies, Draw, Neighbourhood, Sampling, Scheme, WholeClusters, equal_rows,
+    tied_rows,
+};
 pub use settings::{Like, Options, Settings};
 pub use spec::ForestSpec;
 pub use spellings::respellings;

@@ -112,8 +112,30 @@ impl Fitted {
         })
     }
 
+    /// Returns the same forest, to be scored on the table of `parts`.
+    fn with_test(
+        &self,
+        py: Python<'_>,
+        parts: Vec<Part<'_>>,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
+        let session = Session::new(threads)?;
+        let table = guarded(|| convert::table(parts, &session.runtime))?;
+        session.run(py, |runtime| self.0.with_test(&table, runtime)).map(Self)
+    }
+
     fn oob_predictions<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
         guarded(|| Ok(arrays(py, self.0.oob_predictions())))
+    }
+
+    fn held_out_predictions<'py>(
+        &self,
+        py: Python<'py>,
+        threads: Option<usize>,
+    ) -> PyResult<Arrays<'py>> {
+        let predictions =
+            Session::new(threads)?.run(py, |runtime| self.0.held_out_predictions(runtime))?;
+        Ok(arrays(py, predictions))
     }
 
     fn oob_score(&self) -> PyResult<Option<f64>> {

@@ -106,11 +106,22 @@ pub fn importance(results: &Results, mut sheet: Sheet) -> Vec<u8> {
 pub fn importance_by_row(results: &Results, source_rows: &[u32], mut sheet: Sheet) -> Vec<u8> {
     let names = results.importance.first().into_iter().flat_map(|entry| &entry.values).map(label);
     sheet.texts(["row", "measure", "loss"]).texts(names).end_row();
-    for entry in results.importance.iter().filter(|entry| entry.values.iter().any(|value| !value.by_row.is_empty())) {
+    for entry in results
+        .importance
+        .iter()
+        .filter(|entry| entry.values.iter().any(|value| !value.by_row.is_empty()))
+    {
         let loss = entry.loss.map(|loss| loss.to_string()).unwrap_or_default();
         for (place, &row) in source_rows.iter().enumerate() {
             sheet.whole(row as usize + 1).texts([&entry.measure.to_string(), &loss]);
-            sheet.numbers(entry.values.iter().map(|value| value.by_row.get(place).copied().unwrap_or(f64::NAN))).end_row();
+            sheet
+                .numbers(
+                    entry
+                        .values
+                        .iter()
+                        .map(|value| value.by_row.get(place).copied().unwrap_or(f64::NAN)),
+                )
+                .end_row();
         }
     }
     sheet.finish()

@@ -1,5 +1,7 @@
 //! The rows of a diagnosis's table: the leading predictors and the groups, in one unit.
 
+use std::collections::HashSet;
+
 use silvics_diagnose::{Figure, Finding, Importance, Measure, Results, Severity, Value};
 
 use crate::checks::describe_check_of;
@@ -16,7 +18,7 @@ pub struct Line<'a> {
     pub relied_on: Option<Figure>,
     /// Its drop-column importance in skill points.
     pub lost: Option<Figure>,
-    /// The numbers of the findings above a note that are about it.
+    /// The numbers of the findings that are about it, apart from notes on single predictors.
     pub findings: Vec<usize>,
 }
 
@@ -24,7 +26,10 @@ impl<'a> Line<'a> {
     fn new(results: &'a Results, permutation: &'a Importance, index: usize) -> Self {
         let value = &permutation.values[index];
         let findings = numbered_findings(results)
-            .filter(|(_, finding)| finding.severity != Severity::Note && is_about(finding, value));
+            .filter(|(_, finding)| {
+                finding.severity != Severity::Note || describe_check_of(finding).is_about_a_group
+            })
+            .filter(|(_, finding)| is_about(finding, value));
         Self {
             value,
             index,
@@ -62,12 +67,20 @@ fn is_about(finding: &Finding, value: &Value) -> bool {
 
 /// Chooses at most `limit` lines, and orders them by permutation importance.
 ///
-/// A group that the diagnosis formed is shown only if a finding is about it. A predictor that a
-/// finding names may displace a stronger one that no finding names.
+/// A group that the diagnosis formed is shown only if a finding is about it. A named group stands
+/// for its members, unless there is no limit. A predictor that a finding names may displace a
+/// stronger one that no finding names.
 pub fn lines(results: &Results, limit: usize) -> Vec<Line<'_>> {
     let Some(permutation) = results.leading(Measure::Permutation) else { return Vec::new() };
+    let ranked: HashSet<&[String]> =
+        permutation.ranked_as_one().map(|value| &value.predictors[..]).collect();
+    let is_shown = |&index: &usize| {
+        let value = &permutation.values[index];
+        limit == usize::MAX || value.is_group() || ranked.contains(&value.predictors[..])
+    };
     let mut lines: Vec<(usize, Line<'_>)> = strongest_first(permutation)
         .into_iter()
+        .filter(is_shown)
         .map(|index| Line::new(results, permutation, index))
         .enumerate()
         .filter(|(_, line)| !line.is_unremarkable_group())

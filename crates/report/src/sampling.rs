@@ -34,9 +34,11 @@ pub fn words(sampling: &Sampling, data: Option<&DataSummary>) -> SamplingWords {
     let count = data.and_then(|data| data.clusters);
     let clusters = count.map_or("clusters".into(), |count| counted(count, "cluster"));
     let (drawn, assumption, uses) = match sampling {
-        Sampling::Rows => {
-            ("rows".into(), "rows taken as independent".into(), Uses::new("out of bag", "out of bag"))
-        }
+        Sampling::Rows => (
+            "rows".into(),
+            "rows taken as independent".into(),
+            Uses::new("out of bag", "out of bag"),
+        ),
         Sampling::Clusters { column } => (
             format!("clusters of {column}"),
             format!("{clusters} sampled by {}", name(column)),
@@ -80,10 +82,14 @@ pub struct HoldoutWords {
 pub fn holdout_words(holdout: &Holdout) -> HoldoutWords {
     match holdout {
         Holdout::Time { column, gap } => {
-            let after_gap = if *gap > 0.0 { format!(", after a gap of {gap}") } else { String::new() };
+            let after_gap =
+                if *gap > 0.0 { format!(", after a gap of {gap}") } else { String::new() };
             HoldoutWords {
                 title: "Forward in time",
-                manner: format!("forward in {}{after_gap}, each period from its own past", name(column)),
+                manner: format!(
+                    "forward in {}{after_gap}, each period from its own past",
+                    name(column)
+                ),
                 lack: "no time",
                 uses: Uses::new("for times amid those of the table", "for the future"),
             }
@@ -108,7 +114,11 @@ pub fn uses(change: &Change) -> Option<Uses> {
     match change {
         Change::Sample(sampling) => Some(words(sampling, None).uses),
         Change::HoldOut(holdout) => Some(holdout_words(holdout).uses),
-        Change::Drop(_) | Change::Categorical(_) | Change::Trees(_) | Change::MinLeaf(_) | Change::Loss(_) => None,
+        Change::Drop(_)
+        | Change::Categorical(_)
+        | Change::Trees(_)
+        | Change::MinLeaf(_)
+        | Change::Loss(_) => None,
     }
 }
 

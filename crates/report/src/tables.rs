@@ -8,7 +8,9 @@ use silvics_diagnose::{
 
 use crate::losses::{cost_name, loss_name};
 use crate::names::{name, rank_range, short_label};
-use crate::numbers::{MISSING, count, day, figure, percent, points, points_with_error, significant};
+use crate::numbers::{
+    MISSING, count, day, figure, percent, points, points_with_error, significant,
+};
 use crate::overview::Line;
 use crate::prose::comparison::{judgement, value_with_error};
 use crate::prose::reasons::clause;
@@ -69,7 +71,8 @@ pub fn metrics(results: &Results) -> Table {
             skill
         ]
     });
-    let title = results.held_out.as_ref().map_or("Out of bag", |own| holdout_words(&own.holdout).title);
+    let title =
+        results.held_out.as_ref().map_or("Out of bag", |own| holdout_words(&own.holdout).title);
     Table::new(row![title, "forest", "s.e.", "constant", "better", "skill, %"], rows)
 }
 
@@ -85,10 +88,21 @@ pub fn metric_notes(results: &Results) -> Vec<String> {
     let missing = missing_by_reason
         .iter()
         .map(|(reason, losses)| format!("Unavailable ({}): {reason}.", losses.join(", ")));
-    let of_training = results.held_out.as_ref().map(|_| " That constant is fitted to the training rows.");
+    let of_training =
+        results.held_out.as_ref().map(|_| " That constant is fitted to the training rows.");
     let out_of_bag = results.held_out.as_ref().and_then(|_| results.validation.first()?.points());
-    let out_of_bag = out_of_bag.map(|skill| format!("Out of bag, the skill by {} is {}.", loss_name(results.main_loss()), with_error(skill)));
-    [format!("{skill}{}", of_training.unwrap_or_default())].into_iter().chain(out_of_bag).chain(missing).collect()
+    let out_of_bag = out_of_bag.map(|skill| {
+        format!(
+            "Out of bag, the skill by {} is {}.",
+            loss_name(results.main_loss()),
+            with_error(skill)
+        )
+    });
+    [format!("{skill}{}", of_training.unwrap_or_default())]
+        .into_iter()
+        .chain(out_of_bag)
+        .chain(missing)
+        .collect()
 }
 
 /// Shows the performance in each period, or on each of a few clusters.
@@ -97,8 +111,10 @@ pub fn parts(results: &Results) -> Table {
         let (name, training_ends) = match part.name {
             PartName::Cluster { ref cluster } => (shortened(cluster, LABEL_WIDTH), String::new()),
             PartName::Period { from, to, training_ends, are_dates } => {
-                let time = |time: f64| if are_dates { day(time) } else { format!("{}", time as f32) };
-                let name = if from == to { time(from) } else { format!("{} to {}", time(from), time(to)) };
+                let time =
+                    |time: f64| if are_dates { day(time) } else { format!("{}", time as f32) };
+                let name =
+                    if from == to { time(from) } else { format!("{} to {}", time(from), time(to)) };
                 (name, time(training_ends))
             }
         };
@@ -113,8 +129,20 @@ pub fn parts(results: &Results) -> Table {
         ]
     };
     let title = if results.held_out.is_some() { "Period" } else { "Cluster" };
-    let [observed, predicted] = if results.oob.classes.len() > 2 { ["accuracy", "expected"] } else { ["observed", "predicted"] };
-    let heading = row![title, "trained to", "rows", loss_name(results.main_loss()), "skill, %", observed, predicted];
+    let [observed, predicted] = if results.oob.classes.len() > 2 {
+        ["accuracy", "expected"]
+    } else {
+        ["observed", "predicted"]
+    };
+    let heading = row![
+        title,
+        "trained to",
+        "rows",
+        loss_name(results.main_loss()),
+        "skill, %",
+        observed,
+        predicted
+    ];
     Table::new(heading, results.parts.iter().map(cells))
 }
 
@@ -218,7 +246,8 @@ pub fn overview_unit(results: &Results) -> String {
         format!("; the findings are in {findings_unit}")
     };
     let bars = if results.lacks_error_bars() { "" } else { ", +-1 standard error" };
-    let ranked = ranked_for(results).map_or(String::new(), |new_use| format!(" They are measured {new_use}."));
+    let ranked = ranked_for(results)
+        .map_or(String::new(), |new_use| format!(" They are measured {new_use}."));
     format!("Figures are skill points, {table_unit}{bars}{exception}.{ranked}")
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use silvics_diagnose::{Budget, Change, Request, Results};
-use silvics_forest::{Column, Dataset, Forest, Runtime, Table};
+use silvics_forest::{Column, Dataset, Forest, Runtime, Sampling, Table};
 use silvics_report::json::{read_results, results as write_results};
 
 const ROWS: usize = 150;
@@ -69,7 +69,8 @@ fn dropping_predictors_caps_mtry_and_forgets_the_groups_that_lose_a_member() {
     let groups = json!([{"name": "lost", "predictors": ["A", "c"]}, kept]);
     let given =
         request(json!({"forest": {"trees": 20, "mtry": 5}, "importance": {"group": groups}}));
-    let changes = [Change::Drop(vec!["a".into()]), Change::Cluster("e".into())];
+    let changes =
+        [Change::Drop(vec!["a".into()]), Change::Sample(Sampling::Clusters { column: "e".into() })];
     let expected = request(json!({
         "roles": {"drop": ["a"], "cluster": "e"},
         "forest": {"trees": 20, "mtry": 3},

@@ -22,8 +22,9 @@ pub fn diagnose(
 /// A fitted forest, together with the data that it was fitted to.
 ///
 /// Its figures come from OOB predictions, in which each row is predicted only by the trees that did
-/// not draw it, unless its data has a test table, a time or coordinates to hold rows out by. To predict new rows or to save the forest, take its [`model`](Self::model).
-/// Clones share their trees.
+/// not draw it, unless its data has a test table, a time or coordinates to hold rows out by. To
+/// predict new rows or to save the forest, take its [`model`](Self::model). Clones share their
+/// trees.
 #[derive(Clone, Debug)]
 pub struct Forest {
     pub(crate) fitted: silvics_forest::Forest,

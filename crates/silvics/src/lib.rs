@@ -7,7 +7,7 @@
 //! # How the types fit together
 //!
 //! 1. A [`Table`] holds named [`Column`]s of numbers, dates or labels.
-//! 2. [`Roles`] say which column is the target. With them a table, or a file, becomes a [`Dataset`].
+//! 2. [`Roles`] say which column is the target. With them a table or a file becomes a [`Dataset`].
 //! 3. A [`Forest`] is fitted to a data set, as [`ForestOptions`] ask. It keeps that data set, so
 //!    that it can measure its own performance and the importance of each predictor.
 //! 4. [`Results`] hold those figures, and after a diagnosis each [`Finding`]. They can be shown as
@@ -85,8 +85,9 @@ pub use silvics_diagnose::{
     Better, Group, Importance, ImportanceOptions, Loss, Measure, Metric, ReadingOptions, Reason,
     Request, Scale, Severity, SweepOptions, SweepRow, Value as ImportanceValue,
 };
-pub use silvics_forest::{Copies, 
-    Column, Error, Like, Options as ForestOptions, Result, Roles, Settings, Table, Task, Values,
+pub use silvics_forest::{
+    Column, Copies, Error, Like, Options as ForestOptions, Result, Roles, Settings, Table, Task,
+    Values,
 };
 
 pub use self::comparison::Comparison;

@@ -85,17 +85,30 @@ impl Dataset {
 
     /// Reads a test table for [`with_test`](Self::with_test), with the options that this data was
     /// read with and each column as the kind that it has here. The reader's notes come with it.
-    pub fn read_test(&self, path: impl AsRef<Path>, runtime: &Runtime) -> Result<(Table, Vec<String>)> {
+    pub fn read_test(
+        &self,
+        path: impl AsRef<Path>,
+        runtime: &Runtime,
+    ) -> Result<(Table, Vec<String>)> {
         let roles = self.prepared.roles();
         let target = self.prepared.target();
         let mut known = Input::all(&self.prepared);
         let mut needed: Vec<String> = known.iter().map(|input| input.name.clone()).collect();
         needed.push(roles.target.clone());
-        needed.extend([&roles.weight, &roles.exposure, &roles.cluster].into_iter().flatten().cloned());
+        needed.extend(
+            [&roles.weight, &roles.exposure, &roles.cluster].into_iter().flatten().cloned(),
+        );
         if target.task.has_classes() {
-            known.push(Input { name: target.name.clone(), kind: InputKind::Levels(target.classes.clone()) });
+            known.push(Input {
+                name: target.name.clone(),
+                kind: InputKind::Levels(target.classes.clone()),
+            });
         }
-        let options = ReadOptions { only: Some(needed), known, ..options_for_fitting(roles, &self.request.reading)? };
+        let options = ReadOptions {
+            only: Some(needed),
+            known,
+            ..options_for_fitting(roles, &self.request.reading)?
+        };
         let reading = read(path.as_ref(), &options, runtime).map_err(Error::in_test_table)?;
         let notes = notes_of(&reading).into_iter().map(|note| format!("in the test table, {note}"));
         Ok((reading.table, notes.collect()))
@@ -173,7 +186,9 @@ fn parse_choice<T: FromStr>(
 
 fn options_for_fitting(roles: &Roles, given: &ReadingOptions) -> Result<ReadOptions> {
     // A time or a coordinate is needed even if it is no predictor.
-    let is_measured = |name: &String| roles.time.iter().chain(&roles.coords).any(|own| own.eq_ignore_ascii_case(name));
+    let is_measured = |name: &String| {
+        roles.time.iter().chain(&roles.coords).any(|own| own.eq_ignore_ascii_case(name))
+    };
     let mut categorical = roles.categorical.clone();
     categorical.extend(roles.cluster.clone());
     if roles.task.is_some_and(Task::has_classes) {

@@ -41,6 +41,7 @@ pub struct Finding {
 #[serde(default)]
 struct Sentences {
     findings: Vec<Finding>,
+    standing: Option<String>,
     verdict: Option<String>,
     conclusion: Option<String>,
 }
@@ -70,6 +71,11 @@ impl Results {
     /// Returns what a diagnosis says about whether the performance can be trusted.
     pub fn verdict(&self) -> Option<String> {
         self.sentences().verdict
+    }
+
+    /// Returns a diagnosis's `useful`, `weak`, `no_skill`, `conditional` or `invalid`.
+    pub fn standing(&self) -> Option<String> {
+        self.sentences().standing
     }
 
     /// Returns the paragraph with which a diagnosis ends, which is written to be quoted.

@@ -22,9 +22,9 @@ fn the_example_has_its_three_findings() {
     let results: serde_json::Value = serde_json::from_str(&folder.read("out.json")).unwrap();
     let findings = results["findings"].as_array().unwrap();
     let expected = [
-        ("split_bias", &["Price", "Job"][..]),
-        ("redundant_group", &["Home", "Assets"]),
+        ("redundant_group", &["Home", "Assets"][..]),
         ("informative_missing", &["Income"]),
+        ("split_bias", &["Price", "Job"]),
     ];
     assert_eq!(findings.len(), expected.len());
     for (finding, (kind, names)) in findings.iter().zip(expected) {

@@ -9,6 +9,7 @@ use crate::Figure;
 use crate::estimate::mean_and_sd;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 use crate::figure::z_for;
+use crate::structure::names;
 
 /// The finding that some columns hold values which do not mean what they seem to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +44,9 @@ pub struct Thresholds {
     pub min_codes: usize,
     /// It has at most this many.
     pub max_codes: usize,
+    /// If the skill depends on a column's values being known, they are units and not codes, unless
+    /// each has this many rows.
+    pub rows_per_code: usize,
     /// The order of the values looks arbitrary if the squared differences in mean target between
     /// neighbouring values reach this share of those between any two values.
     pub jagged: f64,
@@ -58,6 +62,7 @@ const THRESHOLDS: Thresholds = Thresholds {
     zero_distance: 5.0,
     min_codes: 6,
     max_codes: 200,
+    rows_per_code: 25,
     jagged: 0.7,
     material_differences: 0.5,
 };
@@ -75,7 +80,7 @@ const MAX_SPELLINGS: usize = 10;
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
-    _: &Earlier,
+    earlier: &Earlier,
 ) -> Result<Outcome<Coding>> {
     let target = evidence.data().target();
     let order = evidence.order();
@@ -93,7 +98,14 @@ pub(super) fn check(
         faults.extend(found);
     }
 
-    let leading = order.iter().copied().take(LEADERS);
+    // Read as levels, a number that names units would let the forest recognise them even better.
+    let may_name_units = |index: &usize| {
+        let column = evidence.predictor(*index);
+        let has_small_groups =
+            column.distinct() * THRESHOLDS.rows_per_code > evidence.data().rows();
+        names::suggests_id(&column.name) || (has_small_groups && earlier.explained.contains(index))
+    };
+    let leading = order.iter().copied().take(LEADERS).filter(|index| !may_name_units(index));
     for index in leading.filter(|&index| looks_like_codes(evidence, index)).take(MAX_REFITS) {
         let as_levels = evidence.predictor(index).clone().into_levels();
         let gain = refitter.with([(index, as_levels)])?.lost.negated();

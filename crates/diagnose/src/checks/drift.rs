@@ -1,7 +1,7 @@
 //! Why the skill on a test table, or in the future, differs from the skill out of bag.
 
 use serde::{Deserialize, Serialize};
-use silvics_forest::{Holdout, Predictor, Result, Stage};
+use silvics_forest::{Forest, Holdout, Predictor, Result, Stage};
 
 use super::miscalibration::{CalibrationLine, Recalibration};
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
@@ -43,7 +43,7 @@ pub struct Shift {
 pub struct LostEffect {
     pub predictor: String,
     pub relied_on_out_of_bag: f64,
-    pub relied_on: Figure,
+    pub relied_on: f64,
 }
 
 pub struct Thresholds {
@@ -57,14 +57,15 @@ pub struct Thresholds {
     pub material_differences: f64,
 }
 
-const THRESHOLDS: Thresholds = Thresholds { gap: 3.0, distance: 0.2, effect_left: 0.5, material_differences: 2.0 };
+const THRESHOLDS: Thresholds =
+    Thresholds { gap: 3.0, distance: 0.2, effect_left: 0.5, material_differences: 2.0 };
 
 impl Drift {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
-/// Compares the held-out rows with the training rows: their predictors, what shuffling each of those
-/// costs, and their calibration.
+/// Compares the held-out rows with the training rows: their predictors, what shuffling each of
+/// those costs, and their calibration.
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
@@ -78,17 +79,26 @@ pub(super) fn check(
     };
     let skill_out_of_bag = score.skill(fitted.data());
     let gap = skill_out_of_bag.less_independent(evidence.skill());
-    let skill_differs = gap.surely_reaches(THRESHOLDS.gap) || gap.negated().surely_reaches(THRESHOLDS.gap);
+    let skill_differs =
+        gap.surely_reaches(THRESHOLDS.gap) || gap.negated().surely_reaches(THRESHOLDS.gap);
 
     let mut used = strongest_first(&impurity(fitted));
     used.truncate(2 * LEADERS);
     let shift = |place: usize| shift(evidence, evidence.predictor(used[place]), used.len());
-    let shifted: Vec<Shift> = refitter.runtime().map(Stage::Checking, used.len(), shift)?.into_iter().flatten().collect();
+    let shifted: Vec<Shift> =
+        refitter.runtime().map(Stage::Checking, used.len(), shift)?.into_iter().flatten().collect();
     if !skill_differs && shifted.is_empty() {
         return Ok(Outcome::passed());
     }
-    let lost_effects = lost_effects(evidence, refitter, &used)?;
-    let names = shifted.iter().map(|own| &own.predictor).chain(lost_effects.iter().map(|own| &own.predictor));
+    let mut lost_effects = lost_effects(refitter, fitted, evidence.forest(), evidence.material())?;
+    for lost in &mut lost_effects {
+        // The table has this value from more trees, and a reader must find the same one there.
+        lost.relied_on = evidence.relied_on(evidence.data().find(&lost.predictor)?).figure.value;
+    }
+    let names = shifted
+        .iter()
+        .map(|own| &own.predictor)
+        .chain(lost_effects.iter().map(|own| &own.predictor));
     let named = evidence.indices(&names.cloned().collect::<Vec<_>>());
     used.retain(|index| named.contains(index));
 
@@ -105,7 +115,8 @@ pub(super) fn check(
         threshold: THRESHOLDS.gap,
     };
     Ok(if skill_differs {
-        Outcome::one(figures, Severity::Misleading, used).concluding([Conclusion::PoorFit])
+        Outcome::one(figures, Severity::Misleading, used)
+            .concluding([Conclusion::CalibrationExplained])
     } else {
         Outcome::one(figures, Severity::Note, used)
     })
@@ -124,18 +135,29 @@ fn shift(evidence: &Evidence<'_>, predictor: &Predictor, looks: usize) -> Option
         let known = counts(&mut fold.training.iter());
         let filled = || (1..known.len()).filter(|&rank| known[rank] > 0.0);
         let range = filled().next()?..=filled().next_back()?;
-        let is_new = |rank: usize| known[rank] == 0.0 && (predictor.is_categorical() || !range.contains(&rank));
-        rows_outside += fold.judged.iter().filter(|&&row| is_new(predictor.rank(row as usize) as usize)).count() as f64;
+        let is_new = |rank: usize| {
+            known[rank] == 0.0 && (predictor.is_categorical() || !range.contains(&rank))
+        };
+        rows_outside += fold
+            .judged
+            .iter()
+            .filter(|&&row| is_new(predictor.rank(row as usize) as usize))
+            .count() as f64;
     }
 
     let training = counts(&mut folds[0].training.iter());
     let judged = counts(&mut folds.iter().flat_map(|fold| &fold.judged));
-    let [training_rows, judged_rows] = [&training, &judged].map(|counts| counts.iter().sum::<f64>());
-    let differences = training.iter().zip(&judged).map(|(a, b)| a / training_rows - b / judged_rows);
+    let [training_rows, judged_rows] =
+        [&training, &judged].map(|counts| counts.iter().sum::<f64>());
+    let differences =
+        training.iter().zip(&judged).map(|(a, b)| a / training_rows - b / judged_rows);
     let noise = (training_rows.recip() + judged_rows.recip()).sqrt() / 2.0;
     let (distance, by_chance) = if predictor.is_categorical() {
         // Each level adds its own noise to the total variation distance.
-        (differences.map(f64::abs).sum::<f64>() / 2.0, (training.len() as f64).sqrt() + z_for(looks))
+        (
+            differences.map(f64::abs).sum::<f64>() / 2.0,
+            (training.len() as f64).sqrt() + z_for(looks),
+        )
     } else {
         let below = differences.scan(0.0, |below, difference| {
             *below += difference;
@@ -150,15 +172,33 @@ fn shift(evidence: &Evidence<'_>, predictor: &Predictor, looks: usize) -> Option
     })
 }
 
-fn lost_effects(evidence: &Evidence<'_>, refitter: &Refitter<'_>, used: &[usize]) -> Result<Vec<LostEffect>> {
-    let least = THRESHOLDS.material_differences * evidence.material();
-    let lost = |(&index, before): (&usize, Figure)| {
-        let relied_on = evidence.relied_on(index).figure;
-        let is_lost = relied_on.value < THRESHOLDS.effect_left * before.value
+/// Finds the predictors that a forest relies on `out_of_bag`, to far less avail in the forest whose
+/// rows are `held_out`. Differences are `material` from this many points.
+pub(super) fn lost_effects(
+    refitter: &Refitter<'_>,
+    out_of_bag: &Forest,
+    held_out: &Forest,
+    material: f64,
+) -> Result<Vec<LostEffect>> {
+    let name = |index: usize| &out_of_bag.data().predictors()[index].name;
+    let in_both = |index: usize| Some((index, held_out.data().find(name(index)).ok()?));
+    let most_used = strongest_first(&impurity(out_of_bag)).into_iter().take(LEADERS);
+    let (before, after): (Vec<usize>, Vec<usize>) = most_used.filter_map(in_both).unzip();
+    let relied_on = refitter
+        .permutation_in(out_of_bag, &before)?
+        .into_iter()
+        .zip(refitter.permutation_in(held_out, &after)?);
+
+    let least = THRESHOLDS.material_differences * material;
+    let lost = |(&index, (before, after)): (&usize, (Figure, Figure))| {
+        let is_lost = after.value < THRESHOLDS.effect_left * before.value
             && before.surely_reaches(least)
-            && before.less_independent(relied_on).surely_reaches(least);
-        is_lost.then(|| LostEffect { predictor: evidence.name(index), relied_on_out_of_bag: before.value, relied_on })
+            && before.less_independent(after).surely_reaches(least);
+        is_lost.then(|| LostEffect {
+            predictor: name(index).clone(),
+            relied_on_out_of_bag: before.value,
+            relied_on: after.value,
+        })
     };
-    let out_of_bag = refitter.permutation_out_of_bag(used)?;
-    Ok(used.iter().zip(out_of_bag.iter().map(|own| own.figure)).filter_map(lost).collect())
+    Ok(before.iter().zip(relied_on).filter_map(lost).collect())
 }

@@ -17,6 +17,8 @@ pub struct Flip {
 pub struct Thresholds {
     /// The order of this many leading predictors is examined.
     pub compared: usize,
+    /// A flip misleads if both are among this many, and gets a note otherwise.
+    pub major_among: usize,
     /// Each predictor's lead must be material and this many standard errors, so that ties do not
     /// count.
     pub errors: f64,
@@ -32,6 +34,7 @@ pub struct Thresholds {
 
 pub(super) const THRESHOLDS: Thresholds = Thresholds {
     compared: 8,
+    major_among: 3,
     errors: 2.5,
     share_of_own: 0.15,
     share_of_strongest: 0.05,
@@ -113,7 +116,7 @@ impl<'a> Contenders<'a> {
                     let rankings = [one.ranking(places), other.ranking(places)];
                     return Some(Found {
                         figures: Flip { rankings, threshold: self.evidence.material() },
-                        severity: Severity::Misleading,
+                        severity: Severity::of_disagreement(b < THRESHOLDS.major_among),
                         predictors: places.map(|place| self.predictors[place]).into(),
                     });
                 }

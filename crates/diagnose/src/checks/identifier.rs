@@ -66,11 +66,12 @@ pub(super) fn check(
     let is_key = |&index: &usize| {
         let predictor = &training.predictors()[index];
         let is_structural = training.roles().time.as_ref() == Some(&predictor.name);
-        !is_structural && match look_of(predictor, training.rows()) {
-            Look::Key => true,
-            Look::KeyOrMeasurement => !evidence.relied_on(index).figure.is_above_noise(),
-            Look::Other => false,
-        }
+        !is_structural
+            && match look_of(predictor, training.rows()) {
+                Look::Key => true,
+                Look::KeyOrMeasurement => !evidence.relied_on(index).figure.is_above_noise(),
+                Look::Other => false,
+            }
     };
     let keys: Vec<usize> = evidence.order().iter().copied().filter(is_key).collect();
     if keys.is_empty() {

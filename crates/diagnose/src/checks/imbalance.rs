@@ -38,7 +38,8 @@ pub struct Thresholds {
     pub never_predicted: f64,
 }
 
-const THRESHOLDS: Thresholds = Thresholds { rare: 0.5, missed: 0.5, min_rows: 10, gain: 0.1, never_predicted: 0.05 };
+const THRESHOLDS: Thresholds =
+    Thresholds { rare: 0.5, missed: 0.5, min_rows: 10, gain: 0.1, never_predicted: 0.05 };
 
 impl Imbalance {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
@@ -79,7 +80,8 @@ pub(super) fn check(
     let relative = predictions.against_base_rates(&shares);
     let [cost, cost_after] = [predictions, &relative].map(|predictions| balanced.cost(predictions));
     let threshold = THRESHOLDS.gain / shares.len() as f64;
-    let no_cut_helps = !cost.minus(&cost_after).figure(evaluation.clusters).surely_reaches(threshold);
+    let no_cut_helps =
+        !cost.minus(&cost_after).figure(evaluation.clusters).surely_reaches(threshold);
     if no_cut_helps && (before[class] >= THRESHOLDS.never_predicted || earlier.no_signal) {
         return Ok(Outcome::passed());
     }

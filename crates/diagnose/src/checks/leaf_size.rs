@@ -68,7 +68,9 @@ pub(super) fn check(
         gain,
         threshold,
     };
-    Ok(Outcome::one(figures, Severity::Misleading, Vec::new()).concluding([Conclusion::PoorFit]))
+    let overfitted = figures.trees_are_too_deep(settings).then_some(Conclusion::Overfitted);
+    let outcome = Outcome::one(figures, Severity::Misleading, Vec::new());
+    Ok(outcome.concluding(overfitted).concluding([Conclusion::CalibrationExplained]))
 }
 
 #[cfg(test)]

@@ -75,14 +75,21 @@ pub(super) fn check(
     };
 
     let skill = evidence.skill();
-    let benchmark = Benchmark { predictors: predictors.len(), rows: size, skill: skill.value + gain.value, gain };
+    let benchmark = Benchmark {
+        predictors: predictors.len(),
+        rows: size,
+        skill: skill.value + gain.value,
+        gain,
+    };
     let wins = gain.value >= THRESHOLDS.gain.max((1.0 - THRESHOLDS.loss_share) * (100.0 - skill.value))
         && share_of_wins.clears(0.0, THRESHOLDS.errors)
         // A sum among the suspects is fitted exactly, and has its own finding.
         && earlier.suspects.len() == earlier.keys.len();
     let outcome = if wins {
         let figures = LinearWins { skill, linear: benchmark.clone(), threshold: THRESHOLDS.gain };
-        Outcome::one(figures, Severity::Misleading, Vec::new()).concluding([Conclusion::PoorFit])
+        // Under a scheme that the diagnosis chose, both figures rest on few units.
+        let severity = if earlier.is_conditional { Severity::Note } else { Severity::Misleading };
+        Outcome::one(figures, severity, Vec::new()).concluding([Conclusion::CalibrationExplained])
     } else {
         Outcome::passed()
     };
@@ -91,14 +98,22 @@ pub(super) fn check(
 
 /// Chooses the predictors and the number of rows. The leading predictors were picked on the same
 /// rows, which flatters a model of only those unless its rows are ample.
-fn plan<'a>(evidence: &Evidence<'a>, keys: &[usize]) -> std::result::Result<(Vec<&'a Predictor>, usize), Reason> {
+fn plan<'a>(
+    evidence: &Evidence<'a>,
+    keys: &[usize],
+) -> std::result::Result<(Vec<&'a Predictor>, usize), Reason> {
     let data = evidence.data();
-    let training_rows = data.scheme().folds().iter().map(|fold| fold.training.len()).min().unwrap_or(data.rows());
+    let training_rows =
+        data.scheme().folds().iter().map(|fold| fold.training.len()).min().unwrap_or(data.rows());
     let open = evidence.order().iter().filter(|index| !keys.contains(index));
     let all: Vec<&Predictor> = open.map(|&index| evidence.predictor(index)).collect();
-    let coefficients = |predictors: &[&Predictor]| Design::width(predictors.iter().copied()) * equations(data.target());
+    let coefficients = |predictors: &[&Predictor]| {
+        Design::width(predictors.iter().copied()) * equations(data.target())
+    };
     let of_all = coefficients(&all);
-    if MIN_ROWS_PER_COEFFICIENT * of_all <= training_rows && data.rows() * of_all * of_all <= MAX_WORK {
+    if MIN_ROWS_PER_COEFFICIENT * of_all <= training_rows
+        && data.rows() * of_all * of_all <= MAX_WORK
+    {
         return Ok((all, data.rows().min(MAX_ROWS)));
     }
     let mut leading = Vec::new();
@@ -123,7 +138,10 @@ fn compare(linear: &Evaluation<'_>, evidence: &Evidence<'_>) -> Option<(Figure, 
     let forest = evidence.evaluation();
     let scorer = linear.only(|row| forest.predictions.has(row)).main_scorer().ok()?;
     let mut gains = scorer.row_losses(&forest.predictions);
-    gains.iter_mut().zip(scorer.row_losses(&linear.predictions)).for_each(|(gain, own)| *gain -= own);
+    gains
+        .iter_mut()
+        .zip(scorer.row_losses(&linear.predictions))
+        .for_each(|(gain, own)| *gain -= own);
     let signs = gains.iter().map(|&gain| if gain == 0.0 { 0.0 } else { gain.signum() }).collect();
     let figure = |estimate: Estimate| estimate.figure(forest.clusters);
     let gain = figure(scorer.average(gains).over(&scorer.baseline())).times(100.0);
@@ -156,6 +174,9 @@ mod tests {
 
     #[test]
     fn a_small_gain_or_one_that_leaves_most_of_the_loss_is_no_finding() {
-        assert_eq!([with_contrast(0.0, 0.1).severity(), with_contrast(0.99, 0.6).severity()], [None, None]);
+        assert_eq!(
+            [with_contrast(0.0, 0.1).severity(), with_contrast(0.99, 0.6).severity()],
+            [None, None]
+        );
     }
 }

@@ -38,7 +38,8 @@ pub struct Thresholds {
     pub errors: f64,
 }
 
-const THRESHOLDS: Thresholds = Thresholds { gain: 5.0, share_of_skill: 0.5, least_gain: 1.0, errors: 3.0 };
+const THRESHOLDS: Thresholds =
+    Thresholds { gain: 5.0, share_of_skill: 0.5, least_gain: 1.0, errors: 3.0 };
 
 impl Miscalibration {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
@@ -50,14 +51,19 @@ pub(super) fn check(
     _: &Refitter<'_>,
     earlier: &Earlier,
 ) -> Result<Outcome<Miscalibration>> {
-    if earlier.is_poor_fit || earlier.no_signal {
+    if earlier.is_calibration_explained || earlier.no_signal {
         return Ok(Outcome::skipped(Reason::AlreadyExplained));
     }
     let Recalibration { line, gain } = Recalibration::of(evidence.evaluation());
     let skill = evidence.skill();
-    let threshold = (THRESHOLDS.share_of_skill * skill.value).clamp(THRESHOLDS.least_gain, THRESHOLDS.gain);
+    let threshold =
+        (THRESHOLDS.share_of_skill * skill.value).clamp(THRESHOLDS.least_gain, THRESHOLDS.gain);
     Ok(if gain.clears(threshold, THRESHOLDS.errors) {
-        Outcome::one(Miscalibration { line, skill, gain, threshold }, Severity::Misleading, Vec::new())
+        Outcome::one(
+            Miscalibration { line, skill, gain, threshold },
+            Severity::Misleading,
+            Vec::new(),
+        )
     } else {
         Outcome::passed()
     })
@@ -88,8 +94,12 @@ impl Moments {
             class,
             observed,
             predicted,
-            covariance: rows().map(|row| row.mass * (row.expected - predicted) * (row.observed - observed)).sum(),
-            variance: rows().map(|row| row.mass * (row.expected - predicted) * (row.expected - predicted)).sum(),
+            covariance: rows()
+                .map(|row| row.mass * (row.expected - predicted) * (row.observed - observed))
+                .sum(),
+            variance: rows()
+                .map(|row| row.mass * (row.expected - predicted) * (row.expected - predicted))
+                .sum(),
         }
     }
 }
@@ -102,7 +112,9 @@ impl Recalibration {
         // A prediction for two classes holds only the share of the second.
         let first_class = target.classes.len().saturating_sub(predictions.outputs);
         let class_of = |output: usize| target.task.has_classes().then_some(first_class + output);
-        let moments: Vec<Moments> = (0..predictions.outputs).map(|output| Moments::new(evaluation, class_of(output))).collect();
+        let moments: Vec<Moments> = (0..predictions.outputs)
+            .map(|output| Moments::new(evaluation, class_of(output)))
+            .collect();
         let variance: f64 = moments.iter().map(|own| own.variance).sum();
         let covariance: f64 = moments.iter().map(|own| own.covariance).sum();
         let slope = if variance > 0.0 { covariance / variance } else { 1.0 };
@@ -121,7 +133,8 @@ impl Recalibration {
 
         let misjudged = |own: &&Moments| (own.observed - own.predicted).abs();
         let worst = moments.iter().max_by(|a, b| misjudged(a).total_cmp(&misjudged(b)));
-        let class = response.class_in_question(target, &|| worst.and_then(|own| own.class).unwrap_or(0));
+        let class =
+            response.class_in_question(target, &|| worst.and_then(|own| own.class).unwrap_or(0));
         let Moments { observed, predicted, .. } = Moments::new(evaluation, class);
         let class = class.map(|class| target.classes[class].clone());
         Self { line: CalibrationLine { class, observed, predicted, slope }, gain }
@@ -151,7 +164,10 @@ mod tests {
     fn predictions_that_are_two_thirds_of_the_truth_have_a_slope_of_three_halves() {
         // Their loss is too high by a ninth of the 81 points that the flag explains.
         let found = with_stumps(6).found.remove(0).figures;
-        assert!((found.line.slope - 1.5).abs() < 0.15 && (found.gain.value - 9.0).abs() < 3.0, "{found:?}");
+        assert!(
+            (found.line.slope - 1.5).abs() < 0.15 && (found.gain.value - 9.0).abs() < 3.0,
+            "{found:?}"
+        );
         assert_eq!(with_stumps(8).severity(), None);
     }
 }

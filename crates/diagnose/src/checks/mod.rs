@@ -7,10 +7,8 @@
 //! `threshold` is what its deciding figure had to reach.
 
 pub mod coding;
-pub mod drift;
-pub mod linear_benchmark;
-pub mod miscalibration;
 pub mod dependent_rows;
+pub mod drift;
 pub mod extreme_rows;
 pub mod flip;
 pub mod identifier;
@@ -18,7 +16,9 @@ pub mod imbalance;
 pub mod informative_missing;
 pub mod leaf_size;
 pub mod leakage;
+pub mod linear_benchmark;
 pub mod loss_dependent_ranking;
+pub mod miscalibration;
 pub mod near_duplicate;
 pub mod no_skill;
 pub mod outcome;

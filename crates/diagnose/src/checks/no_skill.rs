@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Clusters, Dataset, Result, Stream, Task};
 
+use super::miscalibration::Recalibration;
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::error_bars::independent_units;
 use crate::estimate::{dot, mean_and_sd};
@@ -35,12 +36,20 @@ pub struct Thresholds {
     pub sure_errors: f64,
     /// That shortcut needs this many independent rows or clusters.
     pub sure_units: f64,
+    /// Skill within this many standard errors of zero wins by a hair.
+    pub hair: f64,
     /// Fewer rows than this have too few orders for the test, and never pass.
     pub least_rows: usize,
 }
 
-const THRESHOLDS: Thresholds =
-    Thresholds { level: 0.05, shuffles: 99, sure_errors: 3.0, sure_units: 30.0, least_rows: 8 };
+const THRESHOLDS: Thresholds = Thresholds {
+    level: 0.05,
+    shuffles: 99,
+    sure_errors: 3.0,
+    sure_units: 30.0,
+    hair: 1.0,
+    least_rows: 8,
+};
 /// At least this many clusters swap their targets among themselves, if there are so many.
 const CLUSTERS_THAT_SWAP: usize = 10;
 /// After this many shuffles, a pilot that lies this many of their standard deviations above them
@@ -81,7 +90,14 @@ pub(super) fn check(
         .then(|| permutation_test(evidence, refitter))
         .transpose()?;
     let orders_rows = p_value.is_some_and(|p_value| p_value <= THRESHOLDS.level);
-    if orders_rows && skill.value > 0.0 {
+    // A forest that wins by a hair, and would win clearly if it were recalibrated, only ranks.
+    let only_ranks = || {
+        !skill.clears(0.0, THRESHOLDS.hair)
+            && Recalibration::of(evidence.evaluation())
+                .gain
+                .clears(skill.value, THRESHOLDS.sure_errors)
+    };
+    if orders_rows && skill.value > 0.0 && !only_ranks() {
         return Ok(Outcome::passed());
     }
     let figures =
@@ -89,7 +105,11 @@ pub(super) fn check(
     // Under a scheme that the diagnosis chose, the finding of that scheme is the verdict.
     let severity = if earlier.is_conditional { Severity::Misleading } else { Severity::Invalid };
     let outcome = Outcome::one(figures, severity, Vec::new());
-    Ok(outcome.concluding((!orders_rows).then_some(Conclusion::NoSignal)))
+    Ok(outcome.concluding([if orders_rows {
+        Conclusion::CalibrationExplained
+    } else {
+        Conclusion::NoSignal
+    }]))
 }
 
 /// Returns the chance that a refit on a shuffled target has as much skill as the pilot. It stops
@@ -145,7 +165,9 @@ fn swap_between_clusters(clusters: &Clusters, donors: &mut [u32], random: &mut S
         for (rows, given) in members.iter().zip(givers) {
             let mut given = given.clone();
             random.shuffle(&mut given);
-            rows.iter().zip(given.iter().cycle()).for_each(|(&row, &donor)| donors[row] = donor as u32);
+            rows.iter()
+                .zip(given.iter().cycle())
+                .for_each(|(&row, &donor)| donors[row] = donor as u32);
         }
     }
 }

@@ -22,6 +22,14 @@ pub enum Severity {
     Note,
 }
 
+impl Severity {
+    /// A disagreement misleads only if it is large and near the top of the ranking. The others come
+    /// and go with the seed, and change no conclusion.
+    pub(crate) fn of_disagreement(is_major: bool) -> Self {
+        if is_major { Self::Misleading } else { Self::Note }
+    }
+}
+
 /// A finding while the checks run, when its predictors are still indices.
 pub(crate) struct Found<Figures> {
     pub figures: Figures,
@@ -82,7 +90,9 @@ pub(crate) enum Conclusion {
     Mended(Mended),
     RankUnder(Mended),
     Benchmark(Benchmark),
-    PoorFit,
+    Overfitted,
+    CalibrationExplained,
+    Explained(Vec<usize>),
     NoSignal,
     ExtremeRowsDecide,
     InflatedImpurity(usize),
@@ -114,9 +124,10 @@ pub(crate) struct Earlier {
     /// The fit under the confirmed schemes, on which the diagnosis goes on.
     pub rank_under: Option<Mended>,
     pub benchmark: Option<Benchmark>,
-    /// Whether another leaf size or a linear model does far better, which accounts for any poor
-    /// calibration too.
-    pub is_poor_fit: bool,
+    /// Whether the trees are too deep, which pushes permutation importances towards zero.
+    pub is_overfitted: bool,
+    /// Whether some finding accounts for any poor calibration too.
+    pub is_calibration_explained: bool,
     /// Whether the forest was not even shown to put the rows in order.
     pub no_signal: bool,
     /// Whether a few extreme rows leave the forest without skill.
@@ -127,7 +138,7 @@ pub(crate) struct Earlier {
     pub redundant_groups: Vec<Vec<usize>>,
     pub sole_sources: Vec<SoleSource>,
     pub sensitivity: Sensitivity,
-    /// The predictors of every finding above a note.
+    /// The predictors of every finding above a note, and of every disagreement that has a cause.
     pub explained: Vec<usize>,
     /// Whether some finding makes the OOB estimate invalid.
     pub is_invalid: bool,
@@ -172,7 +183,9 @@ impl Earlier {
             Conclusion::Mended(mended) => self.mended = Some(mended),
             Conclusion::RankUnder(mended) => self.rank_under = Some(mended),
             Conclusion::Benchmark(benchmark) => self.benchmark = Some(benchmark),
-            Conclusion::PoorFit => self.is_poor_fit = true,
+            Conclusion::Explained(predictors) => self.explained.extend(predictors),
+            Conclusion::Overfitted => self.is_overfitted = true,
+            Conclusion::CalibrationExplained => self.is_calibration_explained = true,
             Conclusion::NoSignal => self.no_signal = true,
             Conclusion::ExtremeRowsDecide => self.extreme_rows_decide = true,
             Conclusion::InflatedImpurity(factor) => self.inflated_impurity.push(factor),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::Result;
 
-use super::outcome::{Earlier, Outcome, Severity, SoleSource};
+use super::outcome::{Conclusion, Earlier, Outcome, Severity, SoleSource};
 use crate::evidence::{Evidence, Refitter};
 use crate::{Figure, Reason};
 
@@ -33,10 +33,20 @@ pub struct Thresholds {
     pub stand_in_related: f64,
     /// In a refit without the proxy, it takes over this share of the proxy's impurity importance.
     pub stand_in_takes: f64,
+    /// A proxy misleads if the reliance on it is this share of that on the leading predictor, and
+    /// less than this share of it is lost. Otherwise it gets a note.
+    pub major_reliance: f64,
+    pub major_if_lost_below: f64,
 }
 
-const THRESHOLDS: Thresholds =
-    Thresholds { replaceable: 0.35, errors: 3.0, stand_in_related: 0.15, stand_in_takes: 0.04 };
+const THRESHOLDS: Thresholds = Thresholds {
+    replaceable: 0.35,
+    errors: 3.0,
+    stand_in_related: 0.15,
+    stand_in_takes: 0.04,
+    major_reliance: 0.2,
+    major_if_lost_below: 0.1,
+};
 
 impl Proxies {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
@@ -71,7 +81,8 @@ pub(super) fn check(
         return Ok(Outcome::skipped(Reason::NoPredictorStandsOut));
     }
     let mut found = Vec::new();
-    let mut accounted_for = [earlier.suspects.clone(), earlier.redundant_groups.concat(), evidence.grouped()].concat();
+    let mut accounted_for =
+        [earlier.suspects.clone(), earlier.redundant_groups.concat(), evidence.grouped()].concat();
     for SoleSource { source, members } in &earlier.sole_sources {
         let proxies = members.iter().filter(|&&member| is_proxy(evidence, member));
         found.extend(proxies.map(|&proxy| Replaced { proxy, stand_ins: vec![*source] }));
@@ -128,7 +139,13 @@ fn finding(evidence: &Evidence<'_>, found: &[Replaced]) -> Outcome<Proxies> {
     };
     let figures =
         Proxies { proxies: found.iter().map(figures).collect(), threshold: evidence.material() };
-    Outcome::one(figures, Severity::Misleading, predictors)
+    let relied_on = |index: usize| evidence.relied_on(index).figure.value;
+    let is_major = |&Replaced { proxy, .. }: &Replaced| {
+        relied_on(proxy) >= THRESHOLDS.major_reliance * relied_on(evidence.order()[0])
+            && evidence.net_lost(proxy).value < THRESHOLDS.major_if_lost_below * relied_on(proxy)
+    };
+    Outcome::one(figures, Severity::of_disagreement(found.iter().any(is_major)), predictors.clone())
+        .concluding([Conclusion::Explained(predictors)])
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use silvics_forest::{Predictor, Result};
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter};
+use crate::structure::grids::is_full_factorial;
 
 /// The finding that some levels, or combinations of levels, have very few rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +67,9 @@ impl RareLevels {
     pub const THRESHOLDS: Thresholds = THRESHOLDS;
 }
 
+/// A factor with equally many rows in up to this many levels was designed so.
+const MAX_DESIGNED_LEVELS: usize = 20;
+
 /// Counts the rare levels and combinations. Where they may be drawing splits, refits with them
 /// pooled.
 pub(super) fn check(
@@ -118,7 +122,11 @@ impl Factor {
     /// Gives `None` if the predictor is not a factor.
     fn new(evidence: &Evidence<'_>, index: usize) -> Option<Self> {
         let predictor = Some(evidence.predictor(index)).filter(|own| own.is_categorical())?;
-        let rare: Vec<u32> = predictor.frequencies().into_iter().skip(1).filter(is_rare).collect();
+        let sizes = predictor.frequencies().split_off(1);
+        let is_balanced =
+            sizes.len() <= MAX_DESIGNED_LEVELS && sizes.windows(2).all(|pair| pair[0] == pair[1]);
+        let rare: Vec<u32> =
+            sizes.into_iter().filter(|rows| is_rare(rows) && !is_balanced).collect();
         let rare_share = f64::from(rare.iter().sum::<u32>()) / evidence.data().rows() as f64;
         Some(Self { index, rare_levels: rare.len(), rare_share })
     }
@@ -188,7 +196,9 @@ fn sparse_pair(evidence: &Evidence<'_>, factors: &[Factor]) -> Option<SparsePair
         cells.sort_unstable();
         let sizes = cells.chunk_by(|a, b| a == b).map(|same| same.len() as u32);
         let share = f64::from(sizes.filter(is_rare).sum::<u32>()) / rows as f64;
-        (share >= THRESHOLDS.sparse_together).then_some(SparsePair { factors, share })
+        // A design gives each combination the few rows that it was meant to have.
+        (share >= THRESHOLDS.sparse_together && !is_full_factorial(&[first, second]))
+            .then_some(SparsePair { factors, share })
     };
     let pairs = (0..dense.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
     pairs.map(|pair| pair.map(|place| dense[place])).find_map(as_sparse_pair)

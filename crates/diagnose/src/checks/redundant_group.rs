@@ -6,6 +6,7 @@ use silvics_forest::{Dataset, Result};
 
 use super::outcome::{Conclusion, Earlier, Found, Outcome, RelatedGroups, Severity, SoleSource};
 use super::proxy::{is_proxy, is_replaceable};
+use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, MeasuredGroups, Points, Refitter};
 use crate::{Figure, Reason};
 
@@ -19,6 +20,9 @@ pub struct RedundantGroup {
     /// What is lost together, minus the sum of the positive losses alone.
     pub excess: Figure,
     pub threshold: f64,
+    /// How many of the first members a refit needs in order to lose nothing material.
+    #[serde(default)]
+    pub enough: Option<usize>,
 }
 
 pub struct Thresholds {
@@ -40,6 +44,12 @@ pub struct Thresholds {
     /// If a group has only one source, and that has this share of the summed costs of dropping each
     /// member alone, then the other members are its proxies and the group is not redundant.
     pub sole_source: f64,
+    /// For that, the forest must rely on one of them by this share of its reliance on the source.
+    pub proxy_reliance: f64,
+    /// A group misleads if it costs this share of the skill, and this many standard errors.
+    /// Otherwise it gets a note.
+    pub major_share: f64,
+    pub major_errors: f64,
 }
 
 const THRESHOLDS: Thresholds = Thresholds {
@@ -50,6 +60,9 @@ const THRESHOLDS: Thresholds = Thresholds {
     errors: 1.645,
     source: 0.1,
     sole_source: 0.8,
+    proxy_reliance: 0.15,
+    major_share: 0.03,
+    major_errors: 3.0,
 };
 
 impl RedundantGroup {
@@ -57,7 +70,9 @@ impl RedundantGroup {
 }
 
 const MAX_GROUPS: usize = 6;
-const MAX_MEMBERS: usize = 50;
+const MAX_MEMBERS: usize = 150;
+/// In an overfitted forest, this many leaders by corrected impurity start groups too.
+const OVERFITTED_LEADERS: usize = 2;
 /// A larger group is not measured again to settle a close call.
 const MAX_MEMBERS_MEASURED_AGAIN: usize = 4;
 
@@ -67,30 +82,35 @@ pub(super) fn check(
     refitter: &Refitter<'_>,
     earlier: &Earlier,
 ) -> Result<Outcome<RedundantGroup>> {
-    let groups = nominate(evidence, &earlier.suspects);
+    let groups = nominate(evidence, earlier);
     let measured = refitter.measure_groups(&groups)?;
-    let outcome = if evidence.relied_on(evidence.order()[0]).figure.is_above_noise() {
-        judge(evidence, refitter, &groups, &measured)?
-    } else {
-        Outcome::skipped(Reason::NoPredictorStandsOut)
-    };
+    let outcome =
+        if evidence.relied_on(evidence.order()[0]).figure.is_above_noise() || !groups.is_empty() {
+            judge(evidence, refitter, &groups, &measured)?
+        } else {
+            Outcome::skipped(Reason::NoPredictorStandsOut)
+        };
     let related = RelatedGroups { members: groups, entries: measured.entries };
     Ok(outcome.concluding([Conclusion::RelatedGroups(related)]))
 }
 
 /// The groups to measure, each with its leader first. No predictor is in two, and no suspect in
 /// any.
-fn nominate(evidence: &Evidence<'_>, suspects: &[usize]) -> Vec<Vec<usize>> {
+fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Vec<Vec<usize>> {
     let relied_on = |index: usize| evidence.relied_on(index).figure;
     let mut groups = Vec::new();
-    let mut taken = [suspects, &evidence.grouped()].concat();
+    let mut taken = [&earlier.suspects[..], &evidence.grouped()].concat();
     // Many copies of one signal can each be too weak to be material, so weak predictors start
     // groups too.
-    for &leader in evidence.order().iter().take(LEADERS) {
-        if !relied_on(leader).is_above_noise()
-            || taken.contains(&leader)
-            || groups.len() == MAX_GROUPS
-        {
+    let mut leaders: Vec<usize> = evidence.order().iter().copied().take(LEADERS).collect();
+    leaders.retain(|&leader| relied_on(leader).is_above_noise());
+    if earlier.is_overfitted {
+        leaders.extend(
+            strongest_first(evidence.corrected_impurity()).into_iter().take(OVERFITTED_LEADERS),
+        );
+    }
+    for leader in leaders {
+        if taken.contains(&leader) || groups.len() == MAX_GROUPS {
             continue;
         }
         let mut members = possible_members(evidence, leader);
@@ -149,21 +169,24 @@ fn judge(
                 .push(Conclusion::SoleSource(SoleSource { source, members: members.clone() }));
             continue;
         }
-        let costs = settle_close_call(evidence, refitter, members, costs)?;
-        if costs.are_redundant(evidence.material()) {
+        // A second look may settle the matter, but the finding gives the figures of the table.
+        if costs.are_redundant(evidence.material())
+            || is_redundant_on_more_trees(evidence, refitter, members, &costs)?
+        {
+            let least = THRESHOLDS.major_share * evidence.skill().value;
+            let severity =
+                Severity::of_disagreement(costs.together.clears(least, THRESHOLDS.major_errors));
             let figures = RedundantGroup {
                 lost_alone: costs.alone,
                 lost_together: costs.together,
                 relied_on_together: measured.relied_on[group].figure,
                 excess: costs.excess,
                 threshold: evidence.material(),
+                enough: Some(enough_members(evidence, refitter, members)?),
             };
-            outcome.found.push(Found {
-                figures,
-                severity: Severity::Misleading,
-                predictors: members.clone(),
-            });
+            outcome.found.push(Found { figures, severity, predictors: members.clone() });
             outcome.conclusions.push(Conclusion::RedundantGroup(members.clone()));
+            outcome.conclusions.push(Conclusion::Explained(members.clone()));
         }
     }
     Ok(outcome)
@@ -177,29 +200,54 @@ fn sole_source(evidence: &Evidence<'_>, members: &[usize], costs: &Costs) -> Opt
     let [source] = sources[..] else { return None };
     let dominates =
         evidence.lost(source).figure.value >= THRESHOLDS.sole_source * costs.sum_alone();
-    (dominates && members.iter().any(|&member| is_proxy(evidence, member))).then_some(source)
+    let relied_on = |index: usize| evidence.relied_on(index).figure.value;
+    let stands_in = |&member: &usize| {
+        is_proxy(evidence, member)
+            && relied_on(member) >= THRESHOLDS.proxy_reliance * relied_on(source)
+    };
+    (dominates && members.iter().any(stands_in)).then_some(source)
 }
 
 /// Measures the costs again on twice the trees, if the trees' own noise could have hidden a
 /// redundancy.
-fn settle_close_call(
+fn is_redundant_on_more_trees(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
     members: &[usize],
-    costs: Costs,
-) -> Result<Costs> {
+    costs: &Costs,
+) -> Result<bool> {
     let at_best = Costs { excess: costs.excess.plus_one_error(), ..costs.clone() };
-    let is_close =
-        !costs.are_redundant(evidence.material()) && at_best.are_redundant(evidence.material());
+    let is_close = at_best.are_redundant(evidence.material());
     let used_trees = refitter.budget().drop_column_trees;
     let trees = (2 * used_trees).min(evidence.forest().settings().trees);
     if !is_close || members.len() > MAX_MEMBERS_MEASURED_AGAIN || trees == used_trees {
-        return Ok(costs);
+        return Ok(false);
     }
     let sets = members.iter().map(|&member| vec![member]).chain([members.to_vec()]).collect();
     let lost = refitter.lost_without(sets, trees)?;
     let alone: Vec<&Points> = lost[..members.len()].iter().collect();
-    Ok(Costs::new(&alone, &lost[members.len()], evidence.data()))
+    Ok(Costs::new(&alone, &lost[members.len()], evidence.data()).are_redundant(evidence.material()))
+}
+
+/// Keeps the first 1, 2, 4, 8 and so on of the `members`, until a refit without the others loses
+/// nothing that is material and sure.
+fn enough_members(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    members: &[usize],
+) -> Result<usize> {
+    let mut kept = 1;
+    while kept < members.len() {
+        let lost = match members[kept..] {
+            [last] => evidence.lost(last).figure,
+            _ => refitter.without(&members[kept..])?.lost,
+        };
+        if !lost.clears(evidence.material(), 1.0) {
+            return Ok(kept);
+        }
+        kept *= 2;
+    }
+    Ok(members.len())
 }
 
 /// What dropping a group's members costs, each alone and all together.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Predictor, Result};
 
-use super::outcome::{Earlier, Outcome, Severity};
+use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter};
 use crate::streams::StreamFor;
@@ -38,6 +38,10 @@ pub struct Thresholds {
     /// The overrated one may have at most this many times what noise like it takes, so that chance
     /// accounts for a good part of its impurity.
     pub max_over_noise: f64,
+    /// The bias misleads if it puts an overrated predictor among this many of impurity's leaders,
+    /// and an underrated one matters this many times as much. Otherwise it gets a note.
+    pub major_among: usize,
+    pub major_times: f64,
 }
 
 const THRESHOLDS: Thresholds = Thresholds {
@@ -48,6 +52,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     earns: 0.05,
     noise_ratio: 1.5,
     max_over_noise: 3.0,
+    major_among: 5,
+    major_times: 3.0,
 };
 
 impl SplitBias {
@@ -85,7 +91,20 @@ pub(super) fn check(
         noise_like_underrated,
         threshold: THRESHOLDS.noise_ratio,
     };
-    Ok(Outcome::one(figures, Severity::Misleading, [overrated, underrated].concat()))
+    let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
+    let is_major = |over: &usize| {
+        let is_buried = |&under: &usize| {
+            impurity[*over] >= impurity[under]
+                && corrected[under] >= THRESHOLDS.major_times * corrected[*over]
+        };
+        strongest_first(impurity).iter().take(THRESHOLDS.major_among).any(|leader| leader == over)
+            && underrated.iter().any(is_buried)
+    };
+    // Without any signal, no ranking is to be read at all.
+    let severity = Severity::of_disagreement(!earlier.no_signal && overrated.iter().any(is_major));
+    let predictors = [overrated, underrated].concat();
+    Ok(Outcome::one(figures, severity, predictors.clone())
+        .concluding([Conclusion::Explained(predictors)]))
 }
 
 /// The first predictors of the two lists are misranked against each other.
@@ -97,6 +116,12 @@ struct Misranked {
 /// Lists the leading predictors that impurity overrates and underrates, if there are any.
 fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
     let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
+    let misranks = |over: usize, under: usize| {
+        impurity_misranks(evidence, over, under)
+            && (earlier.is_overfitted
+                || earlier.no_signal
+                || permutation_agrees(evidence, over, under))
+    };
     // Corrected impurity nominates, since an overfitted forest's permutation values are all too
     // low.
     let mut underrated = strongest_first(corrected);
@@ -108,15 +133,13 @@ fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
     overrated.retain(|over| {
         let is_explained =
             earlier.suspects.contains(over) || earlier.inflated_impurity.contains(over);
-        !is_explained && underrated.iter().any(|&under| misranks(evidence, *over, under))
+        !is_explained && underrated.iter().any(|&under| misranks(*over, under))
     });
     underrated.retain(|&under| {
-        corrected[under] > impurity[under]
-            && overrated.iter().any(|&over| misranks(evidence, over, under))
+        corrected[under] > impurity[under] && overrated.iter().any(|&over| misranks(over, under))
     });
 
-    let partner =
-        |over: usize| underrated.iter().position(|&under| misranks(evidence, over, under));
+    let partner = |over: usize| underrated.iter().position(|&under| misranks(over, under));
     let (over, under) =
         overrated.iter().enumerate().find_map(|(place, &over)| Some((place, partner(over)?)))?;
     overrated[..=over].rotate_right(1);
@@ -124,19 +147,23 @@ fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
     Some(Misranked { overrated, underrated })
 }
 
-/// Whether impurity puts `over` level with `under` or ahead of it, against all the other evidence.
-fn misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
+/// Whether impurity puts `over` level with `under` or ahead of it, against the corrected impurity.
+fn impurity_misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
     let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
-    let [relied_on_over, relied_on_under] = [over, under].map(|index| evidence.relied_on(index));
     impurity[over] >= THRESHOLDS.level * impurity[under]
-        && impurity[over] >= THRESHOLDS.times * corrected[over]
+        // Among very many predictors even the leader of impurity has a small share.
+        && (impurity[over] >= THRESHOLDS.times * corrected[over]
+            || corrected[under] >= THRESHOLDS.major_times * impurity[under])
         && corrected[under] >= THRESHOLDS.times * corrected[over]
-        && relied_on_under.figure.value >= THRESHOLDS.times * relied_on_over.figure.value
         && log_cuts(evidence.predictor(over))
             >= log_cuts(evidence.predictor(under)) + libm::log(THRESHOLDS.cuts)
-        && relied_on_under
-            .less(&[relied_on_over], evidence.data())
-            .clears(evidence.material(), THRESHOLDS.errors)
+}
+
+/// Whether the forest surely relies far more on `under`. An overfitted forest cannot show that.
+fn permutation_agrees(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
+    let [over, under] = [over, under].map(|index| evidence.relied_on(index));
+    under.figure.value >= THRESHOLDS.times * over.figure.value
+        && under.less(&[over], evidence.data()).clears(evidence.material(), THRESHOLDS.errors)
 }
 
 /// The logarithm of the number of ways to split on `predictor`.

@@ -76,7 +76,10 @@ impl Simulation {
         let data = Dataset::new(&table, &Roles::target("y"), &runtime).unwrap();
         let forest = Forest::fit(data, &self.options, &runtime).unwrap();
         let mut measurements =
-            Measurements::begin(&forest, &forest, &ImportanceOptions::default(), &runtime).unwrap().complete().unwrap();
+            Measurements::begin(&forest, &forest, &ImportanceOptions::default(), &runtime)
+                .unwrap()
+                .complete()
+                .unwrap();
         for &(measure, predictor, figure) in &self.pretences {
             let entry =
                 measurements.entries.iter_mut().find(|entry| entry.measure == measure).unwrap();

@@ -58,6 +58,7 @@ pub(super) fn check(
     let leaders: Vec<usize> = evidence.leaders().into_iter().filter(is_open).collect();
     let mut disputed = leaders.clone();
     disputed.retain(|&index| permutation_and_dropping_differ(evidence, index));
+    let severity = Severity::of_disagreement(!disputed.is_empty());
     for index in strongest_first(evidence.impurity()).into_iter().take(LEADERS).filter(is_open) {
         let is_flattered = leaders.iter().any(|&leader| impurity_reverses(evidence, index, leader));
         if is_flattered && !disputed.contains(&index) {
@@ -77,7 +78,7 @@ pub(super) fn check(
         disagreements: disputed.iter().map(figures).collect(),
         threshold: least_gap(evidence),
     };
-    Ok(Outcome::one(figures, Severity::Misleading, disputed))
+    Ok(Outcome::one(figures, severity, disputed))
 }
 
 /// The skill points by which two figures must differ.

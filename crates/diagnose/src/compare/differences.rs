@@ -218,7 +218,8 @@ fn held_out(results: Sides<&Results>) -> Option<Difference> {
 }
 
 fn ranked_under(results: Sides<&Results>) -> Option<Difference> {
-    let used = results.map(|results| results.ranked_under().map(|own| own.changes.clone()).unwrap_or_default());
+    let used = results
+        .map(|results| results.ranked_under().map(|own| own.changes.clone()).unwrap_or_default());
     (used.a != used.b).then_some(Difference::RankedUnder(used))
 }
 

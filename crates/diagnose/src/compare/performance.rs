@@ -67,9 +67,9 @@ pub fn compare(
     results: Sides<&Results>,
     differences: &[Difference],
 ) -> (Vec<MetricChange>, Option<Swap>) {
-    let other_response_or_rows = differences
-        .iter()
-        .any(|difference| matches!(difference, Difference::Response(_) | Difference::Rows(_) | Difference::HeldOut(_)));
+    let other_response_or_rows = differences.iter().any(|difference| {
+        matches!(difference, Difference::Response(_) | Difference::Rows(_) | Difference::HeldOut(_))
+    });
     let clusters = results
         .map(|results| results.data.fingerprints.clusters.clone().map(|hashes| hashes.values));
     let scheme = results.map(|results| std::mem::discriminant(&results.settings.sampling()));

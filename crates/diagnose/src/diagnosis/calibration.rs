@@ -47,7 +47,8 @@ impl Calibration {
     pub(crate) fn new(evaluation: &Evaluation<'_>) -> Option<Self> {
         let scorer = evaluation.main_scorer().ok()?;
         let target = evaluation.target;
-        let mut rows: Vec<Observation> = evaluation.scored_rows().map(|row| evaluation.summary_of(row)).collect();
+        let mut rows: Vec<Observation> =
+            evaluation.scored_rows().map(|row| evaluation.summary_of(row)).collect();
         rows.sort_by(|a, b| a.expected.total_cmp(&b.expected));
 
         let mut calibration = Self {

@@ -15,7 +15,8 @@ use crate::error_bars::{widen_all, widening_for};
 use crate::evidence::{Evidence, Measurements, Refitter};
 use crate::importance::as_reported;
 use crate::{
-    Benchmark, Budget, Check, Evaluation, Finding, Importance, ImportanceOptions, Loss, Reason, Sensitivity, Validation, Value,
+    Benchmark, Budget, Check, Evaluation, Finding, Importance, ImportanceOptions, Loss, Reason,
+    Sensitivity, Validation, Value,
 };
 
 /// What became of one check.
@@ -87,7 +88,8 @@ pub(crate) fn diagnose(
     let remedy = checked.concluded.mended.take().map(|mended| mended.validation());
     let ranked_under = checked.concluded.rank_under.as_ref().map(|honest| honest.validation());
     if let Some(honest) = checked.concluded.rank_under.take() {
-        let new_index = |index: usize| honest.fitted.data().find(&fitted.data().predictors()[index].name).ok();
+        let new_index =
+            |index: usize| honest.fitted.data().find(&fitted.data().predictors()[index].name).ok();
         checked.concluded.renumber(new_index);
         measurements = measurements.begin_again(&honest.fitted, &honest.judged)?;
     }
@@ -116,14 +118,20 @@ pub(crate) fn diagnose(
     findings.sort_by_key(|finding| (finding.severity, Check::from(&finding.cause)));
 
     let ranked = measurements.cache.forest.data().clone();
-    let mut importance = as_reported(reported_importance(measurements, concluded.related_groups), &ranked);
+    let mut importance =
+        as_reported(reported_importance(measurements, concluded.related_groups), &ranked);
     importance.iter_mut().for_each(|entry| list_every_predictor(entry, fitted.data(), &ranked));
     Ok(Diagnosed { importance, findings, diagnosis, validation: concluded.validation })
 }
 
 impl Diagnosis {
     /// Takes over what the checks `concluded` besides their findings, and adds partial dependence.
-    fn add(&mut self, concluded: &mut Earlier, evidence: &Evidence<'_>, runtime: &Runtime) -> Result<()> {
+    fn add(
+        &mut self,
+        concluded: &mut Earlier,
+        evidence: &Evidence<'_>,
+        runtime: &Runtime,
+    ) -> Result<()> {
         let widening = widening_for(evidence.data());
         let groups = concluded.related_groups.members.iter();
         self.material = Some(evidence.material());
@@ -150,7 +158,8 @@ impl Checked {
     fn run(&mut self, rounds: &[Round], evidence: &Evidence<'_>) -> Result<()> {
         let Some(refitter) = Refitter::new(evidence)? else { return Ok(()) };
         let widening = widening_for(evidence.data());
-        let of_round = |&round: &Round| Check::VARIANTS.iter().filter(move |check| check.round() == round);
+        let of_round =
+            |&round: &Round| Check::VARIANTS.iter().filter(move |check| check.round() == round);
         for &check in rounds.iter().flat_map(of_round) {
             let Outcome { found, skipped, conclusions } =
                 if check.round() == Round::Rankings && self.concluded.no_signal {
@@ -161,7 +170,8 @@ impl Checked {
             self.results.push(CheckResult { check, findings: found.len(), skipped });
             for Found { figures, severity, predictors } in found {
                 self.concluded.note_finding(severity, &predictors);
-                let finding = Finding { cause: figures, severity, predictors: evidence.names(&predictors) };
+                let finding =
+                    Finding { cause: figures, severity, predictors: evidence.names(&predictors) };
                 self.findings.push(widen_all(finding, widening));
             }
             conclusions.into_iter().for_each(|conclusion| self.concluded.note(conclusion));
@@ -183,7 +193,9 @@ fn list_every_predictor(entry: &mut Importance, all: &Dataset, ranked: &Dataset)
     for (place, &index) in all.table_order().iter().enumerate() {
         let name = &all.predictors()[index].name;
         if entry.values.get(place).is_none_or(|value| value.predictors != [name.clone()]) {
-            entry.values.insert(place, Value { predictors: vec![name.clone()], ..Value::default() });
+            entry
+                .values
+                .insert(place, Value { predictors: vec![name.clone()], ..Value::default() });
         }
     }
     entry.notes.push(Reason::IdsAreNotRanked);

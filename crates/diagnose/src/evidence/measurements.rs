@@ -80,11 +80,13 @@ impl<'a> Measurements<'a> {
     ) -> Result<Self> {
         let data = judged.data();
         let cache = ImportanceCache::new(judged.clone());
-        let entries = Plan { measures: vec![Measure::Permutation], ..plan.clone() }.run(&cache, runtime)?;
+        let entries =
+            Plan { measures: vec![Measure::Permutation], ..plan.clone() }.run(&cache, runtime)?;
         let main_loss = Loss::default_for(data.target().task);
         let of_main_loss = entries.iter().filter(|entry| entry.loss == Some(main_loss));
         let singles = of_main_loss.flat_map(|entry| &entry.values[..data.predictors().len()]);
-        let order = strongest_first(&singles.map(|own| own.value.unwrap_or(0.0)).collect::<Vec<_>>());
+        let order =
+            strongest_first(&singles.map(|own| own.value.unwrap_or(0.0)).collect::<Vec<_>>());
         let random = StreamFor::Associations.with_seed(fitted.settings().seed);
         Ok(Self {
             runtime,

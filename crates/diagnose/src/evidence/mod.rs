@@ -150,7 +150,10 @@ impl<'a> Evidence<'a> {
     /// The indices of those of `names` that are predictors.
     pub fn indices(&self, names: &[String]) -> Vec<usize> {
         let predictors = self.data().predictors();
-        names.iter().filter_map(|name| predictors.iter().position(|own| own.name == *name)).collect()
+        names
+            .iter()
+            .filter_map(|name| predictors.iter().position(|own| own.name == *name))
+            .collect()
     }
 
     /// All the predictors by permutation importance, strongest first.

@@ -50,7 +50,10 @@ pub struct Mended {
 impl Mended {
     /// Its skill as results list it, under the scheme of the last change.
     pub fn validation(&self) -> Validation {
-        Validation { changes: self.changes.clone(), ..Validation::new(self.changes.last(), &self.judged) }
+        Validation {
+            changes: self.changes.clone(),
+            ..Validation::new(self.changes.last(), &self.judged)
+        }
     }
 }
 
@@ -69,7 +72,9 @@ impl<'a> Refitter<'a> {
         let measurements = evidence.measurements;
         let pilot = match measurements.pilot.get() {
             Some(pilot) => pilot.clone(),
-            None => evidence.forest().regrowable(measurements.budget.experiment_trees, measurements.runtime)?,
+            None => evidence
+                .forest()
+                .regrowable(measurements.budget.experiment_trees, measurements.runtime)?,
         };
         let pilot = measurements.pilot.get_or_init(|| pilot).clone();
         Ok(Self::with_pilot(pilot, measurements, evidence.score.baseline.value))
@@ -87,7 +92,11 @@ impl<'a> Refitter<'a> {
         Ok(Self::with_pilot(pilot, self.measurements, self.baseline))
     }
 
-    fn with_pilot(pilot: Forest, measurements: &'a Measurements<'a>, baseline: f64) -> Option<Self> {
+    fn with_pilot(
+        pilot: Forest,
+        measurements: &'a Measurements<'a>,
+        baseline: f64,
+    ) -> Option<Self> {
         let pilot_score = Score::with_trees(&pilot, measurements.cache.forest.settings().trees)?;
         Some(Self { measurements, baseline, pilot, pilot_score })
     }
@@ -150,7 +159,8 @@ impl<'a> Refitter<'a> {
 
     /// Fits a forest of the pilot's size to other `data`, and tunes again whatever was tuned.
     pub fn fit_as_asked(&self, data: Dataset) -> Result<Forest> {
-        let options = Options { trees: Some(self.pilot_settings().trees), ..self.options_for(&data) };
+        let options =
+            Options { trees: Some(self.pilot_settings().trees), ..self.options_for(&data) };
         Forest::fit(data, &options, self.runtime())
     }
 
@@ -171,7 +181,11 @@ impl<'a> Refitter<'a> {
         let usual_mtry = |data: &Dataset| data.target().task.default_mtry(data.predictors().len());
         let mut options = Options::from(fitted.settings());
         options.mtry = options.mtry.map(|mtry| {
-            if mtry == usual_mtry(fitted.data()) { usual_mtry(data) } else { mtry.min(data.predictors().len()) }
+            if mtry == usual_mtry(fitted.data()) {
+                usual_mtry(data)
+            } else {
+                mtry.min(data.predictors().len())
+            }
         });
         fitted.tuning().reopen(&mut options);
         options
@@ -235,12 +249,15 @@ impl<'a> Refitter<'a> {
         }
     }
 
-    /// The permutation importance of `predictors` on the OOB rows of the forest that predicts.
-    pub fn permutation_out_of_bag(&self, predictors: &[usize]) -> Result<Vec<Points>> {
-        let fitted = &self.measurements.fitted;
-        let first_trees = fitted.section(0..self.budget().drop_column_trees, self.runtime())?;
+    /// The permutation importance of `predictors` in the first trees of another `forest`.
+    pub fn permutation_in(&self, forest: &Forest, predictors: &[usize]) -> Result<Vec<Figure>> {
+        if predictors.is_empty() {
+            return Ok(Vec::new());
+        }
+        let first_trees = forest.section(0..self.budget().drop_column_trees, self.runtime())?;
         let plan = permutation_plan(predictors, vec![self.measurements.main_loss()]);
-        Ok(Points::of_entry(&plan.run(&ImportanceCache::new(first_trees), self.runtime())?[0]))
+        let entries = plan.run(&ImportanceCache::new(first_trees), self.runtime())?;
+        Ok(Points::of_entry(&entries[0]).iter().map(|points| points.figure).collect())
     }
 
     /// The permutation importance of `predictors` in a forest that is grown with other `settings`.

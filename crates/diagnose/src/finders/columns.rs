@@ -24,13 +24,21 @@ const LEADING: usize = 4;
 /// A trait must make this many units of like size. Holding out a common value, such as zero, takes
 /// away a kind of row and not a unit.
 const MIN_UNITS_OF_A_TRAIT: f64 = 20.0;
+const MIN_UNITS_OF_AN_ID: f64 = 8.0;
+/// Units that are numbered have like sizes, and the values of a count do not. So their effective
+/// number must be this share of their number.
+const EVENNESS_OF_NUMBERED_UNITS: f64 = 0.6;
+/// A dropped column with few values that fix this share of the target is a leak, and not an id.
+const UNIT_SHARE_OF_A_LEAK: f64 = 0.9;
+const FEW_UNITS: usize = 30;
 /// This many ids are proposed, and this many traits.
 const MAX_PROPOSED: usize = 2;
 /// Only this many columns are examined, and only on this many rows for a relative.
 const MAX_COLUMNS: usize = 200;
 const MAX_SAMPLE_ROWS: usize = 2000;
-/// Each value is compared with the next through this many pairs of rows, if the values are few.
-const PAIRS_IN_ALL: usize = 4000;
+/// About this many rows are compared, each with this many others on either side.
+const COMPARED_ROWS: usize = 4000;
+const PARTNERS: usize = 4;
 
 struct Candidate<'a> {
     column: &'a Predictor,
@@ -64,17 +72,21 @@ impl<'a> Candidate<'a> {
         if units < MIN_UNITS || f64::from(repeated().sum::<u32>()) < MIN_REPEATED_SHARE * rows {
             return None;
         }
-        let is_id = looks_like_an_id(column);
-        let is_dropped = survey.data.roles().drop.contains(&column.name);
         let squares: f64 = sizes[1..].iter().map(|&size| f64::from(size).powi(2)).sum();
-        if !is_id && (is_dropped || rows * rows < MIN_UNITS_OF_A_TRAIT * squares) {
+        let effective_units = rows * rows / squares;
+        let is_id = looks_like_an_id(column, effective_units);
+        let is_dropped = survey.data.roles().drop.contains(&column.name);
+        let least_units = if is_id { MIN_UNITS_OF_AN_ID } else { MIN_UNITS_OF_A_TRAIT };
+        if (is_dropped && !is_id) || effective_units < least_units {
             return None;
         }
         let is_leading = survey.predictors.iter().take(LEADING).any(|own| own.name == column.name);
-        let is_plain_id = names::suggests_id(&column.name) || (is_leading && (column.is_categorical() || is_in_runs(column)));
+        let is_plain_id = names::suggests_id(&column.name)
+            || (is_leading && (column.is_categorical() || is_in_runs(column)));
         let unit_share = unit_share(column, survey).or((is_id && is_plain_id).then_some(0.0))?;
-        let may_be_units = units >= SURELY_UNITS
-            || names::suggests_id(&column.name)
+        let is_leak = is_dropped && units < FEW_UNITS && unit_share > UNIT_SHARE_OF_A_LEAK;
+        let may_be_units = names::suggests_id(&column.name)
+            || (units >= SURELY_UNITS && !is_leak)
             || (!is_dropped && is_id && has_a_relative(column, survey));
         may_be_units.then_some(Self { column, is_id, unit_share })
     }
@@ -95,13 +107,15 @@ impl<'a> Candidate<'a> {
 
 /// An id is a factor, or holds whole numbers and either says so in its name, or keeps the rows of
 /// each value together, or numbers its values from 0 or 1.
-fn looks_like_an_id(column: &Predictor) -> bool {
+fn looks_like_an_id(column: &Predictor, effective_units: f64) -> bool {
     let Some(values) = column.values() else { return true };
     if column.is_date() || values.iter().any(|value| value.fract() != 0.0) {
         return false;
     }
     let span = values[values.len() - 1] - values[0];
-    let is_numbered = (0.0..=1.0).contains(&values[0]) && span < values.len() as f64;
+    let is_numbered = (0.0..=1.0).contains(&values[0])
+        && span < values.len() as f64
+        && effective_units >= EVENNESS_OF_NUMBERED_UNITS * values.len() as f64;
     let is_timely = names::suggests_time(&column.name);
     names::suggests_id(&column.name) || (!is_timely && (is_in_runs(column) || is_numbered))
 }
@@ -125,15 +139,21 @@ fn unit_share(column: &Predictor, survey: &Survey<'_>) -> Option<f64> {
     }
     groups.iter_mut().for_each(|rows| random.shuffle(rows));
 
-    // Each row of a sample is compared with the next of its value, and with one of the next value.
-    let step = survey.data.rows().div_ceil(PAIRS_IN_ALL);
+    // Each row of a sample is compared with some of its own value, and some of the next value.
+    let step = survey.data.rows().div_ceil(COMPARED_ROWS);
     let mut differences = Vec::new();
     for (place, rows) in groups.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
         let neighbours = groups.get(place + 1).unwrap_or(&groups[place.saturating_sub(1)]);
         for (at, &row) in rows.iter().enumerate().step_by(step) {
-            let [inside, beside] = [rows[(at + 1) % rows.len()], neighbours[at % neighbours.len()]];
-            let contrast = |other| survey.outcomes.between(row, other);
-            differences.push(contrast(beside) - contrast(inside));
+            let contrast = |others: &[usize], count: usize| {
+                let other = |offset: usize| others[(at + offset) % others.len()];
+                let sum: f64 =
+                    (1..=count).map(|offset| survey.outcomes.between(row, other(offset))).sum();
+                sum / count as f64
+            };
+            differences.push(
+                contrast(neighbours, PARTNERS) - contrast(rows, PARTNERS.min(rows.len() - 1)),
+            );
         }
     }
     let share = crate::Figure::mean_of(&differences);
@@ -145,6 +165,7 @@ fn has_a_relative(column: &Predictor, survey: &Survey<'_>) -> bool {
     let step = survey.data.rows().div_ceil(MAX_SAMPLE_ROWS);
     let rows: Vec<u32> = (0..survey.data.rows() as u32).step_by(step).collect();
     let own = Profile::new(column, &rows);
-    let mut others = survey.predictors.iter().take(MAX_COLUMNS).filter(|other| other.name != column.name);
+    let mut others =
+        survey.predictors.iter().take(MAX_COLUMNS).filter(|other| other.name != column.name);
     others.any(|other| own.association(&Profile::new(other, &rows)).strength >= RECOGNISABLE)
 }

@@ -12,9 +12,9 @@ const MIN_COPIED_SHARE: f64 = 0.01;
 /// Copies share their target. Rows that differ in it more than this are repeated measurements.
 const MAX_CONTRAST_OF_COPIES: f64 = 0.05;
 /// Near copies are sought if a row's nearest neighbour is this close, beside the rest of the table.
-const MAX_CLOSENESS: f64 = 0.15;
+const MAX_CLOSENESS: f64 = 0.13;
 /// They must form this many groups of like size, in a table of at least this many rows.
-const MIN_GROUPS: f64 = 10.0;
+const MIN_GROUPS: f64 = 15.0;
 const MIN_ROWS: usize = 60;
 
 /// The rows that are equal in every predictor.
@@ -44,7 +44,8 @@ pub fn exact(survey: &Survey<'_>) -> Equals {
     }
 
     // A finely measured target settles the matter, since only true copies share that too.
-    let columns: Vec<&Predictor> = survey.predictors.iter().copied().chain([&survey.target]).collect();
+    let columns: Vec<&Predictor> =
+        survey.predictors.iter().copied().chain([&survey.target]).collect();
     let with_target = equal_rows(&columns);
     if 4 * survey.target.distinct() < 3 * with_target.count {
         Equals::ByChance

@@ -1,8 +1,8 @@
 //! The finders, which propose ways in which rows may depend on each other, with a file for each.
 //!
-//! A finder only looks at the table, and errs on the side of proposing. Each proposal is a change of
-//! options that a user could make too, and one experiment in `checks/dependent_rows.rs` judges them
-//! all.
+//! A finder only looks at the table, and errs on the side of proposing. Each proposal is a change
+//! of options that a user could make too, and one experiment in `checks/dependent_rows` judges
+//! them all.
 
 pub mod columns;
 pub mod copies;

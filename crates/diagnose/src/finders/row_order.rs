@@ -60,9 +60,9 @@ pub fn find(survey: &Survey<'_>) -> Option<Proposal> {
     let is_telltale = |column: &&Predictor| {
         let contrast = Contrast::new(column);
         column.distinct() >= TELLTALE_VALUES
-            && contrast.within(pairs_at(length)).value >= TELLTALE_TIMES * contrast.within(pairs_at(1)).value
+            && contrast.within(pairs_at(length)).value
+                >= TELLTALE_TIMES * contrast.within(pairs_at(1)).value
     };
-    if std::env::var_os("DBG").is_some() { eprintln!("  runs {length} n {rows} lag1 {:.2} apart {:.2} sorted {} bytarget {} grid {}", neighbours.value, apart.value, is_sorted(), is_sorted_by_target(survey), grids::is_filled(&survey.predictors)); }
     let has_runs = apart.less_independent(neighbours).clears(MIN_LIKENESS, ERRORS)
         && (apart.value >= TIMES_IF_SORTED * neighbours.value || !is_sorted())
         && !is_sorted_by_target(survey)

@@ -69,7 +69,9 @@ fn unnamed_map<'a>(survey: &Survey<'a>, rows: &[usize]) -> Option<[&'a Predictor
     let along: Vec<Vec<f64>> = axes.iter().map(|axis| in_each(&axis.neighbours())).collect();
 
     let mut best: Option<(f64, [usize; 2])> = None;
-    for (first, second) in (0..axes.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
+    for (first, second) in
+        (0..axes.len()).flat_map(|second| (0..second).map(move |first| (first, second)))
+    {
         let Some(pairs) = neighbours(&axes[first], &axes[second], &sample) else { continue };
         let on_map = in_each(&pairs);
         let ratio = |other: usize| on_map[other] / along[first][other].min(along[second][other]);
@@ -95,7 +97,8 @@ impl Axis {
     fn new(column: &Predictor, rows: &[usize]) -> Self {
         let mut midranks = column.midranks();
         midranks[0] = 0.5;
-        let places: Vec<f64> = rows.iter().map(|&row| midranks[column.rank(row) as usize]).collect();
+        let places: Vec<f64> =
+            rows.iter().map(|&row| midranks[column.rank(row) as usize]).collect();
         let mut order: Vec<usize> = (0..rows.len()).collect();
         order.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
         Self { places, order }
@@ -109,7 +112,8 @@ impl Axis {
 /// Pairs each of the sampled `rows` with the next on a path that winds through the map in strips.
 /// Rows at one place are no pair, since those are units. Gives `None` if the axes lie along a line.
 fn neighbours(across: &Axis, along: &Axis, rows: &[usize]) -> Option<Vec<[usize; 2]>> {
-    let centred = |axis: &Axis| -> Vec<f64> { axis.places.iter().map(|place| place - 0.5).collect() };
+    let centred =
+        |axis: &Axis| -> Vec<f64> { axis.places.iter().map(|place| place - 0.5).collect() };
     let [x, y] = [across, along].map(centred);
     let dot = crate::estimate::dot;
     if dot(&x, &y).abs() > MAX_CORRELATION * (dot(&x, &x) * dot(&y, &y)).sqrt() {

@@ -47,7 +47,7 @@ const THRESHOLDS: Thresholds = Thresholds {
     min_carried: 1,
     carried: 0.1,
     no_recoding: 0.25,
-    min_differing: 15.0,
+    min_differing: 8.0,
     joining_errors: 4.0,
 };
 
@@ -149,7 +149,9 @@ pub fn find(survey: &Survey<'_>) -> Result<Vec<Proposal>> {
     survey.random.clone().shuffle(&mut shuffled);
 
     let search = Search { predictors: &predictors, shuffled };
-    let found = survey.runtime.map(Stage::Checking, starts.len(), |place| search.grow_key(starts[place]))?;
+    let found = survey
+        .runtime
+        .map(Stage::Checking, starts.len(), |place| search.grow_key(starts[place]))?;
     let mut found: Vec<Candidate> = found.into_iter().flatten().collect();
     found.sort_by_key(|candidate| {
         (std::cmp::Reverse(candidate.carried.len() + candidate.key.len()), candidate.key.len())
@@ -157,7 +159,8 @@ pub fn find(survey: &Survey<'_>) -> Result<Vec<Proposal>> {
     // Candidates whose numbers of units are within a tenth of each other are taken for the same.
     found.dedup_by(|a, b| a.units.abs_diff(b.units) * 10 < b.units);
     let proposal = |Candidate { key, carried, .. }: &Candidate| {
-        let telltales: Vec<&Predictor> = key.iter().chain(carried).map(|&at| predictors[at]).collect();
+        let telltales: Vec<&Predictor> =
+            key.iter().chain(carried).map(|&at| predictors[at]).collect();
         let together = Sampling::Ties { columns: names_of(&telltales[..key.len()]) };
         Proposal::new(Change::Sample(together), &telltales, Kind::Inferred)
     };
@@ -193,7 +196,8 @@ impl Search<'_> {
             if rows_in_units < THRESHOLDS.min_share_of_rows * rows as f64 || clusters.count < 2 {
                 return None;
             }
-            let Behaviour { carried, next_key_column } = self.behaviour(&partition, &key, &random_pairs);
+            let Behaviour { carried, next_key_column } =
+                self.behaviour(&partition, &key, &random_pairs);
             let units = sizes.len();
             let (_, &mut median_size, _) = sizes.select_nth_unstable(units / 2);
             if carried.len() >= THRESHOLDS.min_carried
@@ -206,7 +210,12 @@ impl Search<'_> {
         }
     }
 
-    fn behaviour(&self, partition: &Partition, key: &[usize], random_pairs: &[[u32; 2]]) -> Behaviour {
+    fn behaviour(
+        &self,
+        partition: &Partition,
+        key: &[usize],
+        random_pairs: &[[u32; 2]],
+    ) -> Behaviour {
         let within = partition.pairs_within_units();
         let between = partition.pairs_between_neighbours();
         let mut carried = Vec::new();
@@ -233,6 +242,9 @@ impl Search<'_> {
         let is_beyond_chance = |&(surprise, _): &(f64, usize)| {
             surprise * (within.len() as f64).sqrt() > THRESHOLDS.joining_errors
         };
-        Behaviour { carried, next_key_column: best.filter(is_beyond_chance).map(|(_, index)| index) }
+        Behaviour {
+            carried,
+            next_key_column: best.filter(is_beyond_chance).map(|(_, index)| index),
+        }
     }
 }

@@ -63,7 +63,8 @@ pub fn are_periods(clusters: &Clusters, time: &Predictor) -> bool {
     let rows = rows_in_order(time);
     let pairs = rows.windows(2).map(|pair| [pair[0] as usize, pair[1] as usize]);
     let steps: Vec<[usize; 2]> = pairs.filter(|&[a, b]| time.rank(a) != time.rank(b)).collect();
-    2 * steps.iter().filter(|&&[a, b]| clusters.of_row[a] == clusters.of_row[b]).count() > steps.len()
+    2 * steps.iter().filter(|&&[a, b]| clusters.of_row[a] == clusters.of_row[b]).count()
+        > steps.len()
 }
 
 /// Whether each of `clusters` has a single `time`, such as its day of enrolment.

@@ -24,7 +24,7 @@ pub fn measure(
         return Ok(DirectValues::unavailable(reason));
     }
     let predictors: Vec<&Predictor> = data.predictors().iter().map(|own| &**own).collect();
- let design = Design::new(&predictors, &Vec::from_iter(0..data.rows() as u32), data.target());
+    let design = Design::new(&predictors, &Vec::from_iter(0..data.rows() as u32), data.target());
     let columns = design.independent_columns(&[]);
     let full = Model::new(&design, data.target(), &columns).fit(None);
 

@@ -146,7 +146,10 @@ impl Plan {
 
     fn check_sampling(&self, forest: &Forest) -> Result<()> {
         if forest.data().holdout().is_some() && self.measures.contains(&Measure::LinearAic) {
-            return refuse("measure", "linear_aic judges a model on its own rows, and holds none out");
+            return refuse(
+                "measure",
+                "linear_aic judges a model on its own rows, and holds none out",
+            );
         }
         let clustered = forest.data().clusters().is_some();
         for (name, given) in [("cluster", clustered), ("balance", forest.settings().balance)] {

@@ -34,7 +34,8 @@ pub fn cross_validate(
     let fits = runtime.map(Stage::Checking, splits.len(), |place| {
         let is_training = &splits[place].is_training;
         let weight = |row: usize| target.weight(row) * f64::from(is_training[row]);
-        let weighted = Target { weights: Some((0..rows.len()).map(weight).collect()), ..target.clone() };
+        let weighted =
+            Target { weights: Some((0..rows.len()).map(weight).collect()), ..target.clone() };
         Model::for_prediction(&design, &weighted, &columns).fit(Some(&start))
     })?;
 
@@ -65,7 +66,8 @@ fn splits(data: &Dataset, rows: &[u32], mut random: Stream) -> Vec<Split> {
         random.shuffle(&mut fold_of);
         let unit = |row: u32| data.clusters().map_or(row, |clusters| clusters.of_row[row as usize]);
         splits.extend((0..count).map(|fold| {
-            let is_judged: Vec<bool> = rows.iter().map(|&row| fold_of[unit(row) as usize] == fold).collect();
+            let is_judged: Vec<bool> =
+                rows.iter().map(|&row| fold_of[unit(row) as usize] == fold).collect();
             Split { is_training: is_judged.iter().map(|own| !own).collect(), is_judged }
         }));
     }

@@ -55,11 +55,19 @@ impl<'a> Model<'a> {
     /// The `columns` must be independent.
     pub fn new(design: &'a Design, target: &'a Target, columns: &'a [usize]) -> Self {
         let family = response::of(target.task).family();
-        Self { design, target, family, columns, penalty: 0.0, tolerance: TOLERANCE, has_own_weights: true }
+        Self {
+            design,
+            target,
+            family,
+            columns,
+            penalty: 0.0,
+            tolerance: TOLERANCE,
+            has_own_weights: true,
+        }
     }
 
-    /// Makes a model that is only to predict, for which rows may have been given no weight. A slight
-    /// penalty keeps its slopes finite, and it needs fewer digits.
+    /// Makes a model that is only to predict, for which rows may have been given no weight. A
+    /// slight penalty keeps its slopes finite, and it needs fewer digits.
     pub fn for_prediction(design: &'a Design, target: &'a Target, columns: &'a [usize]) -> Self {
         Self {
             penalty: PREDICTION_PENALTY,

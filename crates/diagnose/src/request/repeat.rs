@@ -47,9 +47,8 @@ impl Change {
             Self::Drop(columns) | Self::Categorical(columns) => columns,
             Self::Sample(Sampling::Ties { columns }) => columns,
             Self::HoldOut(Holdout::Space { columns }) => columns,
-            Self::Sample(Sampling::Clusters { column }) | Self::HoldOut(Holdout::Time { column, .. }) => {
-                std::slice::from_ref(column)
-            }
+            Self::Sample(Sampling::Clusters { column })
+            | Self::HoldOut(Holdout::Time { column, .. }) => std::slice::from_ref(column),
             Self::Sample(Sampling::Rows | Sampling::Runs { .. } | Sampling::Copies { .. })
             | Self::HoldOut(Holdout::Test)
             | Self::Trees(_)

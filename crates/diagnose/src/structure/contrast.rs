@@ -33,13 +33,15 @@ impl Contrast {
     /// How much two rows differ. It is 1 on average for unrelated rows, and 0 for equal ones.
     pub fn between(&self, first: usize, second: usize) -> f64 {
         let difference = self.values[first] - self.values[second];
-        let size = if self.is_categorical { f64::from(difference != 0.0) } else { difference.powi(2) };
+        let size =
+            if self.is_categorical { f64::from(difference != 0.0) } else { difference.powi(2) };
         size / self.of_any_pair
     }
 
     /// The mean of that over `pairs`, with its standard error. One minus it is their correlation.
     pub fn within(&self, pairs: impl Iterator<Item = [usize; 2]>) -> Figure {
-        let differences: Vec<f64> = pairs.map(|[first, second]| self.between(first, second)).collect();
+        let differences: Vec<f64> =
+            pairs.map(|[first, second]| self.between(first, second)).collect();
         Figure::mean_of(&differences)
     }
 }

@@ -109,7 +109,11 @@ impl Formula {
         Some(Self {
             unexplained: left / (freedom * freedom),
             serial_correlation: dot(&residuals[1..], &residuals[..residuals.len() - 1]) / left,
-            contributions: slopes.iter().zip(&factor.inverse().diagonal()).map(contribution).collect(),
+            contributions: slopes
+                .iter()
+                .zip(&factor.inverse().diagonal())
+                .map(contribution)
+                .collect(),
             terms,
             columns,
             target,
@@ -126,7 +130,11 @@ impl Formula {
                 rows.filter(|(_, residual)| residual.abs() <= limit).map(|(&own, _)| own).collect()
             };
             (fit.unexplained < HOPELESS).then_some(())?;
-            Self::solve(fit.terms.clone(), fit.columns.iter().map(kept).collect(), kept(&fit.target))
+            Self::solve(
+                fit.terms.clone(),
+                fit.columns.iter().map(kept).collect(),
+                kept(&fit.target),
+            )
         })
     }
 
@@ -135,14 +143,16 @@ impl Formula {
     pub fn typically_unexplained(&self) -> f64 {
         let far_apart = self.target.iter().zip(&self.target[self.target.len() / 2..]);
         let steps = far_apart.map(|(a, b)| a - b).filter(|&step| step != 0.0);
-        (quantile_of_sizes(self.residuals.iter().copied(), 0.5) / quantile_of_sizes(steps, 0.5)).powi(2)
+        (quantile_of_sizes(self.residuals.iter().copied(), 0.5) / quantile_of_sizes(steps, 0.5))
+            .powi(2)
     }
 
     /// Takes out one needless term after another.
     pub fn simplified(mut self) -> Self {
         let allowed = NEEDLESS * self.unexplained + ROUNDING;
         loop {
-            let by_contribution = |&a: &usize, &b: &usize| self.contributions[a].total_cmp(&self.contributions[b]);
+            let by_contribution =
+                |&a: &usize, &b: &usize| self.contributions[a].total_cmp(&self.contributions[b]);
             let weakest = (0..self.terms.len()).rev().min_by(by_contribution).unwrap_or(0);
             let mut terms = self.terms.clone();
             let mut columns = self.columns.clone();

@@ -38,7 +38,8 @@ impl<'a> GateFinder<'a> {
         Self { target, outcomes: CommonValues::new(target), looks }
     }
 
-    /// The strongest of the gates in `column` that are beyond chance and for which `is_wanted` holds.
+    /// The strongest of the gates in `column` that are beyond chance and for which `is_wanted`
+    /// holds.
     pub fn strongest(&self, column: &Predictor, is_wanted: impl Fn(&Gate) -> bool) -> Option<Gate> {
         let outcomes = &self.outcomes;
         if outcomes.values.is_empty() {

@@ -37,8 +37,8 @@ fn terms(predictor: &Predictor, place: usize) -> impl Iterator<Item = u64> {
     predictor.ranks().into_iter().map(move |rank| key.child(rank.into()).bits())
 }
 
-/// Whether most of the repeated patterns in `columns`, whose rows are the `copies`, have a neighbour
-/// that differs in one column. Among such coarse values, rows coincide by chance.
+/// Whether most of the repeated patterns in `columns`, whose rows are the `copies`, have a
+/// neighbour that differs in one column. Among such coarse values, rows coincide by chance.
 pub fn coincide_by_chance(columns: &[&Predictor], copies: &Clusters) -> bool {
     if columns.len() > MAX_GRID_PREDICTORS {
         return false;

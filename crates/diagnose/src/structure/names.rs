@@ -23,8 +23,25 @@ fn has_word(name: &str, wanted: &[&str]) -> bool {
 /// Whether it is what people call a column that names a row or a unit.
 pub fn suggests_id(name: &str) -> bool {
     const WORDS: [&str; 19] = [
-        "id", "pid", "nr", "no", "key", "ref", "index", "row", "rownames", "serial", "subject",
-        "subj", "patient", "person", "participant", "customer", "firm", "site", "policy",
+        "id",
+        "pid",
+        "nr",
+        "no",
+        "key",
+        "ref",
+        "index",
+        "row",
+        "rownames",
+        "serial",
+        "subject",
+        "subj",
+        "patient",
+        "person",
+        "participant",
+        "customer",
+        "firm",
+        "site",
+        "policy",
     ];
     has_word(name, &WORDS)
 }

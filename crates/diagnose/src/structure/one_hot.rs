@@ -26,7 +26,9 @@ pub fn find(data: &Dataset, taken: &[usize]) -> Vec<Vec<usize>> {
         let has_flags = column.values() == Some(&[0.0, 1.0])
             || column.levels().is_some_and(|levels| levels == ["FALSE", "TRUE"]);
         (has_flags && !taken.contains(&index)).then(|| {
-            let word = |ranks: &[u32]| ranks.iter().fold(0, |word, &rank| word << 1 | u64::from(rank == 2));
+            let word = |ranks: &[u32]| {
+                ranks.iter().fold(0, |word, &rank| word << 1 | u64::from(rank == 2))
+            };
             let bits = column.ranks().chunks(u64::BITS as usize).map(word).collect();
             Indicator { index, bits, rows: column.frequencies()[2] as usize }
         })
@@ -43,7 +45,8 @@ pub fn find(data: &Dataset, taken: &[usize]) -> Vec<Vec<usize>> {
             let is_apart = union.bits.iter().zip(&other.bits).all(|(own, other)| own & other == 0);
             let by_chance = (union.rows * other.rows) as f64 / data.rows() as f64;
             let is_named_alike = || {
-                shared_start(data, &[union.index, other.index]).chars().count() >= MIN_SHARED_LETTERS
+                shared_start(data, &[union.index, other.index]).chars().count()
+                    >= MIN_SHARED_LETTERS
             };
             let joins = is_apart && (by_chance >= MIN_CHANCE_OVERLAP || is_named_alike());
             if joins {
@@ -61,7 +64,8 @@ pub fn find(data: &Dataset, taken: &[usize]) -> Vec<Vec<usize>> {
     sets
 }
 
-/// Names a set after the start that its members' names share, as in "job_*", or else after them all.
+/// Names a set after the start that its members' names share, as in "job_*", or else after them
+/// all.
 pub fn name(data: &Dataset, members: &[usize]) -> String {
     let start = shared_start(data, members);
     if start.chars().count() >= MIN_SHARED_LETTERS {

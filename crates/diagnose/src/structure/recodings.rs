@@ -13,7 +13,8 @@ use crate::estimate::mean_and_sd;
 const MAX_CODES: usize = 10;
 /// Agreement says nothing unless this many rows would disagree by chance.
 const MIN_CHANCE_MISFITS: usize = 10;
-/// The target is a function of the predictor if that leaves no more than this share of its variance.
+/// The target is a function of the predictor if that leaves no more than this share of its
+/// variance.
 const UNEXPLAINED: f64 = 1e-3;
 /// A cut through a number leaves a gap of at most this share of its range. A wider one parts two
 /// natural kinds, such as species.
@@ -40,8 +41,8 @@ struct Pair {
     target: f64,
 }
 
-/// Compares the orders on these `rows`, once with the predictor's blanks as a value and once without
-/// them, and returns the better agreement.
+/// Compares the orders on these `rows`, once with the predictor's blanks as a value and once
+/// without them, and returns the better agreement.
 pub fn find(
     predictor: &Predictor,
     target: &Predictor,
@@ -134,16 +135,20 @@ fn placed_by_median(codes: &[f64], other: &[f64]) -> Vec<f64> {
     codes.iter().map(|&code| place_of[code as usize]).collect()
 }
 
-/// Reverses `ranks` if they fall as `outcome` rises, and moves the blanks to the end that suits them.
+/// Reverses `ranks` if they fall as `outcome` rises, and moves the blanks to the end that suits
+/// them.
 fn orient(ranks: &mut [f64], outcome: &[f64]) {
     let rows = |is_blank: bool| {
         ranks.iter().zip(outcome).filter(move |&(&rank, _)| (rank == 0.0) == is_blank)
     };
-    let mean_of = |is_blank| mean_and_sd(&rows(is_blank).map(|(_, &own)| own).collect::<Vec<_>>()).0;
+    let mean_of =
+        |is_blank| mean_and_sd(&rows(is_blank).map(|(_, &own)| own).collect::<Vec<_>>()).0;
     let of_filled = mean_of(false);
     let trend: f64 = rows(false).map(|(rank, own)| rank * (own - of_filled)).sum();
     let blank = if mean_of(true) > of_filled { f64::MAX } else { f64::MIN };
-    ranks.iter_mut().for_each(|rank| *rank = if *rank == 0.0 { blank } else { rank.copysign(trend) });
+    ranks
+        .iter_mut()
+        .for_each(|rank| *rank = if *rank == 0.0 { blank } else { rank.copysign(trend) });
 }
 
 /// Sorts `pairs`, and counts those outside the longest chain in which neither number ever falls.
@@ -193,6 +198,11 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
         #[test]
         fn the_misfits_are_the_fewest_rows_whose_removal_leaves_one_order(
             cells in prop::collection::vec((0u8..4, 0u8..4), 1..10)

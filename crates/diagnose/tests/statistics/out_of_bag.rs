@@ -139,10 +139,7 @@ fn classes_go_by_label_not_by_first_appearance() {
 fn the_curve_by_trees_passes_through_smaller_forests() {
     let x = normals(&mut stream(4), 100, 2);
     let grow = |trees| fit(table(&x, |row| x[0][row]), &options(trees, 1, 1));
-    let results = Results::fit(&grow(80), &runtime())
-        .unwrap()
-        .with_loss_by_trees(&grow(80), &runtime())
-        .unwrap();
+    let results = Results::fit_by_trees(&grow(80), &runtime()).unwrap();
     assert_eq!(results.oob.by_trees.last().unwrap().trees, 80);
     for point in results.oob.by_trees {
         assert_eq!(point.value, performance(&grow(point.trees), Loss::Mse).value);

@@ -72,8 +72,8 @@ impl Dataset {
         }
     }
 
-    /// The index in its table of each row that can be scored: of the test rows if there are any, and
-    /// otherwise of all the rows.
+    /// The index in its table of each row that can be scored: of the test rows if there are any,
+    /// and otherwise of all the rows.
     pub fn scored_source_rows(&self) -> &[u32] {
         match &self.training().judging {
             Judging::Test(test) => &test.source_rows,

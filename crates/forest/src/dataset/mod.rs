@@ -25,7 +25,9 @@ use self::held_out::Judging;
 use crate::names::without_case;
 use crate::sampling::SingleRows;
 use crate::spellings::Spellings;
-use crate::{Clusters, Column, Error, Holdout, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table};
+use crate::{
+    Clusters, Column, Error, Holdout, NameIndex, Result, Runtime, Sampling, Scheme, Stage, Table,
+};
 
 /// The rows of a table with more bytes than this are seldom in cache when they are wanted.
 const CACHED_BYTES: usize = 4 << 20;
@@ -111,8 +113,8 @@ impl Dataset {
             plain: true,
             target: Arc::new(target),
             scheme: Arc::new(SingleRows),
- aside: aside.into(),
- judging: Judging::OutOfBag,
+            aside: aside.into(),
+            judging: Judging::OutOfBag,
             source: Arc::new(Source { rows, table_rows: table.rows(), blank_target, zero_weight }),
         };
         bare.with_predictors_by_name(&predictors, runtime).with_schemes_of_its_roles(runtime)
@@ -137,15 +139,24 @@ impl Dataset {
         if kept.is_empty() {
             return Err(Error::Table("no column is left to predict from".into()));
         }
-        let data =
-            if removed.is_empty() { self.clone() } else { self.with_predictors_by_name(&kept, runtime) };
+        let data = if removed.is_empty() {
+            self.clone()
+        } else {
+            self.with_predictors_by_name(&kept, runtime)
+        };
         let target = roles.cluster_on.contains(&roles.target).then(|| {
             let column = Column::numbers(&roles.target, self.target.values.clone());
             Arc::new(Predictor::new(&column, &Vec::from_iter(0..self.rows() as u32)))
         });
         let mut aside = self.aside.to_vec();
-        aside.extend(removed.into_iter().chain(target).filter(|new| !self.aside.iter().any(|old| old.name == new.name)));
-        Self { roles: Arc::new(roles), aside: aside.into(), ..data }.with_schemes_of_its_roles(runtime)
+        aside.extend(
+            removed
+                .into_iter()
+                .chain(target)
+                .filter(|new| !self.aside.iter().any(|old| old.name == new.name)),
+        );
+        Self { roles: Arc::new(roles), aside: aside.into(), ..data }
+            .with_schemes_of_its_roles(runtime)
     }
 
     /// Finds a column by its exact name, among the predictors and the columns that were set aside.

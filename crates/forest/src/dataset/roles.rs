@@ -44,8 +44,8 @@ pub struct Roles {
     /// The column of dates or numbers by which later rows are scored from earlier ones. It stays a
     /// predictor unless it is dropped.
     pub time: Option<String>,
-    /// How long before the scored rows the training rows end, in the units of `time`, which are days
-    /// for dates.
+    /// How long before the scored rows the training rows end, in the units of `time`, which are
+    /// days for dates.
     pub gap: Option<f64>,
     /// The two columns by which blocks of a map are scored from the other blocks. They stay
     /// predictors unless they are dropped.

@@ -40,8 +40,9 @@ impl Blocks {
         for (block, id) in members.iter().zip(1..) {
             block.iter().for_each(|&row| ids[row as usize] = id);
         }
-        let fold = |(judged, id): (Vec<u32>, u32)| {
-            Fold { training: (0..rows as u32).filter(|&row| ids[row as usize] != id).collect(), judged }
+        let fold = |(judged, id): (Vec<u32>, u32)| Fold {
+            training: (0..rows as u32).filter(|&row| ids[row as usize] != id).collect(),
+            judged,
         };
         let clusters = Clusters::new(&ids).judged_on(places.iter().map(|place| place.row));
         Ok(Self {

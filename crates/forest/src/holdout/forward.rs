@@ -63,7 +63,8 @@ fn too_little_past(time: &Predictor, gap: f64) -> Error {
     let times = time.values().unwrap_or_default();
     if gap > 0.0 {
         let span = times[times.len() - 1] - times[0];
-        let problem = format!("of {gap} leaves no past to learn from: {:?} spans {span}", time.name);
+        let problem =
+            format!("of {gap} leaves no past to learn from: {:?} spans {span}", time.name);
         Error::option("gap", problem)
     } else {
         Error::column(&time.name, "leaves too few earlier rows to learn from")

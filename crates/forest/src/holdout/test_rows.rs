@@ -43,7 +43,10 @@ impl TestRows {
             Ok((trained.name.clone(), Arc::new(continued(trained, column, &rows, spellings)?)))
         })?;
         let clusters = |name: &String| {
-            Clusters::named_by(&Predictor::with_spellings(table.column(name)?, &rows, spellings), &rows)
+            Clusters::named_by(
+                &Predictor::with_spellings(table.column(name)?, &rows, spellings),
+                &rows,
+            )
         };
         let target_column = table.column(&roles.target)?;
         Ok(Self {
@@ -96,7 +99,8 @@ fn continued(
         }
         Scale::Numbers(_) | Scale::Dates(_) => {
             let own = (0..ranks.len()).map(|row| trained.value(row).unwrap_or(f64::NAN));
-            let values: Vec<f64> = own.chain(rows.iter().map(|&row| source.get(row as usize))).collect();
+            let values: Vec<f64> =
+                own.chain(rows.iter().map(|&row| source.get(row as usize))).collect();
             let distinct;
             (distinct, ranks) = rank_numbers(&values);
             if trained.is_date() { Scale::Dates(distinct) } else { Scale::Numbers(distinct) }

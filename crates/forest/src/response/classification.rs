@@ -6,7 +6,9 @@ use crate::dataset::{MAX_MAGNITUDE, TargetColumn};
 use crate::model::Source;
 use crate::names::nearest;
 use crate::spellings::Spellings;
-use crate::{Error, Input, InputKind, Like, NameIndex, Predictor, Result, Scale, Target, respellings};
+use crate::{
+    Error, Input, InputKind, Like, NameIndex, Predictor, Result, Scale, Target, respellings,
+};
 
 pub struct Classification;
 

@@ -50,7 +50,8 @@ pub enum Sampling {
     Rows,
     /// The rows that share a value of `column` are drawn together.
     Clusters { column: String },
-    /// The rows that agree in all of `columns` are drawn together. A row with a blank there is alone.
+    /// The rows that agree in all of `columns` are drawn together. A row with a blank there is
+    /// alone.
     Ties { columns: Vec<String> },
     /// Runs of this many consecutive `rows` are drawn together.
     Runs { rows: usize },
@@ -117,7 +118,9 @@ impl Sampling {
                 let columns = columns.iter().map(|name| data.column(name));
                 tied_rows(&columns.collect::<Result<Vec<_>>>()?)
             }
-            Self::Runs { rows: 0 } => return Err(Error::option(self.option(), "must be at least 1")),
+            Self::Runs { rows: 0 } => {
+                return Err(Error::option(self.option(), "must be at least 1"));
+            }
             Self::Runs { rows } => Clusters::runs(data.rows(), *rows),
             Self::Copies { likeness } => likeness.clusters(data, runtime)?,
         };

@@ -34,7 +34,9 @@ impl Clusters {
     pub(crate) fn named_by(column: &Predictor, source_rows: &[u32]) -> Result<Self> {
         let ids = column.ranks();
         match ids.iter().position(|&id| id == 0) {
-            Some(place) => Err(Error::cell(&column.name, source_rows[place], "the cluster is blank")),
+            Some(place) => {
+                Err(Error::cell(&column.name, source_rows[place], "the cluster is blank"))
+            }
             None => Ok(Self::new(&ids)),
         }
     }

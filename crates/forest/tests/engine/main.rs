@@ -1,6 +1,7 @@
 //! The engine against brute-force oracles, and against faults reported in other forests.
 
 mod determinism;
+mod holdouts;
 mod level_penalty;
 mod levels_and_numbers;
 mod models;

@@ -1,5 +1,5 @@
-//! The words and chart for rows that depend on each other: copies, repeated units, and neighbours in
-//! time, on a map or in the file.
+//! The words and chart for rows that depend on each other: copies, repeated units, and neighbours
+//! in time, on a map or in the file.
 
 use maud::Markup;
 use silvics_diagnose::{Change, Copies, DependentRows, Figure, Holdout, Sampling};
@@ -8,7 +8,7 @@ use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::{count, counted};
-use crate::prose::{some_names, with_error, without_error};
+use crate::prose::{agree, some_names, with_error, without_error};
 use crate::sampling::{self, Uses};
 
 pub struct Report;
@@ -22,15 +22,18 @@ impl CheckReport for Report {
     fn rule() -> String {
         let thresholds = DependentRows::THRESHOLDS;
         format!(
-            "The estimate is conditional if holding out whole units, later times, blocks of a map or \
-             runs of the file costs {} points more than holding out as many rows at random, and {} \
-             standard errors. {} points are enough if they multiply the loss by {}. Exact copies \
-             make it invalid instead, and mislead from {} points.",
+            "The estimate is conditional if holding out whole units, later times, blocks of a map \
+             or runs of the file costs {} points more than holding out as many rows at random, \
+             and {} standard errors. {} points are enough if they leave no skill, or multiply the \
+             loss by {}. Exact copies make it invalid instead, and mislead from {} points. \
+             Categories or areas of {} rows each get only a note below {} points.",
             thresholds.gap,
             thresholds.errors,
             thresholds.small_gap,
             thresholds.loss_ratio,
             thresholds.small_gap,
+            thresholds.large_group_rows,
+            thresholds.gap_for_large_groups,
         )
     }
 
@@ -47,7 +50,7 @@ impl CheckReport for Report {
             without_error(found.skill_seen),
             with_error(found.skill_new)
         );
-        let evidence = match found.skill_scrambled {
+        let mut evidence = match found.skill_scrambled {
             Some(scrambled) => format!(
                 "{skill} falls to {} {new}, but is {} if as many rows are held out at random.",
                 without_error(found.skill_new),
@@ -55,14 +58,34 @@ impl CheckReport for Report {
             ),
             None => verdict.clone(),
         };
+        if let Some(first) = found.fingerprints.first() {
+            let names: Vec<String> =
+                found.fingerprints.iter().map(|own| own.predictor.clone()).collect();
+            evidence += &format!(
+                " {} mostly {} the forest recognise rows: it relies on {} for {:.1} points out of bag, and far less {new}.",
+                some_names(&names, 3),
+                agree(&names, "helps", "help"),
+                name(&first.predictor),
+                first.relied_on_out_of_bag
+            );
+        }
+        if let Some([by_rows, by_scheme]) = found.tuned_leaves {
+            evidence += &format!(" The best leaf size is then {by_scheme}, not {by_rows}.");
+        }
         Wording::new(claim, evidence, advice).with_remedies(&found.changes).with_verdict(verdict)
     }
 
     fn chart(found: &DependentRows, context: &Context<'_>) -> Markup {
         let Uses { familiar, new } = uses(found, context);
-        let scrambled = found.skill_scrambled.map(|value| Dot::new("held out at random", Figure { value, se: 0.0 }));
+        let scrambled = found
+            .skill_scrambled
+            .map(|value| Dot::new("held out at random", Figure { value, se: 0.0 }));
         let rows = [Dot::new(familiar, found.skill_seen)].into_iter().chain(scrambled);
-        charts::skills("Skill by which rows are held out", rows.chain([Dot::new(new, found.skill_new)]), context)
+        charts::skills(
+            "Skill by which rows are held out",
+            rows.chain([Dot::new(new, found.skill_new)]),
+            context,
+        )
     }
 
     fn corrected_skill(found: &DependentRows, context: &Context<'_>) -> Option<Dot> {
@@ -77,11 +100,17 @@ fn uses(found: &DependentRows, context: &Context<'_>) -> Uses {
         Some(Change::Sample(Sampling::Ties { .. })) if found.key.is_empty() => {
             sampling::words(&Sampling::Copies { likeness: Copies::Exact }, None).uses
         }
-        None if context.results.held_out.is_some() && found.rows == context.results.oob.rows_scored => {
+        None if context.results.held_out.is_some()
+            && found.rows == context.results.oob.rows_scored =>
+        {
             named("on these copies", "shown for new rows")
         }
-        None if context.results.held_out.is_some() => named("on all the test rows", "on the new ones"),
-        scheme => scheme.and_then(sampling::uses).unwrap_or_else(|| named("for known units", "for new units")),
+        None if context.results.held_out.is_some() => {
+            named("on all the test rows", "on the new ones")
+        }
+        scheme => scheme
+            .and_then(sampling::uses)
+            .unwrap_or_else(|| named("for known units", "for new units")),
     }
 }
 

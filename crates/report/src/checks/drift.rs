@@ -37,9 +37,16 @@ impl CheckReport for Report {
         let results = context.results;
         let asked_for = results.held_out.as_ref().map(|own| holdout_words(&own.holdout).uses.new);
         let held_out = asked_for.or_else(|| ranked_for(results)).unwrap_or_default();
-        let evidence = [shifts(found), lost_effects(&found.lost_effects), calibration(found)].join(" ");
+        let evidence =
+            [shifts(found), lost_effects(&found.lost_effects), calibration(found)].join(" ");
         if !found.skill_differs {
-            return Wording::new(format!("Some predictors are spread otherwise {held_out}, though the skill is much the same."), evidence, "");
+            return Wording::new(
+                format!(
+                    "Some predictors are spread otherwise {held_out}, though the skill is much the same."
+                ),
+                evidence,
+                "",
+            );
         }
         let claim = format!(
             "The held-out rows differ from the training rows: skill is {} {held_out}, against {} out of bag.",
@@ -50,8 +57,13 @@ impl CheckReport for Report {
     }
 
     fn chart(found: &Drift, _: &Context<'_>) -> Markup {
-        let shifted = found.shifted.iter().map(|shift| Dot::percent(&shift.predictor, shift.distance));
-        charts::exact_values("How far each predictor shifted", "% of the rows that lie elsewhere", shifted)
+        let shifted =
+            found.shifted.iter().map(|shift| Dot::percent(&shift.predictor, shift.distance));
+        charts::exact_values(
+            "How far each predictor shifted",
+            "% of the rows that lie elsewhere",
+            shifted,
+        )
     }
 }
 
@@ -63,7 +75,11 @@ fn shifts(found: &Drift) -> String {
     let names: Vec<String> = found.shifted.iter().map(|shift| shift.predictor.clone()).collect();
     let farthest = found.shifted.iter().find(|shift| shift.outside >= MANY_OUTSIDE);
     let outside = farthest.map_or(String::new(), |shift| {
-        format!(", and {} of the rows have a value of {} that their trees never saw", whole_percent(shift.outside), name(&shift.predictor))
+        format!(
+            ", and {} of the rows have a value of {} that their trees never saw",
+            whole_percent(shift.outside),
+            name(&shift.predictor)
+        )
     });
     if names.is_empty() {
         "No leading predictor has shifted.".into()
@@ -81,12 +97,14 @@ fn lost_effects(lost: &[LostEffect]) -> String {
         agree(&names, "has lost its effect", "have lost their effect"),
         name(&first.predictor),
         cost(exactly(first.relied_on_out_of_bag)),
-        cost(first.relied_on)
+        cost(exactly(first.relied_on))
     )
 }
 
 fn calibration(found: &Drift) -> String {
-    let gain = found.recalibration_gain.map_or(String::new(), |gain| format!("; recalibrating gains {}", without_error(gain)));
+    let gain = found
+        .recalibration_gain
+        .map_or(String::new(), |gain| format!("; recalibrating gains {}", without_error(gain)));
     format!(
         "Here {}, and the calibration slope goes from {:.2} to {:.2}{gain}.",
         means(&found.calibration),

@@ -49,17 +49,33 @@ impl CheckReport for Report {
             None => format!("{suspects} may carry {target} itself."),
         };
         let [with, without] = [without_error(found.skill_with), with_error(found.skill_without)];
-        let evidence = format!(
-            "{} Without {} skill falls from {with} to {}.",
-            symptoms(found, context),
-            if all.len() == 1 { them } else { &suspects },
-            without_error(found.skill_without)
-        );
         let earlier = found.changes.split_last().map_or(&[][..], |(_, earlier)| earlier);
         let keys: Vec<String> = earlier.iter().flat_map(Change::columns).cloned().collect();
-        let skill = if keys.is_empty() { "Skill".into() } else { format!("Without {}, skill", some_names(&keys, 2)) };
+        let and_keys = if keys.is_empty() {
+            String::new()
+        } else {
+            format!(", and without {},", some_names(&keys, 2))
+        };
+        let evidence = format!(
+            "{} Without {}{and_keys} skill goes from {with} to {}.",
+            symptoms(found, context),
+            if all.len() <= found.signs.len().min(MAX_SIGNS) {
+                them.into()
+            } else {
+                format!("all {}", all.len())
+            },
+            without_error(found.skill_without)
+        );
+        let skill = if keys.is_empty() {
+            "Skill".into()
+        } else {
+            format!("Without {}, skill", some_names(&keys, 2))
+        };
         let verdict = if is_invalid {
-            format!("{skill} is {with} with {suspects}, which {} the target away, and {without} without {them}.", agree(all, "gives", "give"))
+            format!(
+                "{skill} is {with} with {suspects}, which {} the target away, and {without} without {them}.",
+                agree(all, "gives", "give")
+            )
         } else {
             format!("{skill} is {with} if {suspects} {are} known beforehand, and {without} if not.")
         };
@@ -69,7 +85,11 @@ impl CheckReport for Report {
             "Are they known before the outcome? Leave out those that are not.",
         );
         let wording = Wording::new(claim, evidence, advice).with_verdict(verdict);
-        if found.signs.is_empty() { wording.with_predictors_dropped(context) } else { wording.with_remedies(&found.changes) }
+        if found.signs.is_empty() {
+            wording.with_predictors_dropped(context)
+        } else {
+            wording.with_remedies(&found.changes)
+        }
     }
 
     fn chart(found: &Leakage, context: &Context<'_>) -> Markup {
@@ -86,7 +106,9 @@ fn symptoms(found: &Leakage, context: &Context<'_>) -> String {
     let target = context.target();
     match (&found.signs[..], &found.gate) {
         ([], Some(gate)) => gate_sentence(&context.named_predictor(0), gate, &target),
-        ([], None) => format!("{} alone reaches skill {:.1}.", context.named_predictor(0), found.alone),
+        ([], None) => {
+            format!("{} alone reaches skill {:.1}.", context.named_predictor(0), found.alone)
+        }
         (signs, _) => {
             let sentences = signs.iter().take(MAX_SIGNS).map(|signs| sign_sentence(signs, &target));
             sentences.collect::<Vec<_>>().join(" ")
@@ -101,12 +123,23 @@ fn sign_sentence(Signs { predictors, sign }: &Signs, target: &str) -> String {
             format!("{names} puts all {} compared in the order of {target}.", counted(*rows, "row"))
         }
         Sign::Recoding { rows, misfits } => {
-            format!("{names} puts all but {} of {} in the order of {target}.", count(*misfits), counted(*rows, "row"))
+            format!(
+                "{names} puts all but {} of {} in the order of {target}.",
+                count(*misfits),
+                counted(*rows, "row")
+            )
         }
-        Sign::NoisyCopy { share } => format!("{names} shares {} of its variation with {target}.", percent(*share)),
-        Sign::Sum { share } => format!("A weighted sum of {names} gives {} of its variance.", percent(*share)),
+        Sign::NoisyCopy { share } => {
+            format!("{names} shares {} of its variation with {target}.", percent(*share))
+        }
+        Sign::Sum { share } => {
+            format!("A weighted sum of {names} gives {} of its variance.", percent(*share))
+        }
         Sign::Product { share } => {
-            format!("A product of powers of {names} gives {} of the variance of its logarithm.", percent(*share))
+            format!(
+                "A product of powers of {names} gives {} of the variance of its logarithm.",
+                percent(*share)
+            )
         }
         Sign::Gate(gate) => gate_sentence(&names, gate, target),
     }

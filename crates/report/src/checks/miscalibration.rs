@@ -34,7 +34,11 @@ impl CheckReport for Report {
             found.line.slope,
             with_error(found.gain)
         );
-        Wording::new("The predictions are poorly calibrated.", evidence, "Recalibrate them before you quote their size.")
+        Wording::new(
+            "The predictions are poorly calibrated.",
+            evidence,
+            "Recalibrate them before you quote their size.",
+        )
     }
 
     fn chart(found: &Miscalibration, _: &Context<'_>) -> Markup {

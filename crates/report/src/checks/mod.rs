@@ -126,7 +126,8 @@ pub fn describe_check_of(finding: &Finding) -> Description {
 pub fn remedy(finding: &Finding, results: &Results) -> Option<String> {
     let own = wording(finding, results).changes;
     let scheme = results.ranked_under().filter(|_| !Check::from(&finding.cause).is_of_validity());
-    let changes: Vec<_> = scheme.iter().flat_map(|scheme| &scheme.changes).chain(&own).cloned().collect();
+    let changes: Vec<_> =
+        scheme.iter().flat_map(|scheme| &scheme.changes).chain(&own).cloned().collect();
     (!own.is_empty()).then(|| command::diagnose(results, &changes))
 }
 

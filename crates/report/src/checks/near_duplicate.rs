@@ -40,11 +40,12 @@ impl CheckReport for Report {
     }
 }
 
-/// Joins the members of a set with slashes, as in "a/b/c/2 more".
+/// Joins the members of a set with tildes, as in "a ~ b ~ c (and 2 others like them)".
 fn set_name(set: &[String]) -> String {
-    let mut parts: Vec<String> = set.iter().take(MAX_NAMED).map(|member| name(member)).collect();
-    if set.len() > MAX_NAMED {
-        parts.push(format!("{} more", set.len() - MAX_NAMED));
+    let shown = if set.len() <= MAX_NAMED + 1 { set.len() } else { MAX_NAMED };
+    let members: Vec<String> = set[..shown].iter().map(|member| name(member)).collect();
+    match set.len() - shown {
+        0 => members.join(" ~ "),
+        more => format!("{} (and {more} others like them)", members.join(" ~ ")),
     }
-    parts.join("/")
 }

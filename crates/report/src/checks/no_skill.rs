@@ -21,12 +21,14 @@ impl CheckReport for Report {
         format!(
             "Skill must be above zero, and a permutation test must pass at {}: it refits on up \
              to {} shuffled targets. Skill that is {} standard errors above zero, from at least {} \
-             rows or clusters, needs no test. A table of under {} rows never passes.",
+             rows or clusters, needs no test. A table of under {} rows never passes, and nor does a \
+             skill within {} standard error of zero if recalibration surely more than doubles it.",
             whole_percent(thresholds.level),
             thresholds.shuffles,
             thresholds.sure_errors,
             thresholds.sure_units,
             thresholds.least_rows,
+            thresholds.hair,
         )
     }
 
@@ -43,10 +45,13 @@ impl CheckReport for Report {
             with_error(found.skill),
             found.ordering.value
         );
-        let held_out = ranked_for(context.results).map_or(String::new(), |new_use| format!(" {new_use}"));
+        let held_out =
+            ranked_for(context.results).map_or(String::new(), |new_use| format!(" {new_use}"));
         if found.orders_rows {
             Wording::new(
-                format!("The forest does not beat a constant{held_out}, though it does order the rows."),
+                format!(
+                    "The forest does not beat a constant{held_out}, though it does order the rows."
+                ),
                 format!("{figures} There is a signal, but the predictions are poorly calibrated."),
                 "Use it to rank at most; larger leaves or more rows may help.",
             )

@@ -7,7 +7,7 @@ use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::whole_percent;
-use crate::prose::{agree, some_names, with_error, without_error};
+use crate::prose::{agree, loses_or_gains, some_names, without_error};
 
 pub struct Report;
 
@@ -21,8 +21,11 @@ impl CheckReport for Report {
         format!(
             "A predictor is a proxy if shuffling it costs materially, but dropping it costs under \
              {} of that and nothing that is sure. Related predictors must also take over its \
-             splits.",
+             splits. It gets only a note unless it has {} of the leading predictor's importance, \
+             and dropping it costs under {} of its own.",
             whole_percent(thresholds.replaceable),
+            whole_percent(thresholds.major_reliance),
+            whole_percent(thresholds.major_if_lost_below),
         )
     }
 
@@ -37,9 +40,9 @@ impl CheckReport for Report {
         let sentence = |proxy: &Proxy| {
             let subject = if names.len() == 1 { "it".into() } else { name(&proxy.predictor) };
             format!(
-                "Shuffling {subject} costs {}, dropping it {}: {} {} in.",
+                "Shuffling {subject} costs {}, but a refit without it {}: {} {} in.",
                 without_error(proxy.relied_on),
-                with_error(proxy.lost),
+                loses_or_gains(proxy.lost),
                 some_names(&proxy.stand_ins, 2),
                 agree(&proxy.stand_ins, "stands", "stand")
             )

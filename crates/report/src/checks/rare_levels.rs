@@ -82,9 +82,5 @@ fn levels_that_are_only_rare(found: &RareLevels, predictors: &[String]) -> Wordi
             name(second)
         ));
     }
-    Wording::new(
-        claims.join(" "),
-        "They were not found to drive the splits.",
-        "Predictions for such rows rest on little.",
-    )
+    Wording::new(claims.join(" "), "Predictions for such rows rest on little.", "")
 }

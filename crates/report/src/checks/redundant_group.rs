@@ -6,7 +6,10 @@ use silvics_diagnose::RedundantGroup;
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::numbers::whole_percent;
-use crate::prose::{with_error, without_error};
+use crate::prose::{NO_COST, cost, some_names, with_error};
+
+/// The members that are enough are named if they are no more than this, and counted otherwise.
+const MAX_KEPT_NAMED: usize = 4;
 
 pub struct Report;
 
@@ -21,28 +24,45 @@ impl CheckReport for Report {
         format!(
             "Predictors that share {} of their variation are dropped singly and together. They \
              are redundant if together they cost {} times the sum of what each costs, and \
-             materially more than any one.",
+             materially more than any one. They get only a note if together they cost under {} of \
+             the skill, or under {} standard errors.",
             whole_percent(thresholds.related),
             thresholds.together,
+            whole_percent(thresholds.major_share),
+            thresholds.major_errors,
         )
     }
 
     fn wording(found: &RedundantGroup, context: &Context<'_>) -> Wording {
         let members = found.lost_alone.len();
-        let alone = if let [first, second] = found.lost_alone[..] {
-            format!("{} or {}", without_error(first), without_error(second))
-        } else {
-            let most = found.lost_alone.iter().copied().max_by(|a, b| a.value.total_cmp(&b.value));
-            format!("at most {}", without_error(most.unwrap_or_default()))
+        let most = found.lost_alone.iter().copied().max_by(|a, b| a.value.total_cmp(&b.value));
+        let alone = match cost(most.unwrap_or_default()) {
+            nothing if nothing == NO_COST => nothing,
+            points => format!("at most {points}"),
         };
         let all = if members == 2 { "both".into() } else { format!("all {members}") };
+        let enough = match found.enough {
+            None => String::new(),
+            Some(enough) if enough >= members => {
+                format!(" A refit needs {all} to lose nothing material.")
+            }
+            Some(enough) => {
+                let first = &context.predictors()[..enough];
+                let kept = if enough <= MAX_KEPT_NAMED {
+                    some_names(first, enough)
+                } else {
+                    format!("the first {enough}")
+                };
+                format!(" A refit that keeps only {kept} loses nothing material.")
+            }
+        };
         Wording::new(
             format!("{} cover for each other.", context.named_predictors()),
             format!(
-                "Dropping one costs {alone}, but dropping {all} costs {}.",
+                "Dropping one costs {alone}, but dropping {all} costs {}.{enough}",
                 with_error(found.lost_together)
             ),
-            "Report them as one group, and keep at least one.",
+            "Report them as one group.",
         )
     }
 

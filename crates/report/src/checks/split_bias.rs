@@ -25,8 +25,12 @@ impl CheckReport for Report {
         format!(
             "Impurity is biased if it puts a predictor with many cut points level with one that \
              matters {} times as much. When both are shuffled into pure noise, the first must \
-             still take {} times the impurity of the second.",
-            thresholds.times, thresholds.noise_ratio,
+             still take {} times the impurity of the second. It gets only a note unless the first \
+             is among impurity's top {}, ahead of one that matters {} times as much.",
+            thresholds.times,
+            thresholds.noise_ratio,
+            thresholds.major_among,
+            thresholds.major_times,
         )
     }
 

@@ -7,7 +7,7 @@ use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::percent;
-use crate::prose::with_error;
+use crate::prose::loses_or_gains;
 
 pub struct Report;
 
@@ -22,7 +22,7 @@ impl CheckReport for Report {
         format!(
             "Two measures disagree if one gives a leading predictor {} times what the other does, \
              and they lie {} material differences apart. That is reported if no other finding \
-             accounts for it.",
+             accounts for it. It gets only a note if impurity is one of the two.",
             thresholds.times, thresholds.material_differences,
         )
     }
@@ -30,11 +30,11 @@ impl CheckReport for Report {
     fn wording(found: &Unexplained, context: &Context<'_>) -> Wording {
         let sentence = |disagreement: &Disagreement| {
             format!(
-                "{} has {} of impurity; shuffling it costs {}, and dropping it {}.",
+                "{} has {} of impurity; the forest {} when it is shuffled, and {} when it is dropped.",
                 name(&disagreement.predictor),
                 percent(disagreement.impurity),
-                with_error(disagreement.relied_on),
-                with_error(disagreement.lost)
+                loses_or_gains(disagreement.relied_on),
+                loses_or_gains(disagreement.lost)
             )
         };
         let evidence: Vec<String> = found.disagreements.iter().take(2).map(sentence).collect();

@@ -5,8 +5,8 @@ use silvics_diagnose::{Finding, Results};
 
 use super::typeset;
 use crate::checks;
-use crate::prose::verdict::numbered_findings;
 use crate::prose::some_names;
+use crate::prose::verdict::numbered_findings;
 
 /// A card names at most this many predictors. With more, it leaves the command to the JSON.
 const MAX_LISTED: usize = 40;

@@ -1,7 +1,9 @@
 //! Whether the OOB estimate can be trusted, and how good the predictions are.
 
 use maud::{Markup, html};
-use silvics_diagnose::{Calibration, Check, Cutoff, Finding, Metric, Results, Severity, Validation};
+use silvics_diagnose::{
+    Calibration, Check, Cutoff, Finding, Metric, Results, Severity, Validation,
+};
 
 use super::{table, typeset};
 use crate::chart::{Dot, Dots, ERROR_BARS, Plot, Point, Series, Style, figure};
@@ -18,16 +20,24 @@ pub fn trust(results: &Results) -> Markup {
     let corrections = corrections(results);
     let not_checked = coverage::doubts_not_checked(results);
     let explanation = match (corrections.is_empty(), not_checked.is_empty()) {
-        (true, true) => "No check found an identifier, a leak or dependent rows that inflate the estimate.",
-        (true, false) => "No check that ran found the estimate inflated.",
-        (false, _) => "Each step is a refit with a suspected fault taken away. Which one applies depends on how the forest will be used.",
-    };
-    let as_asked = match (&results.held_out, results.validation.first().and_then(Validation::points)) {
-        (Some(held_out), Some(out_of_bag)) => {
-            vec![Dot::new("out of bag", out_of_bag), Dot::new(holdout_words(&held_out.holdout).uses.new, skill)]
+        (true, true) => {
+            "No check found an identifier, a leak or dependent rows that inflate the estimate."
         }
-        _ => vec![Dot::new("as fitted", skill)],
+        (true, false) => "No check that ran found the estimate inflated.",
+        (false, _) => {
+            "Each step is a refit with a suspected fault taken away. Which one applies depends on how the forest will be used."
+        }
     };
+    let as_asked =
+        match (&results.held_out, results.validation.first().and_then(Validation::points)) {
+            (Some(held_out), Some(out_of_bag)) => {
+                vec![
+                    Dot::new("out of bag", out_of_bag),
+                    Dot::new(holdout_words(&held_out.holdout).uses.new, skill),
+                ]
+            }
+            _ => vec![Dot::new("as fitted", skill)],
+        };
     let rows = as_asked.into_iter().chain(corrections);
     let drawing = Dots::new(skill_unit(results), rows).draw();
     html! {

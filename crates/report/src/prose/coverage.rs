@@ -12,19 +12,24 @@ use crate::prose::reasons::clause;
 const DOUBTS: [Check; 3] = [Check::Identifier, Check::Leakage, Check::DependentRows];
 
 /// What no check can see.
-pub const BEYOND_THE_DATA: &str = "The data cannot show a weak leak, or units that share nothing in the table.";
+pub const BEYOND_THE_DATA: &str =
+    "The data cannot show a weak leak, or units that share nothing in the table.";
 
 /// Returns a sentence for each check of the skill's validity that could not be made.
 pub fn doubts_not_checked(results: &Results) -> Vec<String> {
     let checks = results.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks);
     let doubts = checks.filter(|result| DOUBTS.contains(&result.check));
     let sentence = |topic, reason| format!("It was not checked for {topic}: {}.", clause(reason));
-    doubts.filter_map(|own| Some(sentence(describe(own.check).topic, own.skipped.as_ref()?))).collect()
+    doubts
+        .filter_map(|own| Some(sentence(describe(own.check).topic, own.skipped.as_ref()?)))
+        .collect()
 }
 
 /// Whether a check is for another kind of job, which is not worth a line of the screen.
 fn does_not_apply(reason: &Reason) -> bool {
-    [Reason::NoLaterRows, Reason::HasClasses, Reason::NoClasses].iter().any(|other| clause(other) == clause(reason))
+    [Reason::NoLaterRows, Reason::HasClasses, Reason::NoClasses]
+        .iter()
+        .any(|other| clause(other) == clause(reason))
 }
 
 /// Names the checks that found nothing, and those that did not run, with the reasons.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 use silvics_diagnose::{
-    Change, Comparison, Difference, Holdout, MeasureUsed, PredictorSummary, PredictorsUsed, ResponseUsed,
-    SamplingUsed, Sides, WeightsUsed,
+    Change, Comparison, Difference, Holdout, MeasureUsed, PredictorSummary, PredictorsUsed,
+    ResponseUsed, SamplingUsed, Sides, WeightsUsed,
 };
 
 /// A list names this many items, and then says how many more there are.

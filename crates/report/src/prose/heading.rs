@@ -119,7 +119,11 @@ pub fn cautions(results: &Results) -> Vec<String> {
             0 => String::new(),
             rows => format!(", and {} left out for {}", count(rows), words.lack),
         };
-        cautions.push(format!("Scored {}: {}{left_out}.", words.manner, counted(held_out.rows, "row")));
+        cautions.push(format!(
+            "Scored {}: {}{left_out}.",
+            words.manner,
+            counted(held_out.rows, "row")
+        ));
     }
     if let Some(hint) = results.data.target_hint {
         cautions.push(target_advice(hint).into());

@@ -59,9 +59,11 @@ pub fn loses_or_gains(lost: Figure) -> String {
     format!("{verb} {}", with_error(Figure { value: lost.value.abs(), ..lost }))
 }
 
-/// Writes a cost in skill points, which is "nothing" unless it shows above zero.
+pub const NO_COST: &str = "nothing";
+
+/// Writes a cost in skill points, or [`NO_COST`] unless it shows above zero.
 pub fn cost(lost: Figure) -> String {
-    if lost.value < 0.05 { "nothing".into() } else { without_error(lost) }
+    if lost.value < 0.05 { NO_COST.into() } else { without_error(lost) }
 }
 
 /// Writes a share as a whole percentage, or with a decimal if it is near 0 or 1.

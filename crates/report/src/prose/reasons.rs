@@ -64,7 +64,9 @@ pub fn clause(reason: &Reason) -> String {
             return format!("{coefficients} coefficients are too many for these rows");
         }
         Reason::LinearModelFailed => "its loss on new rows is not finite",
-        Reason::CoarseGrid => "the values are so coarse that copies and twins cannot be told from chance",
+        Reason::CoarseGrid => {
+            "the values are so coarse that copies and twins cannot be told from chance"
+        }
         Reason::NoClasses => "the target has no classes",
         Reason::SomeClassNeverOutOfBag => "a class was never out of bag",
     };

@@ -1,8 +1,13 @@
 //! The verdict: a title for the forest's standing, and the sentences that follow it.
 
-use silvics_diagnose::{Check, Figure, Finding, Loss, Measure, Reason, Results, Severity, Standing, Value};
+use silvics_diagnose::{
+    Check, Figure, Finding, Loss, Measure, Reason, Results, Severity, Standing, Value,
+};
 
-use super::{agree, capitalised, command, coverage, joined, rough_percent, some_of, with_error, without_error};
+use super::{
+    agree, capitalised, command, coverage, joined, rough_percent, some_of, with_error,
+    without_error,
+};
 use crate::checks::{describe_check_of, wording};
 use crate::losses::{loss_name, remark};
 use crate::names::{label, name};
@@ -55,7 +60,8 @@ pub fn summary(results: &Results) -> String {
         sentences.push(why_the_estimate_is_invalid(results));
     }
     if !results.importance_is_provisional() {
-        let subject = ranked_for(results).map_or("It".into(), |new_use| capitalised(&new_use) + " it");
+        let subject =
+            ranked_for(results).map_or("It".into(), |new_use| capitalised(&new_use) + " it");
         sentences.extend(benchmark(results).filter(|_| standing == Standing::Conditional));
         sentences.extend(reliance(results).map(|reliance| match reliance {
             Reliance::On(predictors) => format!("{subject} relies most on {predictors}."),
@@ -69,7 +75,8 @@ pub fn summary(results: &Results) -> String {
 /// Returns a sentence with two figures for each fault of validity, in the order in which they were
 /// mended.
 fn conditions(results: &Results) -> Vec<String> {
-    let mut faults: Vec<&Finding> = results.findings().iter().filter(|own| own.severity <= Severity::Conditional).collect();
+    let mut faults: Vec<&Finding> =
+        results.findings().iter().filter(|own| own.severity <= Severity::Conditional).collect();
     faults.sort_by_key(|finding| Check::from(&finding.cause));
     faults.iter().filter_map(|finding| wording(finding, results).verdict).collect()
 }
@@ -88,7 +95,9 @@ impl Remedy {
 
     /// Returns the words that lead up to the command.
     pub fn introduction(&self) -> String {
-        let gives = self.skill.map_or(String::new(), |skill| format!(", and gives a skill of {}", with_error(skill)));
+        let gives = self
+            .skill
+            .map_or(String::new(), |skill| format!(", and gives a skill of {}", with_error(skill)));
         format!("This command allows for all of that{gives}:")
     }
 }
@@ -127,15 +136,17 @@ fn loss_and_skill(results: &Results) -> String {
 
 /// Says how well the forest predicts, and points to the first finding that casts doubt on that.
 fn performance(results: &Results) -> Vec<String> {
-    let mut sentences = vec![format!("{} {}.", capitalised(scored_rows(results)), loss_and_skill(results))];
+    let mut sentences =
+        vec![format!("{} {}.", capitalised(scored_rows(results)), loss_and_skill(results))];
     sentences.extend(out_of_bag_skill(results));
     sentences.extend(benchmark(results));
     sentences.extend(range_of_parts(results));
     sentences.extend(results.performance.iter().filter_map(|(&loss, metric)| remark(loss, metric)));
     sentences.extend(events_found(results));
     sentences.extend(concentrated_loss(results));
-    let doubt = numbered_findings(results)
-        .find(|(_, finding)| describe_check_of(finding).casts_doubt_on_skill);
+    let doubt = numbered_findings(results).find(|(_, finding)| {
+        finding.severity != Severity::Note && describe_check_of(finding).casts_doubt_on_skill
+    });
     sentences.extend(doubt.map(|(number, _)| format!("It may be too good: see finding {number}.")));
     sentences
 }

@@ -71,7 +71,8 @@ fn screen(results: &Results, title: &str, limits: Limits) -> Page {
     page.paragraph(&verdict::paragraph(&standing, results));
     if let Some(remedy) = verdict::Remedy::of(results) {
         page.paragraph(&remedy.introduction());
-        let is_shown = limits.findings == UNLIMITED.findings || remedy.command.len() <= MAX_COMMAND_LENGTH;
+        let is_shown =
+            limits.findings == UNLIMITED.findings || remedy.command.len() <= MAX_COMMAND_LENGTH;
         page.command(if is_shown { &remedy.command } else { "(it is long, and --all shows it)" });
     }
     page.gap();

@@ -13,7 +13,11 @@ pub fn importance(results: &Results, raw: bool) -> Vec<u8> {
 
 /// Writes the rise in each row's loss. The `results` must be those of `forest`, measured per row.
 pub fn importance_by_row(results: &Results, forest: &Forest, raw: bool) -> Vec<u8> {
-    csv::importance_by_row(&results.figures, forest.fitted.data().scored_source_rows(), Sheet::new(raw))
+    csv::importance_by_row(
+        &results.figures,
+        forest.fitted.data().scored_source_rows(),
+        Sheet::new(raw),
+    )
 }
 
 /// Writes the OOB or held-out prediction of each row of the table that is scored.

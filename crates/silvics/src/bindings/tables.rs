@@ -61,6 +61,8 @@ const FINDINGS: Columns = &[
     ("message", Text),
     ("command", Text),
 ];
+const VALIDATION: Columns =
+    &[("scheme", Text), ("columns", Text), ("skill", Number), ("se", Number)];
 const DIFFERENCES: Columns =
     &[("what", Text), ("a", Text), ("b", Text), ("breaks_comparability", Flag)];
 const SWEEP: Columns = &[
@@ -79,12 +81,13 @@ enum Part {
     Performance,
     Importance,
     Findings,
+    Validation,
     Differences,
     Sweep,
 }
 
-/// Returns a `part` of a JSON document as columns. Results have `performance`, `importance` and
-/// `findings`, a comparison has `differences`, and a sweep has `sweep`.
+/// Returns a `part` of a JSON document as columns. Results have `performance`, `importance`,
+/// `findings` and `validation`, a comparison has `differences`, and a sweep has `sweep`.
 pub fn table(json: &str, part: &str) -> Result<Vec<TableColumn>> {
     let part = parse_internal_name(part)?;
     let document: Value =
@@ -93,6 +96,7 @@ pub fn table(json: &str, part: &str) -> Result<Vec<TableColumn>> {
         Part::Performance => columns(PERFORMANCE, &performance_rows(&document)),
         Part::Importance => importance_columns(&document),
         Part::Findings => columns(FINDINGS, items(&document["findings"])),
+        Part::Validation => columns(VALIDATION, items(&document["validation"])),
         Part::Differences => columns(DIFFERENCES, items(&document["differences"])),
         Part::Sweep => columns(SWEEP, items(&document["rows"])),
     })

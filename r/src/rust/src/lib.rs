@@ -52,6 +52,7 @@ impl Call {
         Ok(match job {
             "fit" => Ok(HeldForest(self.fit()?).into_external_pointer()),
             "restore" => Ok(HeldForest(self.restore()?).into_external_pointer()),
+            "with_test" => Ok(HeldForest(self.with_test()?).into_external_pointer()),
             "is_in_memory" => self.held_forest().is_some().try_into(),
             "warnings" => self.forest()?.data().warnings().try_into(),
             "model" => LazyBytes::new(self.forest()?.model()).into_altrep(),
@@ -93,7 +94,7 @@ impl Call {
     /// Returns the forest behind the argument `forest`. A pointer that was saved and read has none.
     fn held_forest(&self) -> Option<Forest> {
         let pointer = savvy::ExternalPointerSexp::try_from(self.given.0.get("forest")?).ok()?;
-        // SAFETY: the package's R code passes only pointers that `fit` or `restore` made, which R
+        // SAFETY: the package's R code passes only pointers that this file made, which R
         // keeps alive during the call, and savvy refuses one that is null.
         unsafe {
             let address = savvy::get_external_pointer_addr(pointer.inner()).ok()?;
@@ -133,6 +134,12 @@ impl Call {
             let data = prepare(&table, &request.roles, runtime)?;
             bindings::restore(&data, &request.forest, &model, record.as_deref(), runtime)
         })
+    }
+
+    fn with_test(&self) -> Result<Forest> {
+        let forest = self.forest()?;
+        let table = self.given.table()?;
+        self.run(|runtime| forest.with_test(&table, runtime))
     }
 
     fn examine(&self) -> Result<String> {

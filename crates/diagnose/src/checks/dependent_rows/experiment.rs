@@ -1,8 +1,8 @@
 //! The one experiment that judges every proposed scheme.
 //!
 //! A small forest is grown under the scheme, and another under a scrambled one whose trees learn
-//! from just as many rows, taken at random. Both are scored on the same rows. So what they differ by
-//! is owed to which rows were held out together, and not to how many.
+//! from just as many rows, taken at random. Both are scored on the same rows. So what they differ
+//! by is owed to which rows were held out together, and not to how many.
 
 use silvics_forest::{Bag, Clusters, Dataset, Draw, Error, Fold, Forest, Result, Scheme, Settings};
 
@@ -54,19 +54,30 @@ impl Experiment<'_> {
     fn grow(&self, data: Dataset) -> Result<Forest> {
         let own = self.forest.settings();
         let trees = self.refitter.pilot_settings().trees;
-        let settings = Settings { trees, mtry: own.mtry.min(data.predictors().len()), ..own.clone() };
+        let settings =
+            Settings { trees, mtry: own.mtry.min(data.predictors().len()), ..own.clone() };
         Forest::grow(data, settings, &[], self.refitter.runtime())
     }
 
     /// Returns the points by which `held_out` falls short of `control`, and the skill of `control`,
     /// if that gap matters and is sure.
-    fn gap(&self, proposal: &Proposal, held_out: &Forest, control: &Forest) -> Option<(Figure, f64)> {
+    fn gap(
+        &self,
+        proposal: &Proposal,
+        held_out: &Forest,
+        control: &Forest,
+    ) -> Option<(Figure, f64)> {
         let under_scheme = Evaluation::of(held_out);
         let evaluations = [Evaluation::of(control), under_scheme];
         let in_both = |row: usize| evaluations.iter().all(|own| own.predictions.has(row));
         let score = |evaluation: &Evaluation<'_>, forest| {
-            let beside_one_baseline = evaluations[1].with_predictions(evaluation.predictions.clone());
-            Score::on_rows_of(&beside_one_baseline.only(in_both), forest, self.forest.settings().trees)
+            let beside_one_baseline =
+                evaluations[1].with_predictions(evaluation.predictions.clone());
+            Score::on_rows_of(
+                &beside_one_baseline.only(in_both),
+                forest,
+                self.forest.settings().trees,
+            )
         };
         let seen = score(&evaluations[0], control)?;
         let new = score(&evaluations[1], held_out)?;
@@ -75,7 +86,6 @@ impl Experiment<'_> {
         let scale = 100.0 / new.baseline.value;
         let gap = new.cost.minus(&seen.cost).figure(None).times(scale);
         let skill_seen = 100.0 - scale * seen.cost.value;
-        if std::env::var_os("DBG").is_some() { eprintln!("  try {:?} seen {skill_seen:.1} gap {:.1} +- {:.1}", proposal.changes, gap.value, gap.se); }
         severity_of(proposal.kind, skill_seen, skill_seen - gap.value)?;
         gap.clears(0.0, THRESHOLDS.errors).then_some((gap, skill_seen))
     }
@@ -114,7 +124,8 @@ impl Scheme for Scrambled {
             random.shuffle(&mut counts);
             rows.iter().zip(counts).for_each(|(&row, count)| bag.counts[row] = count);
         }
-        bag.oob = self.judged.iter().copied().filter(|&row| bag.counts[row as usize] == 0).collect();
+        bag.oob =
+            self.judged.iter().copied().filter(|&row| bag.counts[row as usize] == 0).collect();
     }
 
     fn clusters(&self) -> Option<&Clusters> {

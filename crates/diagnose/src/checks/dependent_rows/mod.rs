@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use silvics_forest::{Clusters, Holdout, Predictor, Result, Sampling, Target, equal_rows};
 
 use self::experiment::Confirmed;
+use super::drift::{LostEffect, lost_effects};
 use super::outcome::{Conclusion, Earlier, Found, Outcome, Severity};
 use crate::evidence::{Evidence, Mended, Refitter, Score};
 use crate::finders::Kind;
 use crate::structure::grids::coincide_by_chance;
+use crate::structure::names;
 use crate::{Change, Figure, Reason};
 
 /// The finding that the forest does worse on new units, in the future or in new areas than its OOB
@@ -42,16 +44,26 @@ pub struct DependentRows {
     /// copy training rows.
     #[serde(default)]
     pub changes: Vec<Change>,
+    /// The predictors that mostly serve to recognise a row's unit or neighbours.
+    #[serde(default)]
+    pub fingerprints: Vec<LostEffect>,
+    /// The leaf sizes that are tuned by rows and under the scheme, if they differ.
+    #[serde(default)]
+    pub tuned_leaves: Option<[usize; 2]>,
 }
 
 pub struct Thresholds {
     /// The estimate is conditional if the skill is this many points lower under a scheme. Honest
     /// tables whose rows share some traits stay below it.
     pub gap: f64,
-    /// This smaller gap is enough if it multiplies the loss by `loss_ratio`, as it can near a skill
-    /// of 100. For exact copies it is enough to mislead.
+    /// This smaller gap is enough if it leaves no skill, or if it multiplies the loss by
+    /// `loss_ratio`, as it can near a skill of 100. For exact copies it is enough to mislead.
     pub small_gap: f64,
     pub loss_ratio: f64,
+    /// Categories or areas of this many rows each are a large part of the map or the market, and
+    /// nearly any forest loses a few points without one. They get only a note below this gap.
+    pub large_group_rows: usize,
+    pub gap_for_large_groups: f64,
     /// The gap must be this many standard errors.
     pub errors: f64,
     /// The simplest accounts are tried first. A later one replaces an earlier one only if its gap
@@ -65,6 +77,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     gap: 5.0,
     small_gap: 2.0,
     loss_ratio: 3.0,
+    large_group_rows: 50,
+    gap_for_large_groups: 8.0,
     errors: 2.4,
     stronger_account: 1.5,
     oversampled_times: 3,
@@ -78,7 +92,8 @@ impl DependentRows {
 fn severity_of(kind: Kind, seen: f64, new: f64) -> Option<Severity> {
     let gap = seen - new;
     let multiplies_loss = 100.0 - new >= THRESHOLDS.loss_ratio * (100.0 - seen);
-    let is_large = gap >= THRESHOLDS.gap || (gap >= THRESHOLDS.small_gap && multiplies_loss);
+    let is_large =
+        gap >= THRESHOLDS.gap || (gap >= THRESHOLDS.small_gap && (multiplies_loss || new <= 0.0));
     match kind {
         Kind::Copies if is_large => Some(Severity::Invalid),
         Kind::Copies => (gap >= THRESHOLDS.small_gap).then_some(Severity::Misleading),
@@ -104,20 +119,44 @@ pub(super) fn check(
     let mut fits = Vec::new();
     let mut schemes = Vec::new();
     for confirmed in searched.confirmed {
+        if is_ordinary_cost_of_large_groups(&confirmed) {
+            let new =
+                Figure { value: earlier.skill(evidence).value - confirmed.gap.value, se: 0.0 };
+            outcome.found.push(finding(evidence, earlier, &confirmed, new, Severity::Note));
+            continue;
+        }
         let mended = refitter.mend(earlier.changes_and(confirmed.proposal.changes.clone()))?;
-        let Some(found) = finding(evidence, earlier, &confirmed, &mended) else { continue };
+        // The mended fit is tuned for the scheme, and that may close the gap.
+        let Some(new) = mended.validation().points() else { continue };
+        let seen = earlier.skill(evidence).value;
+        let Some(severity) = severity_of(confirmed.proposal.kind, seen, new.value) else {
+            continue;
+        };
+        let mut found = finding(evidence, earlier, &confirmed, new, severity);
+        // Forward in time, the check for drift says what changes.
+        if !matches!(mended.judged.data().holdout(), Some(Holdout::Time { .. })) {
+            let before = earlier.mended.as_ref().map_or(evidence.forest(), |own| &own.fitted);
+            let leaves = [before, &mended.fitted].map(|forest| forest.settings().min_leaf);
+            found.figures.tuned_leaves = (leaves[0] != leaves[1]).then_some(leaves);
+            found.figures.fingerprints =
+                lost_effects(refitter, before, &mended.judged, evidence.material())?;
+        }
         outcome.found.push(found);
         outcome.conclusions.push(Conclusion::Validated(mended.validation()));
         schemes.extend(confirmed.proposal.changes);
         fits.push(mended);
     }
     if fits.is_empty() {
-        return Ok(searched.unchecked.map_or(outcome, Outcome::skipped));
+        let unchecked = searched.unchecked.filter(|_| outcome.found.is_empty());
+        return Ok(unchecked.map_or(outcome, Outcome::skipped));
     }
 
     // A leak may yet be known in time, so it is ranked with the others.
-    let dropped = evidence.indices(&earlier.changes_and([]).iter().flat_map(Change::columns).cloned().collect::<Vec<_>>());
-    let keys: Vec<usize> = dropped.into_iter().filter(|index| earlier.keys.contains(index)).collect();
+    let dropped = evidence.indices(
+        &earlier.changes_and([]).iter().flat_map(Change::columns).cloned().collect::<Vec<_>>(),
+    );
+    let keys: Vec<usize> =
+        dropped.into_iter().filter(|index| earlier.keys.contains(index)).collect();
     let without_keys = (!keys.is_empty()).then(|| Change::Drop(evidence.names(&keys)));
     let to_rank = without_keys.into_iter().chain(schemes.clone()).collect();
     let mut fit_with = |changes: Vec<Change>| -> Result<Mended> {
@@ -127,23 +166,39 @@ pub(super) fn check(
         Ok(fit)
     };
     let all_mended = fit_with(earlier.changes_and(schemes))?;
-    Ok(outcome.concluding([Conclusion::Mended(all_mended), Conclusion::RankUnder(fit_with(to_rank)?)]))
+    Ok(outcome
+        .concluding([Conclusion::Mended(all_mended), Conclusion::RankUnder(fit_with(to_rank)?)]))
 }
 
-/// Gives `None` if the gap closes in the `mended` fit, which is tuned for the scheme.
+/// Whether the groups are large categories or areas, and cost no more than such groups usually do.
+fn is_ordinary_cost_of_large_groups(confirmed: &Confirmed) -> bool {
+    let Confirmed { proposal, data, gap, skill_scrambled } = confirmed;
+    let are_categories = match proposal.changes.last() {
+        Some(Change::Sample(Sampling::Clusters { column })) => !names::suggests_id(column),
+        scheme => matches!(scheme, Some(Change::HoldOut(Holdout::Space { .. }))),
+    };
+    are_categories
+        && data
+            .clusters()
+            .is_some_and(|groups| groups.count * THRESHOLDS.large_group_rows <= data.rows())
+        && gap.value
+            < THRESHOLDS
+                .gap_for_large_groups
+                .min((THRESHOLDS.loss_ratio - 1.0) * (100.0 - skill_scrambled))
+}
+
 fn finding(
     evidence: &Evidence<'_>,
     earlier: &Earlier,
     confirmed: &Confirmed,
-    mended: &Mended,
-) -> Option<Found<DependentRows>> {
+    skill_new: Figure,
+    severity: Severity,
+) -> Found<DependentRows> {
     let Confirmed { proposal, data, gap, skill_scrambled } = confirmed;
     let skill_seen = earlier.skill(evidence);
-    let skill_new = mended.validation().points()?;
-    if std::env::var_os("DBG").is_some() { eprintln!("  mended {:?} {:.1} -> {:.1}", proposal.changes, skill_seen.value, skill_new.value); }
-    let severity = severity_of(proposal.kind, skill_seen.value, skill_new.value)?;
-    let clusters = data.clusters()?;
-    let mut sizes: Vec<usize> = data.scheme().folds().iter().map(|fold| fold.judged.len()).collect();
+    let clusters = data.clusters().expect("a scheme holds out some rows together");
+    let mut sizes: Vec<usize> =
+        data.scheme().folds().iter().map(|fold| fold.judged.len()).collect();
     if sizes.is_empty() {
         sizes.extend(clusters.sizes().into_iter().filter(|&size| size > 1));
     }
@@ -160,16 +215,19 @@ fn finding(
         gap: Figure { value: skill_seen.value - skill_new.value, se: gap.se },
         threshold: if are_copies { THRESHOLDS.small_gap } else { THRESHOLDS.gap },
         skill_scrambled: Some(*skill_scrambled),
-        changes: mended.changes.clone(),
+        changes: earlier.changes_and(proposal.changes.clone()),
+        fingerprints: Vec::new(),
+        tuned_leaves: None,
     };
-    Some(Found { figures, severity, predictors: evidence.indices(&proposal.telltales) })
+    Found { figures, severity, predictors: evidence.indices(&proposal.telltales) }
 }
 
 /// Looks for test rows that are training rows again, and scores the others alone.
 fn copies_in_test(evidence: &Evidence<'_>) -> Outcome<DependentRows> {
     let data = evidence.data();
     let target = evidence.evaluation().response().as_column(data.target());
-    let columns: Vec<&Predictor> = data.predictors().iter().map(|own| &**own).chain([&target]).collect();
+    let columns: Vec<&Predictor> =
+        data.predictors().iter().map(|own| &**own).chain([&target]).collect();
     let copies = equal_rows(&columns);
     // Clusters are numbered as they first appear, and the training rows come first.
     let first_test_row = data.training().rows();
@@ -200,6 +258,8 @@ fn copies_in_test(evidence: &Evidence<'_>) -> Outcome<DependentRows> {
         threshold: THRESHOLDS.small_gap,
         skill_scrambled: None,
         changes: Vec::new(),
+        fingerprints: Vec::new(),
+        tuned_leaves: None,
     };
     Outcome::one(figures, severity, Vec::new())
 }

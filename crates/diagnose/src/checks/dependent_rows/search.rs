@@ -1,7 +1,8 @@
 //! Which proposals are tried, and which account is kept when several hold.
 //!
 //! Many schemes find the same cause: a patient's id, her age and her run of rows all name her. So
-//! the search ends with at most one way to group the rows, and with time, which is another question.
+//! the search ends with at most one way to group the rows, and with time, which is another
+//! question.
 
 use silvics_forest::{Clusters, Predictor, Result};
 
@@ -25,14 +26,20 @@ pub struct Searched {
     pub unchecked: Option<Reason>,
 }
 
-pub fn run(evidence: &Evidence<'_>, refitter: &Refitter<'_>, earlier: &Earlier) -> Result<Searched> {
+pub fn run(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    earlier: &Earlier,
+) -> Result<Searched> {
     let forest = earlier.mended.as_ref().map_or(evidence.forest(), |mended| &mended.fitted);
     let data = forest.data();
     let keys = evidence.names(&earlier.keys);
-    let by_use = strongest_first(&impurity(forest)).into_iter().map(|index| &*data.predictors()[index]);
-    let (keys, predictors): (Vec<&Predictor>, Vec<&Predictor>) = by_use.partition(|own| keys.contains(&own.name));
+    let by_use =
+        strongest_first(&impurity(forest)).into_iter().map(|index| &*data.predictors()[index]);
+    let (keys, predictors): (Vec<&Predictor>, Vec<&Predictor>) =
+        by_use.partition(|own| keys.contains(&own.name));
     // A forest without skill has none to lose.
-    if predictors.is_empty() || earlier.skill(evidence).value < THRESHOLDS.small_gap {
+    if predictors.is_empty() || earlier.skill(evidence).value <= 0.0 {
         return Ok(Searched { confirmed: Vec::new(), unchecked: None });
     }
     let mut target = evidence.evaluation().response().as_column(data.target());
@@ -46,7 +53,14 @@ pub fn run(evidence: &Evidence<'_>, refitter: &Refitter<'_>, earlier: &Earlier) 
         random: evidence.stream(StreamFor::Units),
         runtime: refitter.runtime(),
     };
-    Search { experiment: Experiment { refitter, forest }, survey: &survey, time: None, best: None, tried: Vec::new() }.run()
+    Search {
+        experiment: Experiment { refitter, forest },
+        survey: &survey,
+        time: None,
+        best: None,
+        tried: Vec::new(),
+    }
+    .run()
 }
 
 struct Search<'a> {
@@ -72,14 +86,17 @@ impl Search<'_> {
             Equals::ByChance => unchecked = Some(Reason::CoarseGrid),
             Equals::TooFew => {}
         }
-        let (ids, traits): (Vec<_>, Vec<_>) = columns::find(survey)?.into_iter().partition(|own| own.kind == Kind::Named);
+        let (ids, traits): (Vec<_>, Vec<_>) =
+            columns::find(survey)?.into_iter().partition(|own| own.kind == Kind::Named);
         self.try_groupings(ids)?;
         // Neighbours in time are alike in every other way too, which needs no second account.
         if forward.is_none() {
             self.try_groupings(space::find(survey))?;
             if !self.is_settled() {
                 self.try_groupings(ties::find(survey)?.into_iter().chain(traits))?;
-                self.try_groupings(copies::near(survey)?.into_iter().chain(row_order::find(survey)))?;
+                self.try_groupings(
+                    copies::near(survey)?.into_iter().chain(row_order::find(survey)),
+                )?;
             }
             if self.best.is_none() && time.is_none() {
                 forward = self.forward_in(time::year(survey))?;
@@ -87,7 +104,9 @@ impl Search<'_> {
         }
         let units = self.best.as_ref().and_then(|best| best.data.clusters());
         if units.zip(self.time).is_some_and(|(units, time)| time::is_trait_of(units, time)) {
-            forward = forward.filter(|_| self.best.as_ref().is_some_and(|best| best.proposal.kind == Kind::Copies));
+            forward = forward.filter(|_| {
+                self.best.as_ref().is_some_and(|best| best.proposal.kind == Kind::Copies)
+            });
         }
         Ok(Searched { confirmed: self.best.into_iter().chain(forward).collect(), unchecked })
     }
@@ -98,7 +117,8 @@ impl Search<'_> {
         self.experiment.judge(proposal, data)
     }
 
-    /// Whether the table itself named the grouping that was confirmed. No inference can better that.
+    /// Whether the table itself named the grouping that was confirmed. No inference can better
+    /// that.
     fn is_settled(&self) -> bool {
         self.best.as_ref().is_some_and(|best| best.proposal.kind == Kind::Named)
     }
@@ -115,14 +135,21 @@ impl Search<'_> {
     fn try_grouping(&mut self, proposal: Proposal) -> Result<()> {
         let Some(data) = self.experiment.arrange(&proposal)? else { return Ok(()) };
         let Some(clusters) = data.clusters().cloned() else { return Ok(()) };
-        let is_named = proposal.kind == Kind::Named && !matches!(proposal.changes[..], [Change::HoldOut(_)]);
-        let are_periods = is_named && self.time.is_some_and(|time| time::are_periods(&clusters, time));
-        if are_periods || (!is_named && self.tried.iter().any(|tried| are_alike(tried, &clusters))) {
+        let is_named =
+            proposal.kind == Kind::Named && !matches!(proposal.changes[..], [Change::HoldOut(_)]);
+        let are_periods =
+            is_named && self.time.is_some_and(|time| time::are_periods(&clusters, time));
+        if are_periods || (!is_named && self.tried.iter().any(|tried| are_alike(tried, &clusters)))
+        {
             return Ok(());
         }
         self.tried.push(clusters);
         let Some(confirmed) = self.experiment.judge(proposal, data)? else { return Ok(()) };
-        let to_beat = self.best.as_ref().map_or(0.0, |best| THRESHOLDS.stronger_account * best.gap.value);
+        // An id is a plainer account than an inference, so it wins a close call.
+        let to_beat = self.best.as_ref().map_or(0.0, |best| match best.proposal.kind {
+            Kind::Inferred if is_named => best.gap.value / THRESHOLDS.stronger_account,
+            _ => best.gap.value * THRESHOLDS.stronger_account,
+        });
         if confirmed.gap.value > to_beat {
             self.best = Some(confirmed);
         }
@@ -132,7 +159,8 @@ impl Search<'_> {
 
 /// Whether two groupings are nearly the same.
 fn are_alike(first: &Clusters, second: &Clusters) -> bool {
-    let mut pairs: Vec<(u32, u32)> = first.of_row.iter().copied().zip(second.of_row.iter().copied()).collect();
+    let mut pairs: Vec<(u32, u32)> =
+        first.of_row.iter().copied().zip(second.of_row.iter().copied()).collect();
     pairs.sort_unstable();
     pairs.dedup();
     // Rows that are alone in both would make any two groupings of few repeats look the same.

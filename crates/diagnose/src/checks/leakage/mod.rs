@@ -1,7 +1,7 @@
 //! A predictor that carries the target, and may not be known when a prediction is needed.
 //!
-//! Data alone cannot tell a leak from a strong honest predictor, so only a target that is a function
-//! of its predictors makes the estimate invalid. Any other sign makes it conditional.
+//! Data alone cannot tell a leak from a strong honest predictor, so only a target that is a
+//! function of its predictors makes the estimate invalid. Any other sign makes it conditional.
 
 mod signs;
 
@@ -13,10 +13,10 @@ pub use self::signs::{Sign, Signs};
 use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::evidence::{Evidence, Refitter};
 use crate::structure::gates::Gate;
-use crate::{Change, Figure, Reason};
+use crate::{Change, Figure, Reason, Validation};
 
-/// The finding that some predictors may carry the target. The finding's predictors are the suspects,
-/// the most telling one first, and their relatives.
+/// The finding that some predictors may carry the target. The finding's predictors are the
+/// suspects, the most telling one first, and their relatives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leakage {
     /// Why each is suspected. Results of version 0.1 have only the next two fields for that.
@@ -114,7 +114,10 @@ pub(super) fn check(
 
     let predictors = members(&suspects);
     let skill_with = earlier.skill(evidence);
-    let changes = earlier.changes_and([Change::Drop(evidence.names(&predictors))]);
+    // A key that earned nothing beside a leak may take over once that is gone.
+    let has_hidden_keys = earlier.mended.is_none() && !earlier.keys.is_empty();
+    let to_drop = has_hidden_keys.then_some(&earlier.keys).into_iter().chain([&predictors]);
+    let changes = earlier.changes_and(to_drop.map(|columns| Change::Drop(evidence.names(columns))));
     let dropped: usize = changes.iter().map(|change| change.columns().len()).sum();
     let leaves_some = dropped < evidence.data().predictors().len();
     let mended = leaves_some.then(|| refitter.mend(changes)).transpose()?;
@@ -130,9 +133,13 @@ pub(super) fn check(
         changes: mended.iter().flat_map(|mended| mended.changes.clone()).collect(),
     };
     let severity = if is_function { Severity::Invalid } else { Severity::Conditional };
+    let conclusions = match mended {
+        Some(mended) => Vec::from(Conclusion::mended_by(mended)),
+        None => vec![Conclusion::Validated(Validation::without_all(evidence.names(&predictors)))],
+    };
     Ok(Outcome::one(figures, severity, predictors.clone())
         .concluding([Conclusion::Suspects(predictors)])
-        .concluding(mended.into_iter().flat_map(Conclusion::mended_by)))
+        .concluding(conclusions))
 }
 
 /// The suspects' own predictors, and then their relatives, each once.
@@ -162,7 +169,8 @@ impl Trial<'_> {
             return Ok(after.lost);
         }
         let before = self.refitter.score(&refit(others)?.forest);
-        Ok(before.map_or(Figure::UNKNOWN, |before| self.refitter.compare(after.forest, &before).lost))
+        Ok(before
+            .map_or(Figure::UNKNOWN, |before| self.refitter.compare(after.forest, &before).lost))
     }
 
     /// Takes out the suspects that add little once the others are gone, the weakest first.
@@ -214,14 +222,14 @@ mod tests {
     }
 
     #[test]
-    fn a_copy_is_a_question_from_95_and_invalid_from_98() {
-        let severities = [0.935, 0.965, 0.975, 0.99].map(with_noisy_copy);
-        let question = Some(Severity::Misleading);
+    fn a_noisy_copy_is_a_question_from_96_percent_and_an_exact_one_is_invalid() {
+        let severities = [0.945, 0.97, 0.995, 1.0].map(with_noisy_copy);
+        let question = Some(Severity::Conditional);
         assert_eq!(severities, [None, question, question, Some(Severity::Invalid)]);
     }
 
     #[test]
-    fn a_value_that_nearly_fixes_the_outcome_is_a_question_from_a_strength_of_70() {
+    fn a_value_that_nearly_fixes_the_outcome_is_a_question_from_a_strength_of_60() {
         // Half of the rows are events, so a flag that is wrong in a share e has a strength of 100
         // (1 - 2e)^2.
         let with_errors = |per_hundred: usize| {
@@ -231,8 +239,8 @@ mod tests {
             table.add("y", |row| f64::from(row % 2 == 0));
             table.run(check)
         };
-        assert_eq!(with_errors(9).severity(), None);
-        let gate = with_errors(8).found.remove(0).figures.gate.unwrap();
-        assert!((gate.strength - 70.56).abs() < 1e-9);
+        assert_eq!(with_errors(12).severity(), None);
+        let gate = with_errors(11).found.remove(0).figures.gate.unwrap();
+        assert!((gate.strength - 60.84).abs() < 1e-9);
     }
 }

@@ -1,0 +1,166 @@
+"""What the verdict says the skill holds for, and that its findings are true and read well."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from misjudged import TABLES, follow, noise, of_unit, run, units
+from planted import CREDIT
+
+SEED = 1
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(SEED)
+
+
+@pytest.fixture
+def diagnose(binary, tmp_path):
+    return lambda table, *options, **more: run(binary, table, tmp_path, *options, **more)
+
+
+def finding(result, kind):
+    return next((found for found in result["findings"] if found["kind"] == kind), None)
+
+
+def skill(result):
+    return result["performance"][result["diagnosis"]["loss"]]["skill"]
+
+
+def values(result, measure):
+    entry = next(entry for entry in result["importance"] if entry["measure"] == measure)
+    return {
+        value.get("group", " ".join(value["predictors"])): value["value"]
+        and 100 * value["value"] / entry["baseline"]
+        for value in entry["values"]
+    }
+
+
+@pytest.mark.parametrize("account", TABLES, ids=lambda account: account.make.__name__)
+def test_a_table_gets_its_account_and_the_advice_gives_its_figure(binary, tmp_path, account):
+    twin = run(binary, account.make(np.random.default_rng(SEED), False), tmp_path)
+    assert account.is_withheld(twin), twin["verdict"]
+    result = run(binary, account.make(np.random.default_rng(SEED), True), tmp_path)
+    assert account.is_given(result), result["verdict"]
+    if account.scheme == "oob":
+        assert result["remedy"] is None
+        return
+
+    first_sentence = re.split(r"\. [A-Z]", result["verdict"])[0]
+    for validation in result["validation"][:2]:
+        assert f"{100 * validation['skill']:.1f}".replace("-0.0", "0.0") in first_sentence
+    mended = follow(binary, result["remedy"], tmp_path)
+    assert mended["standing"] not in ("invalid", "conditional")
+    assert skill(mended) == result["validation"][-1]["skill"]
+
+
+def test_one_command_mends_a_key_a_leak_and_units(binary, tmp_path, diagnose, random):
+    unit = units(120, 5, True)
+    table = noise(random, 600, 2).assign(patient=unit, trait=of_unit(random, unit))
+    table["y"] = table.x0 + of_unit(random, unit) + 0.3 * random.normal(size=600)
+    table = table.assign(cube=table.y**3).sort_values("y").assign(number=np.arange(600))
+    result = diagnose(table.drop(columns="number"))
+    assert [own["scheme"] for own in result["validation"]] == ["oob", "without", "units"]
+    assert "cube" in result["conclusion"]
+    assert "patient" in result["conclusion"]
+    for found, validation in zip(result["findings"], result["validation"][1:], strict=False):
+        assert skill(follow(binary, found["command"], tmp_path)) == validation["skill"]
+    mended = follow(binary, diagnose(table)["remedy"], tmp_path)
+    assert mended["standing"] == "useful"
+    assert skill(mended) == pytest.approx(0.4, abs=0.15)
+
+
+def test_predictors_are_ranked_under_the_confirmed_scheme(binary, tmp_path, diagnose, random):
+    unit = units(100, 6, True)
+    table = noise(random, 600, 1).assign(id=unit, fingerprint=of_unit(random, unit))
+    result = diagnose(table.assign(y=table.x0 + 1.5 * of_unit(random, unit)))
+    ranked = values(result, "permutation")
+    assert ranked.pop("id") is None
+    assert ranked == values(follow(binary, result["remedy"], tmp_path), "permutation")
+    assert ranked["x0"] > 10 > ranked["fingerprint"]
+    assert finding(result, "coding") is None
+
+
+def test_a_dropped_id_is_still_found(diagnose, random):
+    unit = units(100, 4, True)
+    table = noise(random, 400, 1).assign(id=unit, height=of_unit(random, unit))
+    table["height"] += 0.01 * random.normal(size=400)
+    table["y"] = table.x0 + 1.5 * of_unit(random, unit)
+    result = diagnose(table.sample(frac=1, random_state=random), "--drop", "id")
+    assert result["validation"][-1]["columns"] == ["id"]
+
+
+def test_a_check_that_did_not_run_is_named_beside_the_verdict(diagnose, random):
+    table = pd.DataFrame(random.integers(3, size=(500, 3)), columns=list("abc"))
+    result = diagnose(table.assign(y=table.a + random.normal(size=500) > 1))
+    for text in (result["verdict"], result["conclusion"]):
+        assert "not checked for dependent rows" in text
+
+
+def test_a_class_that_is_never_predicted_is_named_though_no_cut_helps(diagnose, random):
+    table = noise(random, 3000, 3)
+    common = np.where(table.x0 + random.normal(size=3000) > 0, "a", "b")
+    result = diagnose(table.assign(y=np.where(random.random(3000) < 0.02, "rare", common)))
+    assert finding(result, "imbalance")["class"] == "rare"
+
+
+def test_a_group_says_how_many_members_are_enough(diagnose, random):
+    size = random.normal(size=(500, 1))
+    table = 0.6 * noise(random, 500, 16) + size
+    result = diagnose(table.assign(y=size[:, 0] + 0.2 * random.normal(size=500)))
+    group = finding(result, "redundant_group")
+    assert group["enough"] >= 4
+    only_one = diagnose(table[["x0"]].assign(y=size[:, 0]))
+    assert skill(only_one) < skill(result) - 0.15
+
+
+def test_a_finding_has_the_figures_of_the_table(diagnose):
+    result = diagnose(pd.read_csv(CREDIT), target="Status")
+    group, lost = finding(result, "redundant_group"), values(result, "drop_column")
+    assert group["lost_together"]["value"] == pytest.approx(lost[" ".join(group["predictors"])])
+    alone = [lost[member] for member in group["predictors"]]
+    assert [figure["value"] for figure in group["lost_alone"]] == pytest.approx(alone)
+
+
+def test_the_headline_follows_the_table(diagnose, random):
+    table = noise(random, 300, 2).assign(rare=random.random(300) < 0.02)
+    result = diagnose(table.assign(y=0.6 * table.x0 + 7 * table.rare + 0.3 * table.x1))
+    ranked = values(result, "permutation")
+    assert max(ranked, key=ranked.get) == "rare"
+    assert "relies most on rare" in result["verdict"]
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_one_hot_columns_are_ranked_as_one_predictor(diagnose, random, is_declared):
+    job = random.integers(5, size=900)
+    table = noise(random, 900, 2).join(pd.get_dummies(job, prefix="job", dtype=int))
+    options = ["--group", "job_*=" + ",".join(table.columns[2:])] * is_declared
+    result = diagnose(table.assign(y=job % 3 + 0.5 * table.x0 + 0.5 * table.x1.abs()), *options)
+    assert "relies most on job_*, then on x0" in result["verdict"]
+    assert finding(result, "redundant_group") is None
+
+
+def test_split_bias_is_named_even_without_skill(diagnose, random):
+    table = noise(random, 1000, 1).assign(flag=random.integers(2, size=1000))
+    table["y"] = random.random(1000) < 0.35 + 0.3 * table.flag
+    result = diagnose(table, "--min-leaf", 1, "--mtry", 2)
+    assert result["standing"] == "no_skill"
+    assert finding(result, "split_bias")["overrated"] == ["x0"]
+
+
+def test_a_balanced_design_has_no_rare_levels(diagnose, random):
+    cells = pd.DataFrame(np.indices([6, 5, 2]).reshape(3, -1).T, columns=list("abc"))
+    table = cells.map(lambda level: f"L{level}").assign(y=cells.a + random.normal(size=60))
+    assert finding(diagnose(table), "rare_levels") is None
+
+
+def test_no_message_has_an_empty_option_or_a_negative_cost(diagnose, random):
+    table = noise(random, 200, 2)
+    for number in range(6):
+        table[f"a_rather_long_key_{number}"] = [f"k{row}" for row in random.permutation(200)]
+    result = diagnose(table.assign(y=table.x0 + random.normal(size=200)))
+    message = finding(result, "identifier")["message"]
+    assert "(--drop with 6 columns)" in message
+    assert not re.search(r"(loses|gains|costs|most) -", message)
