@@ -69,6 +69,15 @@ def test_a_test_table_has_the_loss_that_predict_gives(
     assert [own["scheme"] for own in result["validation"]] == ["oob", "test"]
 
 
+def test_another_spelling_in_a_test_table_is_named():
+    table = noise(np.random.default_rng(1), 60, 2).assign(site=["North", "South"] * 30)
+    test = table.assign(site=["NORTH", "South", "South"] * 20)
+    results = silvics.fit(table, target="x0", trees=20, test=test).results()
+    assert "other spellings of them, in site (20 rows)" in " ".join(str(results).split())
+    merged = silvics.fit(table, target="x0", trees=20, test=test, merge_spellings=True).results()
+    assert "new_levels" not in merged["held_out"]
+
+
 def test_python_gives_the_json_of_the_command(binary, tmp_path):
     training, test = awkward(0, 300, "classes"), awkward(1, 200, "classes")
     test.to_csv(tmp_path / "test.csv", index=False)

@@ -83,6 +83,21 @@ def test_predictors_are_ranked_under_the_confirmed_scheme(binary, tmp_path, diag
     assert finding(result, "coding") is None
 
 
+def test_units_are_found_though_one_of_them_holds_most_of_the_loss(diagnose, random):
+    unit = units(60, 4, True)
+    rate = np.exp(1.5 + 0.8 * of_unit(random, unit)) + 70 * (unit == 7)
+    table = noise(random, 240, 1).assign(subject=unit, y=random.poisson(rate))
+    assert diagnose(table)["validation"][-1]["columns"] == ["subject"]
+
+
+def test_bands_of_a_number_are_no_units(diagnose, random):
+    table = noise(random, 1200, 1).assign(age=random.integers(18, 90, 1200))
+    table["band"] = [f"from {age // 4 * 4}" for age in table.age]
+    result = diagnose(table.assign(y=table.x0 + 2 * np.sin(table.age / 5)))
+    assert result["standing"] == "useful"
+    assert finding(result, "dependent_rows") is None
+
+
 def test_a_dropped_id_is_still_found(diagnose, random):
     unit = units(100, 4, True)
     table = noise(random, 400, 1).assign(id=unit, height=of_unit(random, unit))

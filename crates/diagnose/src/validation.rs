@@ -1,5 +1,7 @@
 //! The skill under each way of holding out rows, and in each part of the held-out rows.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use silvics_forest::{Dataset, Fold, Forest, Holdout, Sampling};
 
@@ -109,6 +111,9 @@ pub struct HeldOut {
     /// The rows that could not be held out, for lack of a time or a place, or in a test table for
     /// lack of a target or a weight.
     pub rows_left_out: usize,
+    /// For each factor with levels that only the test table has, the number of such rows.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub new_levels: BTreeMap<String, usize>,
     /// The hashes of the held-out targets.
     pub fingerprint: Fingerprint,
 }
@@ -124,8 +129,18 @@ impl HeldOut {
         };
         let held_out = judged.scheme().folds().iter().flat_map(|fold| &fold.judged);
         let targets = held_out.map(|&row| judged.target().values[row as usize]);
-        Some(Self { holdout, rows, rows_left_out, fingerprint: Fingerprint::of_numbers(targets) })
+        let fingerprint = Fingerprint::of_numbers(targets);
+        Some(Self { holdout, rows, rows_left_out, new_levels: new_levels(judged), fingerprint })
     }
+}
+
+/// Counts the rows in the one last level, which stands for all that the training rows lack.
+fn new_levels(judged: &Dataset) -> BTreeMap<String, usize> {
+    let columns = judged.predictors().iter().zip(judged.training().predictors());
+    columns
+        .filter(|(own, trained)| own.is_categorical() && own.distinct() > trained.distinct())
+        .map(|(own, _)| (own.name.clone(), own.frequencies()[own.distinct()] as usize))
+        .collect()
 }
 
 /// The performance on one cluster or in one period.

@@ -27,6 +27,9 @@ pub struct Thresholds {
     pub level: f64,
     /// Yet permutation and corrected impurity give the underrated one this many times as much.
     pub times: f64,
+    /// Or else the correction changes their ratio by this factor. In very deep trees it is too
+    /// noisy to show a lead.
+    pub gross: f64,
     /// Its lead in permutation importance must be material, and this many standard errors.
     pub errors: f64,
     /// The overrated one has this many times the cuts to choose from, or cuts cannot be the cause.
@@ -47,6 +50,7 @@ pub struct Thresholds {
 const THRESHOLDS: Thresholds = Thresholds {
     level: 0.8,
     times: 2.0,
+    gross: 8.0,
     errors: 2.5,
     cuts: 3.0,
     earns: 0.05,
@@ -150,11 +154,13 @@ fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
 /// Whether impurity puts `over` level with `under` or ahead of it, against the corrected impurity.
 fn impurity_misranks(evidence: &Evidence<'_>, over: usize, under: usize) -> bool {
     let (impurity, corrected) = (evidence.impurity(), evidence.corrected_impurity());
+    let is_gross =
+        impurity[over] * corrected[under] >= THRESHOLDS.gross * impurity[under] * corrected[over];
     impurity[over] >= THRESHOLDS.level * impurity[under]
         // Among very many predictors even the leader of impurity has a small share.
         && (impurity[over] >= THRESHOLDS.times * corrected[over]
             || corrected[under] >= THRESHOLDS.major_times * impurity[under])
-        && corrected[under] >= THRESHOLDS.times * corrected[over]
+        && (corrected[under] >= THRESHOLDS.times * corrected[over] || is_gross)
         && log_cuts(evidence.predictor(over))
             >= log_cuts(evidence.predictor(under)) + libm::log(THRESHOLDS.cuts)
 }

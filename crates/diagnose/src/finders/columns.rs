@@ -88,7 +88,9 @@ impl<'a> Candidate<'a> {
         let may_be_units = names::suggests_id(&column.name)
             || (units >= SURELY_UNITS && !is_leak)
             || (!is_dropped && is_id && has_a_relative(column, survey));
-        may_be_units.then_some(Self { column, is_id, unit_share })
+        let is_banded =
+            || survey.predictors.iter().take(MAX_COLUMNS).any(|other| are_bands_of(column, other));
+        (may_be_units && !is_banded()).then_some(Self { column, is_id, unit_share })
     }
 
     fn proposal(&self, survey: &Survey<'_>) -> Proposal {
@@ -158,6 +160,30 @@ fn unit_share(column: &Predictor, survey: &Survey<'_>) -> Option<f64> {
     }
     let share = crate::Figure::mean_of(&differences);
     share.clears(MIN_UNIT_SHARE, ERRORS).then_some(share.value)
+}
+
+/// Whether the values of `column` only cut the range of a `number` into bands, as age groups do.
+/// New rows fall into the same bands, so holding one out would ask for what nobody needs.
+fn are_bands_of(column: &Predictor, number: &Predictor) -> bool {
+    if number.is_categorical() || number.distinct() < 2 * column.distinct() {
+        return false;
+    }
+    let mut bands = vec![[f64::INFINITY, f64::NEG_INFINITY]; column.distinct() + 1];
+    for (row, rank) in column.ranks().into_iter().enumerate() {
+        let [least, most] = &mut bands[rank as usize];
+        if let Some(value) = number.value(row).filter(|_| rank > 0) {
+            (*least, *most) = (least.min(value), most.max(value));
+        }
+    }
+    bands.retain(|[least, most]| least <= most);
+    bands.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    // Units whose trait drifts a little do not overlap either, but they leave most of its range
+    // empty.
+    let filled: f64 = bands.iter().map(|[least, most]| most - least).sum();
+    let between: f64 = bands.windows(2).map(|pair| pair[1][0] - pair[0][1]).sum();
+    bands.len() == column.distinct()
+        && bands.windows(2).all(|pair| pair[0][1] <= pair[1][0])
+        && filled >= between
 }
 
 /// Whether another predictor goes with `column`. None does with the factor of an experiment.

@@ -124,6 +124,15 @@ pub fn cautions(results: &Results) -> Vec<String> {
             words.manner,
             counted(held_out.rows, "row")
         ));
+        if !held_out.new_levels.is_empty() {
+            let column = |(column, &rows): (&String, &usize)| {
+                format!("{} ({})", name(column), counted(rows, "row"))
+            };
+            cautions.push(format!(
+                "It has levels that the forest never saw, or other spellings of them, in {}.",
+                super::some_of(held_out.new_levels.iter().map(column), 3)
+            ));
+        }
     }
     if let Some(hint) = results.data.target_hint {
         cautions.push(target_advice(hint).into());

@@ -9,7 +9,7 @@ use silvics_forest::{Bag, Clusters, Dataset, Draw, Error, Fold, Forest, Result, 
 use super::{THRESHOLDS, severity_of};
 use crate::evidence::{Refitter, Score};
 use crate::finders::Proposal;
-use crate::{Change, Evaluation, Figure};
+use crate::{Change, Evaluation, Figure, Predictions};
 
 /// A scheme under which the forest does worse than under a scrambled one.
 pub struct Confirmed {
@@ -87,8 +87,21 @@ impl Experiment<'_> {
         let gap = new.cost.minus(&seen.cost).figure(None).times(scale);
         let skill_seen = 100.0 - scale * seen.cost.value;
         severity_of(proposal.kind, skill_seen, skill_seen - gap.value)?;
-        gap.clears(0.0, THRESHOLDS.errors).then_some((gap, skill_seen))
+        let is_sure = gap.clears(0.0, THRESHOLDS.errors)
+            || (gap.clears(0.0, 1.0)
+                && most_rows_lose(&evaluations[1].only(in_both), &evaluations[0].predictions));
+        is_sure.then_some((gap, skill_seen))
     }
+}
+
+/// Whether the rows are surely predicted worse when `held_out` than by the `control`, if each
+/// counts alike. One unit with extreme targets can hold most of a gap, which then has a wide error.
+fn most_rows_lose(held_out: &Evaluation<'_>, control: &Predictions) -> bool {
+    let Ok(scorer) = held_out.main_scorer() else { return false };
+    let [new, seen] = [&held_out.predictions, control].map(|own| scorer.row_losses(own));
+    let rise = |row: usize| (new[row] - seen[row]) / (new[row] + seen[row]).max(f64::MIN_POSITIVE);
+    Figure::mean_of(&held_out.scored_rows().map(rise).collect::<Vec<_>>())
+        .clears(0.0, THRESHOLDS.errors_by_row)
 }
 
 /// Deals out each bag of another scheme again among all the rows, anew for every tree.

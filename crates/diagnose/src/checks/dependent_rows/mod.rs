@@ -66,6 +66,8 @@ pub struct Thresholds {
     pub gap_for_large_groups: f64,
     /// The gap must be this many standard errors.
     pub errors: f64,
+    /// One is enough if the rows' relative rises in loss are this many.
+    pub errors_by_row: f64,
     /// The simplest accounts are tried first. A later one replaces an earlier one only if its gap
     /// is this many times as large.
     pub stronger_account: f64,
@@ -80,6 +82,7 @@ const THRESHOLDS: Thresholds = Thresholds {
     large_group_rows: 50,
     gap_for_large_groups: 8.0,
     errors: 2.4,
+    errors_by_row: 3.0,
     stronger_account: 1.5,
     oversampled_times: 3,
 };
