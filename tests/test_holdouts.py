@@ -69,6 +69,38 @@ def test_a_test_table_has_the_loss_that_predict_gives(
     assert [own["scheme"] for own in result["validation"]] == ["oob", "test"]
 
 
+def test_the_training_table_is_no_test():
+    table = noise(np.random.default_rng(1), 200, 3)
+    table["y"] = table.x0 + table.pop("x2")
+    result = silvics.diagnose(table, target="y", trees=60, min_leaf=1, test=table)
+    assert result["verdict"].startswith("Do not trust the held-out estimate")
+    assert "no new row" in result["verdict"]
+    assert "drift" not in [finding["kind"] for finding in result["findings"]]
+
+
+def test_a_time_that_harms_the_forecast_is_named_with_the_skill_without_it():
+    random = np.random.default_rng(1)
+    table = noise(random, 600, 1).assign(day=np.arange(600))
+    # Each period's past ends with a holiday, which the trees take for the level to come.
+    table["y"] = table.x0 - 3 * (table.day % 60 >= 54) + 0.3 * random.normal(size=600)
+    result = silvics.diagnose(table, target="y", time="day", trees=100)
+    drift = next(finding for finding in result["findings"] if finding["kind"] == "drift")
+    without = silvics.diagnose(table, target="y", time="day", drop=["day"], trees=100)
+    assert "--drop day" in drift["command"]
+    promised = drift["without_time"][1]["value"]
+    assert promised == pytest.approx(100 * without["performance"]["mse"]["skill"])
+
+
+def test_a_gap_is_not_counted_in_dates_that_are_written_as_numbers():
+    days = pd.date_range("2020-01-01", periods=90)
+    table = noise(np.random.default_rng(1), 90, 2).assign(day=days.strftime("%Y%m%d").astype(int))
+    with pytest.raises(ValueError, match="dates as numbers"):
+        silvics.fit(table, target="x0", time="day", gap=14)
+    gaps = [14, pd.Timedelta(weeks=2)]
+    fits = [silvics.fit(table.assign(day=days), target="x0", time="day", gap=gap) for gap in gaps]
+    assert fits[0].results()["parts"] == fits[1].results()["parts"]
+
+
 def test_another_spelling_in_a_test_table_is_named():
     table = noise(np.random.default_rng(1), 60, 2).assign(site=["North", "South"] * 30)
     test = table.assign(site=["NORTH", "South", "South"] * 20)

@@ -63,6 +63,7 @@ def test_one_command_mends_a_key_a_leak_and_units(binary, tmp_path, diagnose, ra
     table = table.assign(cube=table.y**3).sort_values("y").assign(number=np.arange(600))
     result = diagnose(table.drop(columns="number"))
     assert [own["scheme"] for own in result["validation"]] == ["oob", "without", "units"]
+    assert values(result, "permutation")["cube"] is None
     assert "cube" in result["conclusion"]
     assert "patient" in result["conclusion"]
     for found, validation in zip(result["findings"], result["validation"][1:], strict=False):
@@ -88,6 +89,20 @@ def test_units_are_found_though_one_of_them_holds_most_of_the_loss(diagnose, ran
     rate = np.exp(1.5 + 0.8 * of_unit(random, unit)) + 70 * (unit == 7)
     table = noise(random, 240, 1).assign(subject=unit, y=random.poisson(rate))
     assert diagnose(table)["validation"][-1]["columns"] == ["subject"]
+
+
+def test_a_measurement_with_the_name_of_an_id_is_no_unit(diagnose, random):
+    table = noise(random, 600, 1).assign(NO=random.integers(90, size=600))
+    result = diagnose(table.assign(y=table.x0 + table.NO / 25 + random.normal(size=600)))
+    assert result["standing"] == "useful"
+
+
+def test_a_wide_linear_model_that_overfits_gives_way_to_a_small_one(diagnose, random):
+    table = noise(random, 400, 2).assign(county=[f"c{at}" for at in random.integers(90, size=400)])
+    table["y"] = 0.6 * table.x0 + 0.8 * random.normal(size=400)
+    result = diagnose(table)
+    truth = 100 * table.x0.corr(table.y) ** 2
+    assert result["diagnosis"]["benchmark"]["skill"] == pytest.approx(truth, abs=3)
 
 
 def test_bands_of_a_number_are_no_units(diagnose, random):

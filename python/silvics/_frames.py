@@ -9,6 +9,7 @@ import json
 import numbers
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from itertools import groupby
 from typing import Any
@@ -69,6 +70,10 @@ def to_json(options: Mapping[str, Any]) -> str:
         labelled["positive"] = label(options["positive"])
     if isinstance(weights := options.get("class_weight"), Mapping):
         labelled["class_weight"] = {label(name): weight for name, weight in weights.items()}
+    if isinstance(gap := options.get("gap"), timedelta):
+        labelled["gap"] = gap / timedelta(days=1)
+    if not isinstance(options.get("time"), str | None):
+        raise ValueError("time must be the name of a column of the frame")
     return json.dumps(labelled, default=plain, allow_nan=False)
 
 

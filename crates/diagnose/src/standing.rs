@@ -113,7 +113,10 @@ impl Results {
         let least = material / 100.0 * permutation.baseline.unwrap_or(0.0);
         let matters = |value: &&Value| {
             let figure = figure_or_zero(value);
-            figure.value > least.max(NOISE_Z * figure.se)
+            let is_surely_first = value.rank_range == Some((1, 1)) && permutation.values.len() > 1;
+            figure.value > least
+                && (figure.value > NOISE_Z * figure.se
+                    || (is_surely_first && figure.value > figure.se))
         };
         let mut values: Vec<&Value> = permutation.ranked_as_one().collect();
         values.sort_by(|a, b| figure_or_zero(b).value.total_cmp(&figure_or_zero(a).value));

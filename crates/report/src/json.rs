@@ -50,7 +50,7 @@ pub fn results(results: &Results) -> String {
         results: worded,
         findings: findings.iter().map(|finding| WordedFinding::new(finding, results)).collect(),
         standing: standing.name(),
-        verdict: verdict::paragraph(verdict::title(standing), results),
+        verdict: verdict::paragraph(verdict::title(results), results),
         remedy: verdict::Remedy::of(results).map(|remedy| remedy.command),
         conclusion: conclusion(results),
         command: command::diagnose(results, &[]),

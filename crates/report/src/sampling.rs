@@ -55,7 +55,7 @@ pub fn words(sampling: &Sampling, data: Option<&DataSummary>) -> SamplingWords {
         Sampling::Runs { rows } => (
             format!("runs of {rows} rows"),
             format!("runs of {} sampled whole", counted(*rows, "row")),
-            Uses::new("for rows amid those of the file", "for new stretches of it"),
+            Uses::new("for rows amid known ones", "for new stretches of the file"),
         ),
         Sampling::Copies { likeness } => (
             format!("sets of {likeness} copies"),

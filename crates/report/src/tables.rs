@@ -111,8 +111,7 @@ pub fn parts(results: &Results) -> Table {
         let (name, training_ends) = match part.name {
             PartName::Cluster { ref cluster } => (shortened(cluster, LABEL_WIDTH), String::new()),
             PartName::Period { from, to, training_ends, are_dates } => {
-                let time =
-                    |time: f64| if are_dates { day(time) } else { format!("{}", time as f32) };
+                let time = |time: f64| if are_dates { day(time) } else { as_typed(time) };
                 let name =
                     if from == to { time(from) } else { format!("{} to {}", time(from), time(to)) };
                 (name, time(training_ends))
@@ -292,4 +291,9 @@ pub fn sweep(sweep: &Sweep, measure: Measure) -> Table {
     heading.push("x1 in the true model".into());
     let chunks = sweep.rows.chunks(SWEEP_PREDICTORS.len());
     Table::new(heading, chunks.filter(|rows| rows[0].measure == measure).map(cells))
+}
+
+/// Writes a whole number with every digit, and any other with about seven.
+fn as_typed(time: f64) -> String {
+    if time.fract() == 0.0 { format!("{time}") } else { format!("{}", time as f32) }
 }

@@ -8,7 +8,7 @@ use super::outcome::{Conclusion, Earlier, Outcome, Severity};
 use crate::estimate::strongest_first;
 use crate::evidence::{Evidence, LEADERS, Refitter, Score};
 use crate::figure::z_for;
-use crate::{Evaluation, Figure, Reason, impurity};
+use crate::{Change, Evaluation, Figure, Reason, impurity};
 
 /// The finding that the held-out rows differ from the training rows, and how.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Drift {
     pub calibration: CalibrationLine,
     /// What moving the held-out predictions onto their calibration line gains, if that is sure.
     pub recalibration_gain: Option<Figure>,
+    /// The time, and the skill without it as a predictor, if that is surely higher.
+    pub without_time: Option<(String, Figure)>,
     pub threshold: f64,
 }
 
@@ -69,7 +71,7 @@ impl Drift {
 pub(super) fn check(
     evidence: &Evidence<'_>,
     refitter: &Refitter<'_>,
-    _: &Earlier,
+    earlier: &Earlier,
 ) -> Result<Outcome<Drift>> {
     let fitted = evidence.fitted();
     let out_of_bag = Evaluation::of(fitted);
@@ -77,6 +79,9 @@ pub(super) fn check(
     let Some(score) = is_later.then(|| Score::of(&out_of_bag)).flatten() else {
         return Ok(Outcome::skipped(Reason::NoLaterRows));
     };
+    if earlier.is_invalid && evidence.data().holdout() == Some(Holdout::Test) {
+        return Ok(Outcome::skipped(Reason::AlreadyExplained));
+    }
     let skill_out_of_bag = score.skill(fitted.data());
     let gap = skill_out_of_bag.less_independent(evidence.skill());
     let skill_differs =
@@ -84,10 +89,15 @@ pub(super) fn check(
 
     let mut used = strongest_first(&impurity(fitted));
     used.truncate(2 * LEADERS);
+    let time = fitted.data().roles().time.as_ref().and_then(|name| fitted.data().find(name).ok());
+    let without_time =
+        time.map(|time| skill_without_time(evidence, refitter, time)).transpose()?.flatten();
     let shift = |place: usize| shift(evidence, evidence.predictor(used[place]), used.len());
-    let shifted: Vec<Shift> =
+    let mut shifted: Vec<Shift> =
         refitter.runtime().map(Stage::Checking, used.len(), shift)?.into_iter().flatten().collect();
-    if !skill_differs && shifted.is_empty() {
+    // The time itself always shifts.
+    shifted.retain(|shift| fitted.data().roles().time.as_ref() != Some(&shift.predictor));
+    if !skill_differs && shifted.is_empty() && without_time.is_none() {
         return Ok(Outcome::passed());
     }
     let mut lost_effects = lost_effects(refitter, fitted, evidence.forest(), evidence.material())?;
@@ -112,14 +122,30 @@ pub(super) fn check(
         calibration_out_of_bag: Recalibration::of(&out_of_bag).line,
         calibration: line,
         recalibration_gain: gain.surely_reaches(evidence.material()).then_some(gain),
+        without_time,
         threshold: THRESHOLDS.gap,
     };
-    Ok(if skill_differs {
+    Ok(if skill_differs || figures.without_time.is_some() {
         Outcome::one(figures, Severity::Misleading, used)
             .concluding([Conclusion::CalibrationExplained])
     } else {
         Outcome::one(figures, Severity::Note, used)
     })
+}
+
+/// Trees take every later time for the last one that they saw, which can do much harm.
+fn skill_without_time(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    time: usize,
+) -> Result<Option<(String, Figure)>> {
+    let gain = evidence.lost(time).figure.negated();
+    if !gain.clears(THRESHOLDS.gap, 1.0) || evidence.data().predictors().len() == 1 {
+        return Ok(None);
+    }
+    let skill = refitter.mend(vec![Change::Drop(evidence.names(&[time]))])?.skill;
+    Ok((skill.value - evidence.skill().value >= THRESHOLDS.gap)
+        .then(|| (evidence.name(time), skill)))
 }
 
 /// Compares `predictor` in the held-out rows with the earliest training rows. It is one of `looks`.

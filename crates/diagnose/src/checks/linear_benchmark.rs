@@ -52,6 +52,9 @@ const AMPLE_ROWS_PER_COEFFICIENT: usize = 40;
 const MAX_ROWS: usize = 50_000;
 /// With all the predictors, this many rows for each coefficient are enough.
 const MIN_ROWS_PER_COEFFICIENT: usize = 2;
+/// A second, small model has this many predictors, each of at most this many coefficients.
+const FEW_PREDICTORS: usize = 3;
+const FEW_COEFFICIENTS: usize = 8;
 
 /// Cross-validates a linear model under the forest's own scheme.
 pub(super) fn check(
@@ -59,29 +62,23 @@ pub(super) fn check(
     refitter: &Refitter<'_>,
     earlier: &Earlier,
 ) -> Result<Outcome<LinearWins>> {
-    let data = evidence.data();
     let (predictors, size) = match plan(evidence, &earlier.keys) {
         Ok(plan) => plan,
         Err(reason) => return Ok(Outcome::skipped(reason)),
     };
-    let mut random = evidence.stream(StreamFor::LinearFolds);
-    let mut all_rows = Vec::from_iter(0..data.rows() as u32);
-    let rows = random.choose(&mut all_rows, size);
-    rows.sort_unstable();
-    let predictions = cross_validate(data, &predictors, rows, random, refitter.runtime())?;
-    let linear = evidence.evaluation().with_predictions(predictions);
-    let Some((gain, share_of_wins)) = compare(&linear, evidence) else {
+    let mut best = validate(evidence, refitter, &predictors, size)?;
+    // A model with few rows for each coefficient overfits, which would flatter the forest.
+    let few = few_leaders(evidence, &predictors);
+    if !few.is_empty() && best.as_ref().is_none_or(|(benchmark, _)| benchmark.gain.value < 0.0) {
+        let both = best.into_iter().chain(validate(evidence, refitter, &few, size)?);
+        best = both.max_by(|a, b| a.0.skill.total_cmp(&b.0.skill));
+    }
+    let Some((benchmark, share_of_wins)) = best else {
         return Ok(Outcome::skipped(Reason::LinearModelFailed));
     };
-
-    let skill = evidence.skill();
-    let benchmark = Benchmark {
-        predictors: predictors.len(),
-        rows: size,
-        skill: skill.value + gain.value,
-        gain,
-    };
+    let (skill, gain) = (evidence.skill(), benchmark.gain);
     let wins = gain.value >= THRESHOLDS.gain.max((1.0 - THRESHOLDS.loss_share) * (100.0 - skill.value))
+        && benchmark.skill >= THRESHOLDS.gain
         && share_of_wins.clears(0.0, THRESHOLDS.errors)
         // A sum among the suspects is fitted exactly, and has its own finding.
         && earlier.suspects.len() == earlier.keys.len();
@@ -94,6 +91,42 @@ pub(super) fn check(
         Outcome::passed()
     };
     Ok(outcome.concluding([Conclusion::Benchmark(benchmark)]))
+}
+
+/// Cross-validates a model of `predictors` on `size` rows. The figure is its share of wins.
+fn validate(
+    evidence: &Evidence<'_>,
+    refitter: &Refitter<'_>,
+    predictors: &[&Predictor],
+    size: usize,
+) -> Result<Option<(Benchmark, Figure)>> {
+    let data = evidence.data();
+    let mut random = evidence.stream(StreamFor::LinearFolds);
+    let mut all_rows = Vec::from_iter(0..data.rows() as u32);
+    let rows = random.choose(&mut all_rows, size);
+    rows.sort_unstable();
+    let predictions = cross_validate(data, predictors, rows, random, refitter.runtime())?;
+    let linear = evidence.evaluation().with_predictions(predictions);
+    Ok(compare(&linear, evidence).map(|(gain, share_of_wins)| {
+        let skill = evidence.skill().value + gain.value;
+        (Benchmark { predictors: predictors.len(), rows: size, skill, gain }, share_of_wins)
+    }))
+}
+
+/// Returns the first few of `predictors` that need few coefficients, unless there are ample rows or
+/// clusters for them all.
+fn few_leaders<'a>(evidence: &Evidence<'_>, predictors: &[&'a Predictor]) -> Vec<&'a Predictor> {
+    let units = evidence
+        .fitted()
+        .data()
+        .clusters()
+        .map_or(evidence.fitted().data().rows(), |clusters| clusters.count);
+    let width = |predictors: &[&Predictor]| Design::width(predictors.iter().copied());
+    let is_narrow = |&own: &&Predictor| width(&[own]) <= FEW_COEFFICIENTS;
+    let few: Vec<&Predictor> =
+        predictors.iter().copied().filter(is_narrow).take(FEW_PREDICTORS).collect();
+    let are_ample = AMPLE_ROWS_PER_COEFFICIENT * width(predictors) <= units;
+    if are_ample || few.len() == predictors.len() { Vec::new() } else { few }
 }
 
 /// Chooses the predictors and the number of rows. The leading predictors were picked on the same

@@ -86,7 +86,7 @@ pub(super) fn check(
     if units >= THRESHOLDS.sure_units && skill.clears(0.0, THRESHOLDS.sure_errors) {
         return Ok(Outcome::passed());
     }
-    let p_value = (data.rows() >= THRESHOLDS.least_rows)
+    let p_value = (data.judged_rows() >= THRESHOLDS.least_rows)
         .then(|| permutation_test(evidence, refitter))
         .transpose()?;
     let orders_rows = p_value.is_some_and(|p_value| p_value <= THRESHOLDS.level);
@@ -100,8 +100,16 @@ pub(super) fn check(
     if orders_rows && skill.value > 0.0 && !only_ranks() {
         return Ok(Outcome::passed());
     }
-    let figures =
-        NoSkill { skill, ordering: ordering(evidence.evaluation()), orders_rows, p_value };
+    // Held-out rows can lie at another level, where a forest loses even to shuffled targets however
+    // well it orders them.
+    let (ordering, by_chance) = ordering(evidence.evaluation());
+    let lead = Figure { value: ordering.value - by_chance, ..ordering };
+    let orders_rows = orders_rows
+        || (p_value.is_some()
+            && data.holdout().is_some()
+            && lead.se > 0.0
+            && lead.clears(0.0, THRESHOLDS.sure_errors));
+    let figures = NoSkill { skill, ordering, orders_rows, p_value };
     // Under a scheme that the diagnosis chose, the finding of that scheme is the verdict.
     let severity = if earlier.is_conditional { Severity::Misleading } else { Severity::Invalid };
     let outcome = Outcome::one(figures, severity, Vec::new());
@@ -172,13 +180,14 @@ fn swap_between_clusters(clusters: &Clusters, donors: &mut [u32], random: &mut S
     }
 }
 
-fn ordering(evaluation: &Evaluation<'_>) -> Figure {
+/// Returns how well the rows are ordered, and what chance gives.
+fn ordering(evaluation: &Evaluation<'_>) -> (Figure, f64) {
     match evaluation.response().ordering() {
         Ordering::Auc => {
             let auc = Metric::new(Loss::Auc, evaluation);
-            Figure { value: auc.value.unwrap_or(0.5), se: auc.se.unwrap_or(0.0) }
+            (Figure { value: auc.value.unwrap_or(0.5), se: auc.se.unwrap_or(0.0) }, 0.5)
         }
-        Ordering::RankCorrelation => rank_correlation(evaluation),
+        Ordering::RankCorrelation => (rank_correlation(evaluation), 0.0),
     }
 }
 

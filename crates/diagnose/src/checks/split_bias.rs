@@ -140,7 +140,9 @@ fn nominate(evidence: &Evidence<'_>, earlier: &Earlier) -> Option<Misranked> {
         !is_explained && underrated.iter().any(|&under| misranks(*over, under))
     });
     underrated.retain(|&under| {
-        corrected[under] > impurity[under] && overrated.iter().any(|&over| misranks(over, under))
+        corrected[under] > impurity[under]
+            && !overrated.contains(&under)
+            && overrated.iter().any(|&over| misranks(over, under))
     });
 
     let partner = |over: usize| underrated.iter().position(|&under| misranks(over, under));

@@ -80,6 +80,14 @@ fn is_sorted_by_target(survey: &Survey<'_>) -> bool {
         rises + falls < STRETCHES_OF_A_CLASS * survey.target.distinct()
     } else {
         // The rows of a panel may rise within every unit too, but they start again far more often.
-        ONE_REVERSAL_IN * rises.min(falls) < rises + falls && rises.min(falls) < MIN_RUNS
+        (ONE_REVERSAL_IN * rises.min(falls) < rises + falls && rises.min(falls) < MIN_RUNS)
+            || is_sorted_by_least_value(&ranks)
     }
+}
+
+/// Whether a common least value, such as no pain or no claim, was put apart from the other rows.
+fn is_sorted_by_least_value(ranks: &[u32]) -> bool {
+    let stretches = || ranks.chunk_by(|a, b| a == b).filter(|stretch| stretch[0] == 1);
+    4 * stretches().map(<[u32]>::len).sum::<usize>() >= ranks.len()
+        && stretches().count() < STRETCHES_OF_A_CLASS
 }

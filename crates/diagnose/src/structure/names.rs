@@ -43,7 +43,12 @@ pub fn suggests_id(name: &str) -> bool {
         "site",
         "policy",
     ];
-    has_word(name, &WORDS)
+    const ONLY_BEFORE_ID: [&str; 7] = ["case", "child", "hh", "pat", "school", "student", "user"];
+    let is_joined = |word: &String| {
+        word.strip_suffix("id")
+            .is_some_and(|stem| WORDS.contains(&stem) || ONLY_BEFORE_ID.contains(&stem))
+    };
+    has_word(name, &WORDS) || words(name).iter().any(is_joined)
 }
 
 /// Whether it is what people call the time of an observation.
@@ -92,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_word_counts_however_it_is_joined_to_others_but_not_inside_another() {
-        assert!(["ID", "patientId", "case_no", "Subject"].into_iter().all(suggests_id));
+        assert!(["ID", "patientId", "case_no", "childid", "Subject"].into_iter().all(suggests_id));
         assert!(!["humid", "width", "nodes"].into_iter().any(suggests_id));
         assert!(["julday", "visitDate", "time_hour"].into_iter().all(suggests_time));
         assert!(!["birth_year", "YearBuilt", "weight"].into_iter().any(suggests_time));

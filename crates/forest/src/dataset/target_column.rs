@@ -105,7 +105,11 @@ fn read(
     let exposure = roles.exposure.as_ref().map(|name| keep_exposed(table, name, column, &mut rows));
     let exposure = exposure.transpose()?;
     if rows.len() < 2 {
-        let problem = format!("has {} usable rows; a forest needs at least 2", rows.len());
+        let problem = if trained.is_some() {
+            "needs at least 2 usable rows to be scored".to_owned()
+        } else {
+            format!("has {} usable rows; a forest needs at least 2", rows.len())
+        };
         return Err(Error::column(&column.name, problem));
     }
 

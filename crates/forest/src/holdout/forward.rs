@@ -31,6 +31,13 @@ impl Forward {
         if times.len() < 2 {
             return Err(Error::column(&time.name, "has under two times, so no row has a past"));
         }
+        if gap > 0.0 && !time.is_date() && spell_dates(times) {
+            let problem = format!(
+                "holds dates as numbers such as {}, in which a gap cannot be counted; write them as in 2024-01-31",
+                times[0]
+            );
+            return Err(Error::column(&time.name, problem));
+        }
 
         let start = |period: usize| {
             ranks[dated[dated.len() * (PERIODS + period) / (2 * PERIODS)] as usize].max(2)
@@ -57,6 +64,17 @@ impl Forward {
         };
         Ok(Self { data: data.clone(), clusters: clusters.judged_on(judged()), folds })
     }
+}
+
+/// Whether all the numbers read as YYYYMMDD, or all as YYYYMM.
+fn spell_dates(times: &[f64]) -> bool {
+    let is_month =
+        |number: u64| (1500..=2200).contains(&(number / 100)) && (1..=12).contains(&(number % 100));
+    let is_day = |number: u64| is_month(number / 100) && (1..=31).contains(&(number % 100));
+    let all = |fits: &dyn Fn(u64) -> bool| {
+        times.iter().all(|&time| time.fract() == 0.0 && fits(time as u64))
+    };
+    all(&is_day) || all(&is_month)
 }
 
 fn too_little_past(time: &Predictor, gap: f64) -> Error {

@@ -45,11 +45,12 @@ impl CheckReport for Report {
         } else {
             format!("Without {}, skill", some_names(&found.without, 2))
         };
-        let verdict = format!(
-            "{skill} is {} {familiar}, and {} {new}.",
-            without_error(found.skill_seen),
-            with_error(found.skill_new)
-        );
+        let seen = without_error(found.skill_seen);
+        let verdict = if has_no_new_rows(found, context) {
+            format!("{skill} is {seen} {familiar}, and the test table has no new row to score.")
+        } else {
+            format!("{skill} is {seen} {familiar}, and {} {new}.", with_error(found.skill_new))
+        };
         let mut evidence = match found.skill_scrambled {
             Some(scrambled) => format!(
                 "{skill} falls to {} {new}, but is {} if as many rows are held out at random.",
@@ -94,17 +95,18 @@ impl CheckReport for Report {
     }
 }
 
+fn has_no_new_rows(found: &DependentRows, context: &Context<'_>) -> bool {
+    let results = context.results;
+    found.changes.is_empty() && results.held_out.is_some() && found.rows == results.oob.rows_scored
+}
+
 fn uses(found: &DependentRows, context: &Context<'_>) -> Uses {
     let named = |familiar: &str, new: &str| Uses { familiar: familiar.into(), new: new.into() };
     match found.changes.last() {
         Some(Change::Sample(Sampling::Ties { .. })) if found.key.is_empty() => {
             sampling::words(&Sampling::Copies { likeness: Copies::Exact }, None).uses
         }
-        None if context.results.held_out.is_some()
-            && found.rows == context.results.oob.rows_scored =>
-        {
-            named("on these copies", "shown for new rows")
-        }
+        None if has_no_new_rows(found, context) => named("on these copies", "shown for new rows"),
         None if context.results.held_out.is_some() => {
             named("on all the test rows", "on the new ones")
         }

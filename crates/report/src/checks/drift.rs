@@ -1,14 +1,14 @@
 //! The words and chart for held-out rows that differ from the training rows.
 
 use maud::Markup;
-use silvics_diagnose::{Drift, Figure, LostEffect};
+use silvics_diagnose::{Change, Drift, Figure, LostEffect};
 
 use super::miscalibration::means;
 use super::{CheckReport, Context, Wording, charts};
 use crate::chart::Dot;
 use crate::names::name;
 use crate::numbers::whole_percent;
-use crate::prose::{agree, cost, some_names, without_error};
+use crate::prose::{agree, cost, some_names, with_error, without_error};
 use crate::sampling::{holdout_words, ranked_for};
 
 /// The message says how many rows lie outside a predictor's training range from this share on.
@@ -39,21 +39,33 @@ impl CheckReport for Report {
         let held_out = asked_for.or_else(|| ranked_for(results)).unwrap_or_default();
         let evidence =
             [shifts(found), lost_effects(&found.lost_effects), calibration(found)].join(" ");
-        if !found.skill_differs {
-            return Wording::new(
-                format!(
-                    "Some predictors are spread otherwise {held_out}, though the skill is much the same."
-                ),
-                evidence,
-                "",
+        let claim = if found.skill_differs {
+            format!(
+                "Skill is {} {held_out}, against {} out of bag.",
+                without_error(found.skill),
+                without_error(exactly(found.skill_out_of_bag))
+            )
+        } else {
+            format!("Skill {held_out} is much the same as out of bag.")
+        };
+        if let Some((time, skill)) = &found.without_time {
+            let advice = format!(
+                "Trees cannot follow {} into the future, and without it as a predictor the skill is {}.",
+                name(time),
+                with_error(*skill)
             );
+            return Wording::new(claim, evidence, advice)
+                .with_remedy(Change::Drop(vec![time.clone()]));
         }
-        let claim = format!(
-            "The held-out rows differ from the training rows: skill is {} {held_out}, against {} out of bag.",
-            without_error(found.skill),
-            without_error(exactly(found.skill_out_of_bag))
-        );
-        Wording::new(claim, evidence, "Quote the held-out figure.")
+        let has_cause = !found.shifted.is_empty()
+            || !found.lost_effects.is_empty()
+            || found.recalibration_gain.is_some();
+        let advice = match (found.skill_differs, has_cause) {
+            (false, _) => "",
+            (true, true) => "Quote the held-out figure.",
+            (true, false) => "No cause was found, so it may be chance. Quote both figures.",
+        };
+        Wording::new(claim, evidence, advice)
     }
 
     fn chart(found: &Drift, _: &Context<'_>) -> Markup {
@@ -76,7 +88,7 @@ fn shifts(found: &Drift) -> String {
     let farthest = found.shifted.iter().find(|shift| shift.outside >= MANY_OUTSIDE);
     let outside = farthest.map_or(String::new(), |shift| {
         format!(
-            ", and {} of the rows have a value of {} that their trees never saw",
+            ", and {} of the rows have a value or blank in {} that their trees never saw",
             whole_percent(shift.outside),
             name(&shift.predictor)
         )

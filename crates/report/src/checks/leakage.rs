@@ -110,6 +110,10 @@ fn symptoms(found: &Leakage, context: &Context<'_>) -> String {
             format!("{} alone reaches skill {:.1}.", context.named_predictor(0), found.alone)
         }
         (signs, _) => {
+            // With an exposure, the signs are sought in both the count and the rate.
+            let has_exposure =
+                context.results.request.as_ref().is_some_and(|own| own.roles.exposure.is_some());
+            let target = if has_exposure { format!("{target} or its rate") } else { target };
             let sentences = signs.iter().take(MAX_SIGNS).map(|signs| sign_sentence(signs, &target));
             sentences.collect::<Vec<_>>().join(" ")
         }

@@ -50,13 +50,13 @@ impl CheckReport for Report {
 pub(super) fn means(line: &CalibrationLine) -> String {
     match &line.class {
         Some(class) => format!(
-            "it expects {} of {} where there are {}",
+            "it predicts {} of {}, against {} observed",
             percent(line.predicted),
             name(class),
             percent(line.observed)
         ),
         None => format!(
-            "it expects a mean of {} where that is {}",
+            "it predicts a mean of {}, against {} observed",
             significant(line.predicted, 3),
             significant(line.observed, 3)
         ),

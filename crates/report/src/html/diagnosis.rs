@@ -41,7 +41,7 @@ fn opening(results: &Results, lines: &[overview::Line<'_>]) -> Markup {
     html! {
         p.note { (capitalised(&heading::data_line(results))) ". " (heading::settings_line(results)) "." }
         @for caution in heading::cautions(results) { p.note { (caution) } }
-        (verdict(title(standing), &summary(results), !matches!(standing, Standing::Weak | Standing::Useful)))
+        (verdict(title(results), &summary(results), !matches!(standing, Standing::Weak | Standing::Useful)))
         @if let Some(remedy) = Remedy::of(results) { p { (typeset(&remedy.introduction())) " " code { (remedy.command) } } }
         @if results.findings().is_empty() { p { "No check found anything material." } }
         ol {

@@ -45,7 +45,12 @@ fn comparability(comparison: &Comparison) -> Vec<String> {
     let mut harmless = Vec::new();
     for difference in differences(comparison) {
         let list = if difference.breaks_comparability { &mut breaking } else { &mut harmless };
-        list.push(difference.what.replace("row_order", "row order"));
+        list.push(match difference.what.as_str() {
+            "row_order" => "row order".into(),
+            "held_out" => "held-out rows".into(),
+            "ranked_under" => "scheme for ranking".into(),
+            _ => difference.what,
+        });
     }
     let breaking = joined(breaking);
     let mut sentences = vec![if comparison.comparable {

@@ -22,8 +22,9 @@ const MAX_NAMED: usize = 4;
 /// The caution that ends every diagnosis.
 pub const NOT_CAUSAL: &str = "This describes one forest's predictions, not causes.";
 
-pub fn title(standing: Standing) -> &'static str {
-    match standing {
+pub fn title(results: &Results) -> &'static str {
+    match Standing::of(results) {
+        Standing::Invalid if results.held_out.is_some() => "Do not trust the held-out estimate",
         Standing::NoEstimate => "No OOB estimate",
         Standing::Invalid => "Do not trust the OOB estimate",
         Standing::Conditional => "Conditional",

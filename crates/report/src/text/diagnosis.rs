@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use silvics_diagnose::{Importance, Measure, Results, Standing};
+use silvics_diagnose::{Importance, Measure, Results};
 
 use super::page::Page;
 use super::{importance, page_with_heading, performance};
@@ -67,7 +67,7 @@ fn gets_own_table(entry: &Importance, results: &Results, all: bool) -> bool {
 
 fn screen(results: &Results, title: &str, limits: Limits) -> Page {
     let mut page = page_with_heading(results, title);
-    let standing = verdict::title(Standing::of(results)).to_uppercase();
+    let standing = verdict::title(results).to_uppercase();
     page.paragraph(&verdict::paragraph(&standing, results));
     if let Some(remedy) = verdict::Remedy::of(results) {
         page.paragraph(&remedy.introduction());

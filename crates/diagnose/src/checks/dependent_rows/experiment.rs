@@ -4,7 +4,9 @@
 //! from just as many rows, taken at random. Both are scored on the same rows. So what they differ
 //! by is owed to which rows were held out together, and not to how many.
 
-use silvics_forest::{Bag, Clusters, Dataset, Draw, Error, Fold, Forest, Result, Scheme, Settings};
+use silvics_forest::{
+    Bag, Clusters, Dataset, Draw, Error, Fold, Forest, Result, Sampling, Scheme, Settings,
+};
 
 use super::{THRESHOLDS, severity_of};
 use crate::evidence::{Refitter, Score};
@@ -32,7 +34,16 @@ impl Experiment<'_> {
     pub fn arrange(&self, proposal: &Proposal) -> Result<Option<Dataset>> {
         let runtime = self.refitter.runtime();
         let data = self.forest.data();
-        match data.with_roles(Change::applied_to(data.roles(), &proposal.changes), runtime) {
+        // A column of clusters stays a predictor here, or the gap would include what it tells of
+        // the target as a measurement.
+        let keeping_predictors = |change: &Change| match change {
+            Change::Sample(Sampling::Clusters { column }) => {
+                Change::Sample(Sampling::Ties { columns: vec![column.clone()] })
+            }
+            other => other.clone(),
+        };
+        let changes: Vec<Change> = proposal.changes.iter().map(keeping_predictors).collect();
+        match data.with_roles(Change::applied_to(data.roles(), &changes), runtime) {
             Ok(data) => Ok(Some(data.held_out(runtime).unwrap_or(data))),
             Err(Error::Option { .. } | Error::Column { .. } | Error::Table(_)) => Ok(None),
             Err(error) => Err(error),

@@ -10,7 +10,7 @@ use silvics_forest::{Clusters, Holdout, Predictor, Result, Sampling, Target, equ
 use self::experiment::Confirmed;
 use super::drift::{LostEffect, lost_effects};
 use super::outcome::{Conclusion, Earlier, Found, Outcome, Severity};
-use crate::evidence::{Evidence, Mended, Refitter, Score};
+use crate::evidence::{Evidence, Refitter, Score};
 use crate::finders::Kind;
 use crate::structure::grids::coincide_by_chance;
 use crate::structure::names;
@@ -154,23 +154,11 @@ pub(super) fn check(
         return Ok(unchecked.map_or(outcome, Outcome::skipped));
     }
 
-    // A leak may yet be known in time, so it is ranked with the others.
-    let dropped = evidence.indices(
-        &earlier.changes_and([]).iter().flat_map(Change::columns).cloned().collect::<Vec<_>>(),
-    );
-    let keys: Vec<usize> =
-        dropped.into_iter().filter(|index| earlier.keys.contains(index)).collect();
-    let without_keys = (!keys.is_empty()).then(|| Change::Drop(evidence.names(&keys)));
-    let to_rank = without_keys.into_iter().chain(schemes.clone()).collect();
-    let mut fit_with = |changes: Vec<Change>| -> Result<Mended> {
-        let known = fits.iter().find(|fit| fit.changes == changes).cloned();
-        let fit = known.map_or_else(|| refitter.mend(changes), Ok)?;
-        fits.push(fit.clone());
-        Ok(fit)
-    };
-    let all_mended = fit_with(earlier.changes_and(schemes))?;
+    let changes = earlier.changes_and(schemes);
+    let known = fits.into_iter().find(|fit| fit.changes == changes);
+    let all_mended = known.map_or_else(|| refitter.mend(changes), Ok)?;
     Ok(outcome
-        .concluding([Conclusion::Mended(all_mended), Conclusion::RankUnder(fit_with(to_rank)?)]))
+        .concluding([Conclusion::Mended(all_mended.clone()), Conclusion::RankUnder(all_mended)]))
 }
 
 /// Whether the groups are large categories or areas, and cost no more than such groups usually do.
