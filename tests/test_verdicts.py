@@ -105,6 +105,22 @@ def test_a_wide_linear_model_that_overfits_gives_way_to_a_small_one(diagnose, ra
     assert result["diagnosis"]["benchmark"]["skill"] == pytest.approx(truth, abs=3)
 
 
+def test_two_counts_that_are_mostly_zero_make_no_units(diagnose, random):
+    visits = random.geometric(0.12, 2000) * (random.random(2000) < 0.2)
+    table = noise(random, 2000, 2).assign(visits=visits, tests=visits * 7 % 5)
+    result = diagnose(table.assign(y=table.x0 + 2 * (visits > 0) + random.normal(size=2000)))
+    assert result["standing"] == "useful"
+
+
+def test_a_file_that_is_sorted_by_the_target_in_many_pieces_is_no_series(diagnose, random):
+    table = noise(random, 4000, 2)
+    table = table.assign(y=table.x0 + 0.3 * random.normal(size=4000)).sort_values("y")
+    # Every 300 rows, some of the cheapest rows come in between.
+    cheap, rest = table[:360], table[360:]
+    pieces = [pd.concat([rest[300 * at :][:300], cheap[30 * at :][:30]]) for at in range(13)]
+    assert diagnose(pd.concat(pieces))["standing"] == "useful"
+
+
 def test_bands_of_a_number_are_no_units(diagnose, random):
     table = noise(random, 1200, 1).assign(age=random.integers(18, 90, 1200))
     table["band"] = [f"from {age // 4 * 4}" for age in table.age]

@@ -4,6 +4,7 @@ use silvics_forest::{Predictor, Result, Sampling, Stage};
 
 use super::{Kind, Proposal, Survey};
 use crate::Change;
+use crate::figure::z_for;
 use crate::structure::names;
 use crate::structure::profile::Profile;
 
@@ -159,7 +160,9 @@ fn unit_share(column: &Predictor, survey: &Survey<'_>) -> Option<f64> {
         }
     }
     let share = crate::Figure::mean_of(&differences);
-    share.clears(MIN_UNIT_SHARE, ERRORS).then_some(share.value)
+    // Among many columns, some would pass by chance.
+    let errors = ERRORS.max(z_for(survey.predictors.len().min(MAX_COLUMNS)));
+    share.clears(MIN_UNIT_SHARE, errors).then_some(share.value)
 }
 
 /// Whether the values of `column` only cut the range of a `number` into bands, as age groups do.

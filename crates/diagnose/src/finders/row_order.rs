@@ -31,6 +31,8 @@ const MAX_TELLTALES_TRIED: usize = 30;
 /// The file is sorted by the target, at least within groups, if under one step in this many goes
 /// the other way.
 const ONE_REVERSAL_IN: usize = 8;
+/// A long file may be sorted in many pieces, if they average this many rows.
+const ROWS_OF_A_SORTED_PIECE: usize = 200;
 /// It is sorted by class if each class comes in fewer stretches than this.
 const STRETCHES_OF_A_CLASS: usize = 3;
 const MAX_PAIRS: usize = 20_000;
@@ -80,7 +82,8 @@ fn is_sorted_by_target(survey: &Survey<'_>) -> bool {
         rises + falls < STRETCHES_OF_A_CLASS * survey.target.distinct()
     } else {
         // The rows of a panel may rise within every unit too, but they start again far more often.
-        (ONE_REVERSAL_IN * rises.min(falls) < rises + falls && rises.min(falls) < MIN_RUNS)
+        let most_pieces = MIN_RUNS.max(ranks.len() / ROWS_OF_A_SORTED_PIECE);
+        (ONE_REVERSAL_IN * rises.min(falls) < rises + falls && rises.min(falls) < most_pieces)
             || is_sorted_by_least_value(&ranks)
     }
 }

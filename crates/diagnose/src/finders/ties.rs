@@ -21,7 +21,9 @@ const MAX_PROPOSED: usize = 2;
 struct Thresholds {
     /// Fewer groups than this are more likely the levels of an honest factor.
     min_units: usize,
-    /// So are groups whose median size is above this.
+    /// They must be this many by their effective number, so that a common zero is no unit.
+    min_effective_units: f64,
+    /// Groups are also taken for levels if their median size is above this.
     max_median_size: usize,
     /// Units that hold a smaller share of the rows than this cannot move the estimate much.
     min_share_of_rows: f64,
@@ -42,6 +44,7 @@ struct Thresholds {
 
 const THRESHOLDS: Thresholds = Thresholds {
     min_units: 10,
+    min_effective_units: 8.0,
     max_median_size: 50,
     min_share_of_rows: 0.2,
     min_carried: 1,
@@ -202,6 +205,7 @@ impl Search<'_> {
             let (_, &mut median_size, _) = sizes.select_nth_unstable(units / 2);
             if carried.len() >= THRESHOLDS.min_carried
                 && units >= THRESHOLDS.min_units
+                && clusters.effective_count >= THRESHOLDS.min_effective_units
                 && median_size <= THRESHOLDS.max_median_size
             {
                 return Some(Candidate { key, carried, units: clusters.count });
