@@ -109,11 +109,6 @@ IN_CREDIT = [
     RealCause("informative_missing", "Applicants with these blank default more.", "Income Debt"),
     RealCause("redundant_group", "Owners of a home have assets.", "Assets Home"),
     RealCause("split_bias", "Strong factors of a few levels stand beside amounts of many values."),
-    KnownFalseAlarm(
-        "unexplained",
-        "Impurity overrates an amount, but the experiment on split bias does not name it.",
-        is_rare=True,
-    ),
 ]
 
 
