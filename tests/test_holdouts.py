@@ -98,7 +98,7 @@ def test_a_gap_is_not_counted_in_dates_that_are_written_as_numbers():
         silvics.fit(table, target="x0", time="day", gap=14)
     gaps = [14, pd.Timedelta(weeks=2)]
     fits = [silvics.fit(table.assign(day=days), target="x0", time="day", gap=gap) for gap in gaps]
-    assert fits[0].results()["parts"] == fits[1].results()["parts"]
+    assert fits[0].results()["held_out"] == fits[1].results()["held_out"]
 
 
 def test_another_spelling_in_a_test_table_is_named():

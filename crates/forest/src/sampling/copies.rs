@@ -34,7 +34,8 @@ impl Copies {
     pub(super) fn clusters(self, data: &Dataset, runtime: &Runtime) -> Result<Clusters> {
         let predictors: Vec<&Predictor> = data.predictors().iter().map(|own| &**own).collect();
         let too_coarse = || {
-            let problem = "near needs three predictors with 20 or more different numbers each";
+            let problem = "near needs three predictors with 20 or more different numbers each, \
+                           and no number in most rows";
             Error::option("cluster_copies", problem)
         };
         match self {

@@ -12,7 +12,7 @@ const AXES: usize = 16;
 const MIN_AXES: usize = 3;
 /// A predictor with fewer distinct values than this makes clumps of its own.
 const MIN_DISTINCT: usize = 20;
-/// So does one that is blank in more than this share of the rows.
+/// So does one that has one value in most rows, or is blank in more than this share of them.
 const MAX_BLANK_SHARE: f64 = 0.2;
 /// This many rows are compared with all others, to learn the weights of the axes.
 const PROBED_ROWS: usize = 96;
@@ -47,6 +47,7 @@ impl Neighbourhood {
             !column.is_categorical()
                 && column.distinct() >= MIN_DISTINCT
                 && column.missing as f64 <= MAX_BLANK_SHARE * rows as f64
+                && column.frequencies().iter().all(|&size| 2 * size as usize <= rows)
         });
         fine.sort_by_key(|column| std::cmp::Reverse(column.distinct()));
         if fine.len() < MIN_AXES {
