@@ -70,9 +70,14 @@ fn names_of(columns: &[&Predictor]) -> Vec<String> {
 /// Whether the file is sorted by `column`, up or down, apart from a few rows.
 fn runs_with_the_file(column: &Predictor) -> bool {
     const ONE_EXCEPTION_IN: usize = 20;
-    let ranks = column.ranks();
-    let rises = ranks.windows(2).filter(|pair| pair[0] < pair[1]).count();
-    let falls = ranks.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    let (rises, falls) = rises_and_falls(&column.ranks());
     // A column that starts again for each unit has few falls too, but far more steps than values.
     ONE_EXCEPTION_IN * rises.min(falls) < rises + falls && rises + falls < 2 * column.distinct()
+}
+
+/// Counts the steps up, and the steps down, from each row to the next.
+fn rises_and_falls(ranks: &[u32]) -> (usize, usize) {
+    let rises = ranks.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    let falls = ranks.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    (rises, falls)
 }

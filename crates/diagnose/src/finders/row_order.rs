@@ -3,7 +3,7 @@
 
 use silvics_forest::{Predictor, Sampling};
 
-use super::{Kind, Proposal, Survey, runs_with_the_file};
+use super::{Kind, Proposal, Survey, rises_and_falls, runs_with_the_file};
 use crate::Change;
 use crate::structure::contrast::Contrast;
 use crate::structure::grids;
@@ -76,8 +76,7 @@ pub fn find(survey: &Survey<'_>) -> Option<Proposal> {
 
 fn is_sorted_by_target(survey: &Survey<'_>) -> bool {
     let ranks = survey.target.ranks();
-    let rises = ranks.windows(2).filter(|pair| pair[0] < pair[1]).count();
-    let falls = ranks.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    let (rises, falls) = rises_and_falls(&ranks);
     if survey.target.is_categorical() {
         rises + falls < STRETCHES_OF_A_CLASS * survey.target.distinct()
     } else {

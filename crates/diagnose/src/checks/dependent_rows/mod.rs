@@ -129,8 +129,9 @@ pub(super) fn check(
             continue;
         }
         let mended = refitter.mend(earlier.changes_and(confirmed.proposal.changes.clone()))?;
+        let validation = mended.validation();
         // The mended fit is tuned for the scheme, and that may close the gap.
-        let Some(new) = mended.validation().points() else { continue };
+        let Some(new) = validation.points() else { continue };
         let seen = earlier.skill(evidence).value;
         let Some(severity) = severity_of(confirmed.proposal.kind, seen, new.value) else {
             continue;
@@ -145,7 +146,7 @@ pub(super) fn check(
                 lost_effects(refitter, before, &mended.judged, evidence.material())?;
         }
         outcome.found.push(found);
-        outcome.conclusions.push(Conclusion::Validated(mended.validation()));
+        outcome.conclusions.push(Conclusion::Validated(validation));
         schemes.extend(confirmed.proposal.changes);
         fits.push(mended);
     }
